@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>dev.heddle</groupId><artifactId>heddle-parent</artifactId><version>0.1.0</version></parent>
+
+  <artifactId>heddle-cli</artifactId>
+  <description>The heddle command and the tarball</description>
+
+  <dependencies>
+    <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId></dependency>
+    <dependency><groupId>dev.heddle</groupId><artifactId>heddle-agent</artifactId></dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,2 @@
+/** Decides who gets what, and where. Nothing here has a thread, a clock or I/O. */
+package dev.heddle.scheduler;
