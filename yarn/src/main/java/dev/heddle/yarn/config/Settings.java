@@ -1,0 +1,257 @@
+package dev.heddle.yarn.config;
+
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A site's configuration folder, read once. Any thread may ask it for a key, which marks that key as honoured.
+ *
+ * <p>A value comes from the site's files, else from Hadoop's {@code core-default.xml} and {@code yarn-default.xml}, else
+ * from the caller's default: the order of stock YARN. Hadoop's {@link Configuration} expands variables and maps deprecated
+ * keys.
+ */
+public final class Settings {
+    /** In rising order of precedence. */
+    private static final List<String> FILES = List.of(
+            "core-site.xml",
+            "hdfs-site.xml",
+            "mapred-site.xml",
+            "yarn-site.xml",
+            "resource-types.xml",
+            "node-resources.xml");
+
+    private static final String DATA_DIR = "heddle.data.dir";
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}$\\s]+)}");
+
+    private final Path dir;
+    private final Configuration values = new Configuration(false);
+    private final Map<String, Property> site = new LinkedHashMap<>();
+    private final Set<String> honoured = ConcurrentHashMap.newKeySet();
+
+    private Settings(Path dir) {
+        this.dir = dir;
+        // Loading this class registers YARN's deprecated keys. Naming the defaults here, and not as Hadoop's default
+        // resources, keeps them from being parsed again each time that some library registers its own.
+        YarnConfiguration.isAclEnabled(values);
+        values.addResource("core-default.xml");
+        values.addResource("yarn-default.xml");
+    }
+
+    /**
+     * Reads whichever of the site's files are in {@code dir}.
+     *
+     * @throws ConfigException if the folder is missing or a file is malformed
+     */
+    public static Settings load(Path dir) {
+        if (!Files.isDirectory(dir)) {
+            throw new ConfigException(Location.of(dir), "no such folder. Name the folder that holds yarn-site.xml.");
+        }
+        Settings settings = new Settings(dir);
+        FILES.forEach(name -> settings.add(dir.resolve(name)));
+        return settings;
+    }
+
+    private void add(Path file) {
+        TextFile.read(file)
+                .ifPresent(text -> Property.allIn(XmlReader.parse(file, text, TextFile::read))
+                        .forEach(this::add));
+    }
+
+    private void add(Property property) {
+        List<String> keys = currentNames(property.key());
+        if (keys.stream().map(site::get).noneMatch(earlier -> earlier != null && earlier.isFinal())) {
+            values.set(property.key(), property.value(), property.location().file());
+            keys.forEach(key -> site.put(key, property));
+        }
+    }
+
+    private static List<String> currentNames(String key) {
+        if (!Configuration.isDeprecated(key)) {
+            return List.of(key);
+        }
+        // Hadoop keeps its table of renamed keys private, but setting an old key shows the new ones.
+        Configuration probe = new Configuration(false);
+        probe.set(key, "");
+        return probe.getPropsWithPrefix("").keySet().stream()
+                .filter(name -> !name.equals(key))
+                .sorted()
+                .toList();
+    }
+
+    public Path dir() {
+        return dir;
+    }
+
+    /** A copy for Hadoop's libraries, which the caller may change. */
+    public Configuration hadoop() {
+        return new Configuration(values);
+    }
+
+    /** The keys with this prefix that the site sets, in file order. Listing them does not mark them as honoured. */
+    public List<String> keysUnder(String prefix) {
+        return site.keySet().stream().filter(key -> key.startsWith(prefix)).toList();
+    }
+
+    /** Marks keys as honoured that a Hadoop library reads from {@link #hadoop()} on the caller's behalf. */
+    public void honour(String... keys) {
+        for (String key : keys) {
+            currentNames(key).forEach(this::markHonoured);
+        }
+    }
+
+    /** Text without the white space around it. */
+    public Setting<String> text(String key, String fallback) {
+        return read(key, fallback, "text", Spelling::trim);
+    }
+
+    /** Text with its white space, for an access list: there a leading space means that no users are named. */
+    public Setting<String> verbatim(String key, String fallback) {
+        return read(key, fallback, "text", text -> text);
+    }
+
+    /** Text, or nothing if the key is unset or blank. */
+    public Setting<Optional<String>> optionalText(String key) {
+        return text(key, "").map(text -> text.isEmpty() ? Optional.empty() : Optional.of(text));
+    }
+
+    /** The trimmed, non-empty items of a comma-separated list. */
+    public Setting<List<String>> list(String key, String... fallback) {
+        return read(key, String.join(",", fallback), "a list", Spelling::items);
+    }
+
+    public Setting<Boolean> flag(String key, boolean fallback) {
+        return read(key, String.valueOf(fallback), "true or false", text -> switch (Spelling.trim(text)
+                .toLowerCase(Locale.ROOT)) {
+            case "true" -> true;
+            case "false" -> false;
+            case "" -> fallback;
+            default -> throw new IllegalArgumentException(text);
+        });
+    }
+
+    public Setting<Integer> integer(String key, int fallback) {
+        return read(
+                key,
+                String.valueOf(fallback),
+                "a whole number up to " + Integer.MAX_VALUE + ", with no unit",
+                text -> Math.toIntExact(wholeNumber(text)));
+    }
+
+    public Setting<Long> longInteger(String key, long fallback) {
+        return read(key, String.valueOf(fallback), "a whole number, with no unit", Settings::wholeNumber);
+    }
+
+    public Setting<Double> decimal(String key, double fallback) {
+        return read(key, String.valueOf(fallback), "a number such as 0.5", text -> {
+            double number = Double.parseDouble(Spelling.trim(text));
+            if (!Double.isFinite(number)) {
+                throw new IllegalArgumentException(text);
+            }
+            return number;
+        });
+    }
+
+    public Setting<Duration> millis(String key, long fallback) {
+        return read(
+                key,
+                String.valueOf(fallback),
+                "a whole number of milliseconds",
+                text -> Duration.ofMillis(wholeNumber(text)));
+    }
+
+    public Setting<Duration> seconds(String key, long fallback) {
+        return read(
+                key,
+                String.valueOf(fallback),
+                "a whole number of seconds",
+                text -> Duration.ofMillis(Math.multiplyExact(wholeNumber(text), 1000)));
+    }
+
+    /** {@code host:port}, or a host alone. The address is unresolved, so that reading it never waits for DNS. */
+    public Setting<InetSocketAddress> address(String key, String fallbackHost, int fallbackPort) {
+        return read(key, fallbackHost + ":" + fallbackPort, "host:port, with a port up to 65535", text -> {
+            return NetUtils.createSocketAddr(Spelling.trim(text), fallbackPort, key, false, false);
+        });
+    }
+
+    /** Where a daemon of this kind keeps its state. The folder is not created. */
+    public Path dataDir(String kind) {
+        Setting<Optional<String>> chosen = optionalText(DATA_DIR);
+        if (chosen.value().isPresent()) {
+            return Path.of(chosen.value().get(), kind).toAbsolutePath();
+        }
+        Path fallback =
+                Path.of(text("hadoop.tmp.dir", "/tmp").value(), "heddle", kind).toAbsolutePath();
+        LoggerFactory.getLogger(Settings.class)
+                .warn("State is kept in {}, under hadoop.tmp.dir. Set {} to a folder that lasts.", fallback, DATA_DIR);
+        return fallback;
+    }
+
+    Map<String, Property> site() {
+        return Collections.unmodifiableMap(site);
+    }
+
+    Set<String> honoured() {
+        return Collections.unmodifiableSet(honoured);
+    }
+
+    static long wholeNumber(String text) {
+        String digits = Spelling.trim(text);
+        // Long.decode would take a leading zero for octal, which Hadoop does not.
+        return digits.matches("-?0[xX].*") ? Long.decode(digits) : Long.parseLong(digits);
+    }
+
+    private <T> Setting<T> read(String key, String fallback, String expected, Function<String, T> parse) {
+        honour(key);
+        Property property = site.get(currentNames(key).get(0));
+        Location location = property == null ? Location.of(dir.resolve("yarn-site.xml")) : property.location();
+        String written = expand(key, fallback, location);
+        Setting<String> text = new Setting<>(key, written, location, property != null, written);
+        try {
+            return text.map(parse);
+        } catch (IllegalArgumentException | ArithmeticException e) {
+            Matcher variable = VARIABLE.matcher(written);
+            throw text.invalid(
+                    variable.find()
+                            ? "nothing defines %s. Define it, or write the value in full.".formatted(variable.group())
+                            : "this value is not understood. Write " + expected + ".");
+        }
+    }
+
+    private String expand(String key, String fallback, Location location) {
+        try {
+            String value = values.get(key);
+            return value == null ? fallback : value;
+        } catch (IllegalStateException e) {
+            throw new ConfigException(
+                    location, key + ": its ${variables} refer to one another without end. Write one of them in full.");
+        }
+    }
+
+    /** A key that an honoured value names as a variable is honoured too. */
+    private void markHonoured(String key) {
+        if (honoured.add(key)) {
+            String raw = values.getRaw(key);
+            if (raw != null) {
+                VARIABLE.matcher(raw).results().forEach(variable -> markHonoured(variable.group(1)));
+            }
+        }
+    }
+}
