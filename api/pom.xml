@@ -5,4 +5,8 @@
 
   <artifactId>heddle-api</artifactId>
   <description>What operators see and may do, and the HTTP client for both</description>
+
+  <dependencies>
+    <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
+  </dependencies>
 </project>

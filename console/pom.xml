@@ -6,7 +6,32 @@
   <artifactId>heddle-console</artifactId>
   <description>The web server and its routes</description>
 
+  <properties>
+    <jte.version>3.2.1</jte.version>
+  </properties>
+
   <dependencies>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-api</artifactId></dependency>
+    <dependency><groupId>io.javalin</groupId><artifactId>javalin</artifactId></dependency>
+    <dependency><groupId>gg.jte</groupId><artifactId>jte-runtime</artifactId><version>${jte.version}</version></dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Templates become classes here, so that a daemon needs no compiler. -->
+      <plugin>
+        <groupId>gg.jte</groupId>
+        <artifactId>jte-maven-plugin</artifactId>
+        <version>${jte.version}</version>
+        <configuration>
+          <sourceDirectory>${project.basedir}/src/main/jte</sourceDirectory>
+          <contentType>Html</contentType>
+          <trimControlStructures>true</trimControlStructures>
+        </configuration>
+        <executions>
+          <execution><phase>generate-sources</phase><goals><goal>generate</goal></goals></execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

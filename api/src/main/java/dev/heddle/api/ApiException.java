@@ -1,0 +1,53 @@
+package dev.heddle.api;
+
+/** A request that was not served. The message is the whole text for the user. */
+public final class ApiException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /** The kinds of failure, each with the HTTP status that carries it. */
+    public enum Code {
+        BAD_REQUEST(400),
+        UNAUTHORIZED(401),
+        FORBIDDEN(403),
+        NOT_FOUND(404),
+        INTERNAL(500),
+        /** The manager is down, starting or overloaded. The same request may succeed later. */
+        UNAVAILABLE(503);
+
+        private final int status;
+
+        Code(int status) {
+            this.status = status;
+        }
+
+        public int status() {
+            return status;
+        }
+    }
+
+    /** The JSON body of every failed request under {@code /api/v1}. */
+    public record Body(Code code, String message) {}
+
+    private final Code code;
+
+    public ApiException(Code code, String message) {
+        super(message);
+        this.code = code;
+    }
+
+    public static ApiException noSuchApplication(String id) {
+        return new ApiException(Code.NOT_FOUND, "No such application: " + id);
+    }
+
+    public static ApiException noSuchNode(String id) {
+        return new ApiException(Code.NOT_FOUND, "No such node: " + id);
+    }
+
+    public Code code() {
+        return code;
+    }
+
+    public Body body() {
+        return new Body(code, String.valueOf(getMessage()));
+    }
+}

@@ -1,0 +1,28 @@
+package dev.heddle.api;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One container.
+ *
+ * @param nodeHttpAddress the {@code host:port} where its agent serves its logs
+ * @param exitStatus null until it ends
+ */
+public record ContainerView(
+        String id,
+        String node,
+        String nodeHttpAddress,
+        State state,
+        Size size,
+        long grantedAtMillis,
+        @Nullable Integer exitStatus,
+        String diagnostics) {
+
+    /** Where a container is in its life. */
+    public enum State {
+        /** No agent has reported it yet. */
+        GRANTED,
+        RUNNING,
+        ENDED
+    }
+}

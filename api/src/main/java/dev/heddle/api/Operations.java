@@ -1,0 +1,37 @@
+package dev.heddle.api;
+
+/**
+ * Everything that an operator can see of a cluster or do to it. The manager implements it, the console serves it, and
+ * {@link ApiClient} implements it again on the far side of HTTP.
+ *
+ * <p>Many threads call at once, and a call may wait briefly. Every method throws {@link ApiException} for a request
+ * that it cannot serve. An id is any text that a user typed: one that is malformed is simply not found.
+ */
+public interface Operations {
+    ClusterView cluster();
+
+    /** The applications that match, newest first. */
+    Page<ApplicationView> applications(ApplicationFilter filter, PageRequest page);
+
+    ApplicationDetail application(String id);
+
+    /** An application's live containers and the ended ones that are still remembered, oldest first. */
+    Page<ContainerView> containers(String applicationId, PageRequest page);
+
+    /** Nodes in every state, in the order of their ids. */
+    Page<NodeView> nodes(PageRequest page);
+
+    NodeView node(String id);
+
+    /** The root of the queue tree. */
+    QueueView queues();
+
+    Why why(String applicationId);
+
+    /**
+     * Kills an application and returns once that is stored. One that has already ended stays as it is.
+     *
+     * @return the application as it is afterwards
+     */
+    ApplicationView kill(String applicationId);
+}

@@ -1,0 +1,31 @@
+package dev.heddle.api;
+
+import java.math.BigDecimal;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * An amount of resources.
+ *
+ * @param others the types of {@code resource-types.xml}, by name, each in its own unit
+ */
+public record Size(long memoryMb, double cores, Map<String, Long> others) {
+    public static final Size NONE = new Size(0, 0, Map.of());
+
+    /** For people, as in {@code 1.5 GB, 2 cores}. */
+    public String describe() {
+        StringBuilder text = new StringBuilder(
+                memoryMb < 1024 ? memoryMb + " MB" : plain(Math.round(memoryMb / 102.4) / 10.0) + " GB");
+        text.append(", ").append(plain(cores)).append(cores == 1 ? " core" : " cores");
+        new TreeMap<>(others).forEach((name, amount) -> {
+            if (amount != 0) {
+                text.append(", ").append(amount).append(' ').append(name);
+            }
+        });
+        return text.toString();
+    }
+
+    private static String plain(double number) {
+        return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+    }
+}

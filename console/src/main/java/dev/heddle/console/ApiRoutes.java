@@ -1,0 +1,93 @@
+package dev.heddle.console;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.heddle.api.ApiException;
+import dev.heddle.api.ApiException.Code;
+import dev.heddle.api.ApplicationFilter;
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.Json;
+import dev.heddle.api.Operations;
+import dev.heddle.api.PageRequest;
+import io.javalin.Javalin;
+import io.javalin.http.ContentType;
+import io.javalin.http.Context;
+import java.io.UncheckedIOException;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+
+/** {@code /api/v1}: one route for each method of {@link Operations}. */
+final class ApiRoutes {
+    private static final int DEFAULT_LIMIT = 100;
+
+    private final Operations operations;
+
+    ApiRoutes(Operations operations) {
+        this.operations = operations;
+    }
+
+    void addTo(Javalin routes) {
+        get(routes, "cluster", request -> operations.cluster());
+        get(routes, "applications", request -> operations.applications(filter(request), page(request)));
+        get(routes, "applications/{id}", request -> operations.application(request.pathParam("id")));
+        get(
+                routes,
+                "applications/{id}/containers",
+                request -> operations.containers(request.pathParam("id"), page(request)));
+        get(routes, "applications/{id}/why", request -> operations.why(request.pathParam("id")));
+        get(routes, "nodes", request -> operations.nodes(page(request)));
+        get(routes, "nodes/{id}", request -> operations.node(request.pathParam("id")));
+        get(routes, "queues", request -> operations.queues());
+        routes.post(
+                "/api/v1/applications/{id}/kill", request -> reply(request, operations.kill(request.pathParam("id"))));
+    }
+
+    private static void get(Javalin routes, String path, Function<Context, Object> view) {
+        routes.get("/api/v1/" + path, request -> reply(request, view.apply(request)));
+    }
+
+    static void reply(Context request, Object body) {
+        try {
+            request.contentType(ContentType.APPLICATION_JSON).result(Json.MAPPER.writeValueAsBytes(body));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static PageRequest page(Context request) {
+        String limit = request.queryParam("limit");
+        try {
+            return new PageRequest(
+                    request.queryParam("after"), limit == null ? DEFAULT_LIMIT : Integer.parseInt(limit));
+        } catch (NumberFormatException e) {
+            throw new ApiException(
+                    Code.BAD_REQUEST,
+                    "limit is '%s', but must be a number from 1 to %d".formatted(limit, PageRequest.MAX_LIMIT));
+        }
+    }
+
+    private static ApplicationFilter filter(Context request) {
+        return new ApplicationFilter(
+                choices(request, "state", ApplicationView.State.class),
+                request.queryParam("user"),
+                request.queryParam("queue"));
+    }
+
+    /** Reads a parameter that lists an enum's names, in any case, between commas. */
+    static <E extends Enum<E>> Set<E> choices(Context request, String parameter, Class<E> type) {
+        Set<E> chosen = EnumSet.noneOf(type);
+        for (String name : String.join(",", request.queryParams(parameter)).split(",", -1)) {
+            try {
+                if (!name.isBlank()) {
+                    chosen.add(Enum.valueOf(type, name.strip().toUpperCase(Locale.ROOT)));
+                }
+            } catch (IllegalArgumentException e) {
+                throw new ApiException(
+                        Code.BAD_REQUEST,
+                        "%s has '%s', which is not one of %s".formatted(parameter, name, EnumSet.allOf(type)));
+            }
+        }
+        return chosen;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.heddle.console;
+
+import dev.heddle.api.ApiException;
+import dev.heddle.api.ApiException.Code;
+import dev.heddle.api.OperatorToken;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HandlerType;
+
+/** Refuses any request but a read unless it carries the operator's token. It sees every route, present or future. */
+final class ChangeGuard implements Handler {
+    private final OperatorToken token;
+
+    ChangeGuard(OperatorToken token) {
+        this.token = token;
+    }
+
+    @Override
+    public void handle(Context request) {
+        if (request.method() == HandlerType.GET || request.method() == HandlerType.HEAD) {
+            return;
+        }
+        // Masters' pages are users' content, and a browser shows them from another port of this very host.
+        String origin = request.header("Origin");
+        if (origin != null && !origin.equalsIgnoreCase(request.scheme() + "://" + request.host())) {
+            throw new ApiException(Code.FORBIDDEN, "A page from another origin may change nothing here.");
+        }
+        if (!token.isPresentedBy(request.header("Authorization"))) {
+            request.header("WWW-Authenticate", "Bearer");
+            throw new ApiException(
+                    Code.UNAUTHORIZED,
+                    "A change needs the token that this manager wrote to operator.token in its data folder when it started.");
+        }
+    }
+}

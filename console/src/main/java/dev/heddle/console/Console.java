@@ -1,0 +1,85 @@
+package dev.heddle.console;
+
+import dev.heddle.api.ApiException;
+import dev.heddle.api.ApiException.Code;
+import dev.heddle.api.Operations;
+import dev.heddle.api.OperatorToken;
+import io.javalin.http.Context;
+import io.javalin.router.EndpointNotFound;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The manager's web port. Anyone may read; {@link ChangeGuard} stands before every other request. Requests run on the
+ * console's own threads, which call {@link Operations}.
+ */
+public final class Console implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Console.class);
+
+    private final WebServer server;
+
+    private Console(WebServer server) {
+        this.server = server;
+    }
+
+    /**
+     * Starts serving.
+     *
+     * @throws IOException if the address cannot be bound
+     */
+    public static Console start(
+            InetSocketAddress address, Operations operations, OperatorToken token, MasterProxy proxy)
+            throws IOException {
+        return new Console(WebServer.start("console", address, routes -> {
+            routes.before(Console::confineBrowsers);
+            routes.before(new ChangeGuard(token));
+            new ApiRoutes(operations).addTo(routes);
+            new StockRoutes(operations).addTo(routes);
+            new Pages(operations).addTo(routes);
+            routes.get("/proxy/*", request -> proxy.redirect(request, operations));
+            routes.exception(ApiException.class, Console::refuse);
+            routes.exception(
+                    EndpointNotFound.class,
+                    (e, request) -> refuse(
+                            new ApiException(
+                                    Code.NOT_FOUND,
+                                    "Heddle does not serve %s %s".formatted(request.method(), request.path())),
+                            request));
+            routes.exception(Exception.class, (e, request) -> {
+                LOG.error("Failed to serve {} {}", request.method(), request.path(), e);
+                refuse(
+                        new ApiException(Code.INTERNAL, "The manager failed to serve this. Its log has the cause."),
+                        request);
+            });
+        }));
+    }
+
+    public InetSocketAddress address() {
+        return server.address();
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    /** A second line of defence behind the templates' escaping: no script runs, and no other site frames a page. */
+    private static void confineBrowsers(Context request) {
+        request.header("Content-Security-Policy", "default-src 'none'; style-src 'self'; frame-ancestors 'none'");
+        request.header("X-Content-Type-Options", "nosniff");
+    }
+
+    /** Words a refusal in the form that the route's callers read. */
+    private static void refuse(ApiException refusal, Context request) {
+        request.status(refusal.code().status());
+        if (request.path().startsWith("/api/")) {
+            ApiRoutes.reply(request, refusal.body());
+        } else if (request.path().startsWith("/ws/")) {
+            ApiRoutes.reply(request, StockRoutes.remoteException(refusal));
+        } else {
+            Pages.refuse(request, refusal);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.heddle.console;
+
+import io.javalin.Javalin;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.ServerSocketChannel;
+import java.util.function.Consumer;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** One listening port and its bounded pool of threads. */
+final class WebServer implements AutoCloseable {
+    private static final int MAX_THREADS = 64;
+    private static final int MIN_THREADS = 2;
+    private static final int BACKLOG = 1_024;
+
+    private final Javalin javalin;
+    private final InetSocketAddress address;
+
+    private WebServer(Javalin javalin, InetSocketAddress address) {
+        this.javalin = javalin;
+        this.address = address;
+    }
+
+    static WebServer start(String name, InetSocketAddress address, Consumer<Javalin> routes) throws IOException {
+        // Bound here, since Javalin would log a stack trace and advise on its own API if the port were taken.
+        ServerSocketChannel channel = ServerSocketChannel.open();
+        try {
+            channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            channel.socket().bind(new InetSocketAddress(address.getHostString(), address.getPort()), BACKLOG);
+        } catch (IOException e) {
+            channel.close();
+            throw e;
+        }
+        Javalin javalin = Javalin.create(config -> {
+            config.showJavalinBanner = false;
+            config.startupWatcherEnabled = false;
+            config.jetty.threadPool = threads(name);
+            config.jetty.addConnector((server, http) -> {
+                ServerConnector connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(http));
+                try {
+                    connector.open(channel);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+                return connector;
+            });
+        });
+        routes.accept(javalin);
+        javalin.start();
+        return new WebServer(
+                javalin,
+                new InetSocketAddress(address.getHostString(), channel.socket().getLocalPort()));
+    }
+
+    private static QueuedThreadPool threads(String name) {
+        QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, MIN_THREADS);
+        threads.setName(name);
+        threads.setDaemon(true);
+        threads.setStopTimeout(0); // A slow reader must not hold up the daemon's exit.
+        return threads;
+    }
+
+    /** The address as configured, with the port that was bound. */
+    InetSocketAddress address() {
+        return address;
+    }
+
+    @Override
+    public void close() {
+        javalin.stop();
+    }
+}

@@ -1,0 +1,2 @@
+@param String message
+@template.layout(title = "Not available", body = @`<p>${message}</p>`)
