@@ -1,0 +1,140 @@
+package dev.heddle.yarn.config;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
+/** Finds the keys that a site set in vain: a stock daemon would act on them, or they are misspelt, and nobody read them. */
+public final class IgnoredKeys {
+    /** What a ResourceManager or NodeManager acts on itself. Hadoop's libraries read the other {@code hadoop.} keys. */
+    private static final List<String> DAEMON_KEYS = List.of(
+            "yarn.",
+            "heddle.",
+            "hadoop.zk.",
+            "hadoop.http.authentication.",
+            "hadoop.http.cross-origin.",
+            "hadoop.http.filter.initializers",
+            "hadoop.security.authorization",
+            "net.topology.");
+
+    /** Read by clients, masters and other servers, which share the daemons' files. */
+    private static final List<String> OTHERS_KEYS = List.of(
+            "yarn.app.",
+            "yarn.application.classpath",
+            "yarn.client.",
+            "yarn.ipc.",
+            "yarn.router.",
+            "yarn.service.",
+            "yarn.sharedcache.",
+            "yarn.sls.",
+            "yarn.timeline-service.");
+
+    /** Among the timeline server's keys, the one that makes stock daemons publish to it. */
+    private static final String TIMELINE_SWITCH = YarnConfiguration.TIMELINE_SERVICE_ENABLED;
+
+    private final Settings settings;
+    private final Set<Property> read = new HashSet<>();
+    private final Set<String> realKeys = new TreeSet<>();
+
+    private IgnoredKeys(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** One warning for each such key, in file order. Call it after both daemons' configurations have been read. */
+    public static List<Problem> in(Settings settings) {
+        return new IgnoredKeys(settings).warnings();
+    }
+
+    private List<Problem> warnings() {
+        Map<String, Property> site = settings.site();
+        settings.honoured().stream().filter(site::containsKey).map(site::get).forEach(read::add);
+        List<Problem> warnings = new ArrayList<>();
+        site.forEach((key, property) -> {
+            // A renamed key can stand for several new ones, and is reported once.
+            if (read.add(property) && !isVariable(key) && !isAnotherManagers(key)) {
+                complaint(key, property.key())
+                        .ifPresent(message -> warnings.add(Problem.warning(property.location(), message)));
+            }
+        });
+        return warnings;
+    }
+
+    private Optional<String> complaint(String key, String asWritten) {
+        boolean forDaemons = key.equals(TIMELINE_SWITCH)
+                || (DAEMON_KEYS.stream().anyMatch(key::startsWith)
+                        && OTHERS_KEYS.stream().noneMatch(key::startsWith));
+        Optional<String> meant = forDaemons || looksLikeOurs(key) ? meant(key) : Optional.empty();
+        if (meant.isPresent()) {
+            return Optional.of(
+                    "%s is not a setting, and is ignored. Did you mean %s?".formatted(asWritten, meant.get()));
+        }
+        return forDaemons
+                ? Optional.of(asWritten + " is not honoured by Heddle, and has no effect on it. Remove it unless"
+                        + " stock daemons share this file.")
+                : Optional.empty();
+    }
+
+    /** A slip in the very first word, such as {@code yran.} or {@code Yarn.}. */
+    private static boolean looksLikeOurs(String key) {
+        return OTHERS_KEYS.stream().noneMatch(key::startsWith)
+                && List.of("nodemanager.", "resourcemanager.", "scheduler.", "data.dir").stream()
+                        .anyMatch(key::contains);
+    }
+
+    private Optional<String> meant(String key) {
+        if (realKeys.isEmpty()) {
+            realKeys.addAll(settings.honoured());
+            realKeys.addAll(stockKeys());
+        }
+        // A real key can carry a suffix: a manager's id, say.
+        boolean real = realKeys.contains(key) || realKeys.contains(withoutLastWord(key));
+        return real ? Optional.empty() : Spelling.nearest(key, realKeys);
+    }
+
+    private boolean isVariable(String key) {
+        return !key.startsWith("yarn.")
+                && settings.site().values().stream()
+                        .anyMatch(property -> property.value().contains("${" + key + "}"));
+    }
+
+    /** One file serves both managers of a pair, and each reads only the keys that end in its own id. */
+    private boolean isAnotherManagers(String key) {
+        Property idList = settings.site().get(YarnConfiguration.RM_HA_IDS);
+        List<String> ids = idList == null ? List.of() : Spelling.items(idList.value());
+        String stem = withoutLastWord(key) + ".";
+        return ids.stream().anyMatch(id -> key.equals(stem + id))
+                && ids.stream().anyMatch(id -> settings.honoured().contains(stem + id));
+    }
+
+    private static String withoutLastWord(String key) {
+        return key.substring(0, Math.max(0, key.lastIndexOf('.')));
+    }
+
+    /** The constants name many keys that {@code yarn-default.xml} leaves empty or leaves out. */
+    private static List<String> stockKeys() {
+        List<String> keys = new ArrayList<>();
+        for (Field field : YarnConfiguration.class.getFields()) {
+            if (Modifier.isStatic(field.getModifiers()) && constant(field) instanceof String key) {
+                if (key.startsWith("yarn.") && !key.endsWith(".")) {
+                    keys.add(key);
+                }
+            }
+        }
+        return keys;
+    }
+
+    private static Object constant(Field field) {
+        try {
+            return field.get(null);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("A public constant cannot be read: " + field, e);
+        }
+    }
+}
