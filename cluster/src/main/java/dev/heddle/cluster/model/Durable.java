@@ -1,0 +1,48 @@
+package dev.heddle.cluster.model;
+
+import dev.heddle.cluster.id.AttemptKey;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+/** The records that must be stored. Each replaces the earlier one with its id; recovery needs nothing else of the core's. */
+public sealed interface Durable {
+    /**
+     * An application.
+     *
+     * @param queue the full path of the queue that it is in
+     * @param deadlineMillis when its lifetime ends; zero for never
+     * @param state {@code ACCEPTED} for as long as it has not ended
+     * @param usage what it used in all, once it has ended
+     */
+    record ApplicationRecord(Submission submission, String queue, int priority, long submittedMillis, long deadlineMillis,
+            ApplicationState state, Verdict verdict, String diagnostics, long endedMillis, ResourceSeconds usage) implements Durable {}
+
+    /**
+     * An attempt.
+     *
+     * @param master null until it is placed, and for an unmanaged one
+     * @param trackingUrl as the master left it when it unregistered
+     * @param counts whether its failure counts against the application's limit
+     */
+    record AttemptRecord(AttemptKey id, long startedMillis, @Nullable ContainerInfo master, AttemptState state, String trackingUrl,
+            String diagnostics, int exitStatus, boolean counts, long endedMillis) implements Durable {}
+
+    /**
+     * What operators have decided about nodes. There is one.
+     *
+     * @param partitions whether each label is exclusive
+     * @param overrides by {@code host}, or by {@code host:port}, which wins
+     */
+    record NodeSettings(Map<String, Boolean> partitions, Map<String, NodeOverride> overrides) implements Durable {
+        public static final NodeSettings NONE = new NodeSettings(Map.of(), Map.of());
+
+        public NodeSettings {
+            partitions = Collections.unmodifiableSortedMap(new TreeMap<>(partitions));
+            overrides = Collections.unmodifiableSortedMap(new TreeMap<>(overrides));
+        }
+    }
+
+    /** How many nodes are in touch, so that the next start knows how many to wait for. There is one. */
+    record Census(int nodes) implements Durable {}
+}

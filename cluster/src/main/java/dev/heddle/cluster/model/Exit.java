@@ -1,0 +1,12 @@
+package dev.heddle.cluster.model;
+
+import dev.heddle.cluster.id.ContainerKey;
+/** How a container ended. The statuses are YARN's. */
+public record Exit(ContainerKey container, int status, String diagnostics) {
+    public static final int NEVER_LAUNCHED = -1000;
+    public static final int ABORTED = -100;
+    public static final int DISKS_FAILED = -101;
+    public static final int PREEMPTED = -102;
+    public static final int KILLED_BY_MANAGER = -106;
+    public static final int KILLED_AFTER_APPLICATION = -107;
+}

@@ -1,0 +1,33 @@
+package dev.heddle.cluster.model;
+
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.queue.Access;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+/**
+ * What a user submits, less the master's launch context, which the core never looks at and the manager keeps.
+ *
+ * @param queue as the user named it; empty for none
+ * @param priority null for the queue's default
+ * @param tags see {@link Tags} for those that mean something to Heddle
+ * @param master the rows of the master's ask, exactly one of them the total; empty for an unmanaged master
+ * @param partition for asks that name none; null for the queue's default
+ * @param maxAttempts zero or less for the cluster's default
+ * @param failureWindow older failures do not count against the limit; null for all to count
+ * @param lifetime null for the queue's default
+ * @param modifiers who may kill or change it, beside its owner and administrators
+ */
+public record Submission(ApplicationKey id, String user, String name, String type, String queue, @Nullable Integer priority, List<String> tags,
+        List<AskRow> master, @Nullable String partition, int maxAttempts, @Nullable Duration failureWindow, boolean keepContainers,
+        @Nullable Duration lifetime, Access modifiers) {
+    public Submission {
+        tags = List.copyOf(tags);
+        master = List.copyOf(master);
+    }
+
+    public boolean unmanaged() {
+        return master.isEmpty();
+    }
+}

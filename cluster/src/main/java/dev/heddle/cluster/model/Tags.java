@@ -1,0 +1,59 @@
+package dev.heddle.cluster.model;
+
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.scheduler.ask.Gang;
+import dev.heddle.scheduler.reason.RefusedException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+/**
+ * The application tags through which an unchanged engine asks for more: {@code heddle.gang=N}, {@code heddle.hoard=N},
+ * {@code heddle.gang-timeout=SECONDS} and {@code heddle.parent=APPLICATION_ID}. A colon may stand for the equals sign.
+ */
+public record Tags(@Nullable Gang gang, @Nullable ApplicationKey parent) {
+    private static final Pattern TAG = Pattern.compile("heddle\\.(gang|hoard|gang-timeout|parent)\\s*[=:]\\s*(.*)");
+    private static final int MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
+
+    /** Refuses a tag of Heddle's whose value makes no sense. */
+    public static Tags read(List<String> tags) {
+        Map<String, String> values = new HashMap<>();
+        for (String tag : tags) {
+            Matcher match = TAG.matcher(tag.strip().toLowerCase(Locale.ROOT));
+            if (match.matches() && values.put(match.group(1), match.group(2)) != null) {
+                throw refused("The tag heddle.%s is given twice. Keep one.".formatted(match.group(1)));
+            }
+        }
+        String parent = values.get("parent");
+        return new Tags(gang(values), parent == null ? null : ApplicationKey.parse(parent).orElseThrow(
+                () -> refused("The tag heddle.parent must be an application's id, not '%s'.".formatted(parent))));
+    }
+
+    private static @Nullable Gang gang(Map<String, String> values) {
+        boolean hoard = values.containsKey("hoard");
+        if (hoard && values.containsKey("gang")) {
+            throw refused("The tags heddle.gang and heddle.hoard exclude each other. Keep one.");
+        }
+        String name = hoard ? "hoard" : "gang";
+        String size = values.get(name);
+        String timeout = values.get("gang-timeout");
+        return size == null ? null : new Gang(number(name, size, Gang.MAX_SIZE), hoard,
+                timeout == null ? null : Duration.ofSeconds(number("gang-timeout", timeout, MAX_TIMEOUT_SECONDS)));
+    }
+
+    private static int number(String name, String text, int max) {
+        int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
+        if (number < 1 || number > max) {
+            throw refused("The tag heddle.%s must be a whole number from 1 to %d, not '%s'.".formatted(name, max, text));
+        }
+        return number;
+    }
+
+    private static RefusedException refused(String message) {
+        return new RefusedException(RefusedException.Code.INVALID_ASK, message);
+    }
+}

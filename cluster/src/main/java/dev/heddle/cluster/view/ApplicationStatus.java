@@ -1,0 +1,24 @@
+package dev.heddle.cluster.view;
+
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.model.ApplicationState;
+import dev.heddle.cluster.model.Durable;
+import dev.heddle.cluster.model.MasterAddress;
+import dev.heddle.cluster.model.ResourceSeconds;
+import dev.heddle.scheduler.reason.Reason;
+import dev.heddle.scheduler.resource.Resources;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+/**
+ * An application at one moment: what the writer publishes for readers.
+ *
+ * @param attempts oldest first; empty for an application that was refused a queue
+ * @param master null unless one is registered
+ * @param reasons why it waits; up to a second old
+ */
+public record ApplicationStatus(Durable.ApplicationRecord stored, ApplicationState state, List<Durable.AttemptRecord> attempts, @Nullable MasterAddress master,
+        float progress, int containers, Resources granted, Resources waiting, ResourceSeconds usage, List<Reason> reasons) {
+    public ApplicationKey id() {
+        return stored.submission().id();
+    }
+}

@@ -1,0 +1,15 @@
+package dev.heddle.cluster.view;
+
+import dev.heddle.cluster.model.NodeAddress;
+import dev.heddle.cluster.model.NodeState;
+import dev.heddle.scheduler.resource.Resources;
+import java.util.Map;
+/**
+ * A node at one moment.
+ *
+ * @param note why it is unhealthy or quarantined, or what holds up its drain
+ * @param granted the sizes that masters see
+ * @param reserved held for a waiting ask
+ */
+public record NodeStatus(NodeAddress address, NodeState state, String note, String version, String partition, Map<String, String> attributes,
+        Resources capacity, Resources granted, Resources reserved, int containers, long changedMillis) {}
