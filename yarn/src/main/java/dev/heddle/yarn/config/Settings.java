@@ -1,9 +1,11 @@
 package dev.heddle.yarn.config;
 
+import dev.heddle.scheduler.resource.ResourceTypes;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,11 +15,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -28,30 +32,25 @@ import org.slf4j.LoggerFactory;
  * keys.
  */
 public final class Settings {
+    private static final String YARN_SITE = "yarn-site.xml";
+
     /** In rising order of precedence. */
     private static final List<String> FILES = List.of(
-            "core-site.xml",
-            "hdfs-site.xml",
-            "mapred-site.xml",
-            "yarn-site.xml",
-            "resource-types.xml",
-            "node-resources.xml");
+            "core-site.xml", "hdfs-site.xml", "mapred-site.xml", YARN_SITE, "resource-types.xml", "node-resources.xml");
 
     private static final String DATA_DIR = "heddle.data.dir";
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}$\\s]+)}");
 
     private final Path dir;
-    private final Configuration values = new Configuration(false);
+    private final Configuration values;
+    private final @Nullable Settings beneath;
     private final Map<String, Property> site = new LinkedHashMap<>();
     private final Set<String> honoured = ConcurrentHashMap.newKeySet();
 
-    private Settings(Path dir) {
+    private Settings(Path dir, Configuration values, @Nullable Settings beneath) {
         this.dir = dir;
-        // Loading this class registers YARN's deprecated keys. Naming the defaults here, and not as Hadoop's default
-        // resources, keeps them from being parsed again each time that some library registers its own.
-        YarnConfiguration.isAclEnabled(values);
-        values.addResource("core-default.xml");
-        values.addResource("yarn-default.xml");
+        this.values = values;
+        this.beneath = beneath;
     }
 
     /**
@@ -60,12 +59,51 @@ public final class Settings {
      * @throws ConfigException if the folder is missing or a file is malformed
      */
     public static Settings load(Path dir) {
+        return load(dir, FILES);
+    }
+
+    /** Reads the folder that {@code file} is in. A file with a name of its own stands in for {@code yarn-site.xml}. */
+    public static Settings loadAround(Path file) {
+        String name = file.getFileName().toString();
+        UnaryOperator<String> standIn = each -> each.equals(YARN_SITE) && !FILES.contains(name) ? name : each;
+        return load(file.resolveSibling(""), FILES.stream().map(standIn).toList());
+    }
+
+    private static Settings load(Path dir, List<String> files) {
         if (!Files.isDirectory(dir)) {
             throw new ConfigException(Location.of(dir), "no such folder. Name the folder that holds yarn-site.xml.");
         }
-        Settings settings = new Settings(dir);
-        FILES.forEach(name -> settings.add(dir.resolve(name)));
+        Settings settings = new Settings(dir, defaults(), null);
+        List<Problem> problems = new ArrayList<>();
+        for (String name : files) {
+            try {
+                settings.add(dir.resolve(name));
+            } catch (ConfigException e) {
+                problems.addAll(e.problems());
+            }
+        }
+        if (!problems.isEmpty()) {
+            throw new ConfigException(problems);
+        }
         return settings;
+    }
+
+    private static Configuration defaults() {
+        Configuration defaults = new Configuration(false);
+        // Loading this class registers YARN's deprecated keys. Naming the defaults here, and not as Hadoop's default
+        // resources, keeps them from being parsed again each time that some library registers its own.
+        YarnConfiguration.isAclEnabled(defaults);
+        defaults.addResource("core-default.xml");
+        defaults.addResource("yarn-default.xml");
+        return defaults;
+    }
+
+    /** These settings under another file's, as the Capacity scheduler sees them. A key read there is honoured here too. */
+    public Settings under(List<Property> properties) {
+        Settings layered = new Settings(dir, hadoop(), this);
+        layered.site.putAll(site);
+        properties.forEach(layered::add);
+        return layered;
     }
 
     private void add(Path file) {
@@ -107,6 +145,15 @@ public final class Settings {
     /** The keys with this prefix that the site sets, in file order. Listing them does not mark them as honoured. */
     public List<String> keysUnder(String prefix) {
         return site.keySet().stream().filter(key -> key.startsWith(prefix)).toList();
+    }
+
+    /** Whether the site's files set the key. Asking does not mark it as honoured. */
+    public boolean isSet(String key) {
+        return site.containsKey(key);
+    }
+
+    public boolean isHonoured(String key) {
+        return honoured.contains(key);
     }
 
     /** Marks keys as honoured that a Hadoop library reads from {@link #hadoop()} on the caller's behalf. */
@@ -204,6 +251,11 @@ public final class Settings {
         return fallback;
     }
 
+    /** Memory, cores and the types that {@code yarn.resource-types} adds. */
+    public ResourceTypes resourceTypes() {
+        return DeclaredTypes.read(this);
+    }
+
     Map<String, Property> site() {
         return Collections.unmodifiableMap(site);
     }
@@ -221,7 +273,7 @@ public final class Settings {
     private <T> Setting<T> read(String key, String fallback, String expected, Function<String, T> parse) {
         honour(key);
         Property property = site.get(currentNames(key).get(0));
-        Location location = property == null ? Location.of(dir.resolve("yarn-site.xml")) : property.location();
+        Location location = property == null ? Location.of(dir.resolve(YARN_SITE)) : property.location();
         String written = expand(key, fallback, location);
         Setting<String> text = new Setting<>(key, written, location, property != null, written);
         try {
@@ -248,6 +300,9 @@ public final class Settings {
     /** A key that an honoured value names as a variable is honoured too. */
     private void markHonoured(String key) {
         if (honoured.add(key)) {
+            if (beneath != null) {
+                beneath.markHonoured(key);
+            }
             String raw = values.getRaw(key);
             if (raw != null) {
                 VARIABLE.matcher(raw).results().forEach(variable -> markHonoured(variable.group(1)));

@@ -1,0 +1,111 @@
+package dev.heddle.yarn.queues;
+
+import dev.heddle.scheduler.queue.Governed;
+import dev.heddle.scheduler.queue.Tuning;
+import dev.heddle.scheduler.queue.Tuning.Locality;
+import dev.heddle.scheduler.queue.Tuning.Packing;
+import dev.heddle.scheduler.queue.Tuning.Preempting;
+import dev.heddle.scheduler.queue.Tuning.Sizing;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.scheduler.resource.Resources;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The scheduler's settings that mean the same whichever queue file a site has. */
+final class SiteTuning {
+    private static final double[] DEFAULT_MINIMUM = {1024, 1};
+    private static final double[] DEFAULT_MAXIMUM = {8192, 4};
+    private static final List<String> OLD_ENDINGS = List.of("-mb", "-vcores");
+
+    private final Keys keys;
+    private final ResourceTypes types;
+
+    SiteTuning(Keys keys) {
+        this.keys = keys;
+        this.types = keys.types();
+    }
+
+    /** Sizes as the Capacity scheduler has them: multiples of the minimum. */
+    Sizing sizingByMinimum() {
+        Resources minimum = minimum(1);
+        return sizing(minimum, minimum);
+    }
+
+    /** Sizes as the Fair scheduler has them: steps of their own, from a minimum that may be zero. */
+    Sizing sizingByIncrement() {
+        return sizing(minimum(0), allocation("increment", DEFAULT_MINIMUM, 1, 1));
+    }
+
+    private Resources minimum(long least) {
+        return allocation("minimum", DEFAULT_MINIMUM, 0, least);
+    }
+
+    private Sizing sizing(Resources minimum, Resources increment) {
+        Resources maximum = allocation("maximum", DEFAULT_MAXIMUM, Double.MAX_VALUE, 1);
+        for (int type = 0; type < types.count(); type++) {
+            if (minimum.get(type) > maximum.get(type)) {
+                int index = type;
+                String why = "the smallest container, %s, is above the largest, %s. Lower the one or raise the other."
+                        .formatted(types.describe(type, minimum.get(type)), types.describe(type, maximum.get(type)));
+                field("minimum", type).or(() -> field("maximum", index)).ifPresent(field -> field.error(why));
+            }
+        }
+        return new Sizing(
+                minimum, increment, new Governed<>(maximum, "yarn.scheduler.maximum-allocation-mb or -vcores"));
+    }
+
+    /** {@code least} binds memory and cores; any other type may be zero. */
+    private Resources allocation(String bound, double[] standard, double others, long least) {
+        return Resources.generate(types.count(), type -> {
+            boolean isStandard = type < standard.length;
+            long fallback = ResourceText.inCoreUnits(types.get(type), isStandard ? standard[type] : others);
+            return field(bound, type)
+                    .flatMap(field -> ResourceText.quantity(field, types.get(type), isStandard ? least : 0))
+                    .orElse(fallback);
+        });
+    }
+
+    /** The key of {@code resource-types.xml} wins over the older one. */
+    private Optional<Field> field(String bound, int type) {
+        Optional<Field> old = type < OLD_ENDINGS.size()
+                ? keys.global("yarn.scheduler." + bound + "-allocation" + OLD_ENDINGS.get(type))
+                : Optional.empty();
+        return keys.global("yarn.resource-types." + types.get(type).name() + "." + bound + "-allocation")
+                .filter(field -> !field.text().equals("-1"))
+                .or(() -> old);
+    }
+
+    Preempting preempting(boolean enabled, boolean observeOnly, String graceKey, double minUtilization) {
+        Duration grace = keys.global(graceKey).flatMap(Field::millis).orElse(Preempting.OFF.grace());
+        boolean observe = keys.flag("heddle.preemption.observe-only", observeOnly);
+        Preempting.Mode whenEnabled = observe ? Preempting.Mode.OBSERVE : Preempting.Mode.ON;
+        return new Preempting(enabled ? whenEnabled : Preempting.Mode.OFF, grace, minUtilization);
+    }
+
+    Tuning tuning(Sizing sizing, boolean memoryOnly, Locality locality, Preempting preempting) {
+        Tuning defaults = Tuning.defaults(sizing);
+        return new Tuning(
+                sizing,
+                memoryOnly,
+                keys.global("yarn.cluster.max-application-priority")
+                        .flatMap(Field::integer)
+                        .orElse(0),
+                locality,
+                packing(),
+                defaults.reserving(),
+                preempting,
+                keys.flag("heddle.admit-children", defaults.admitChildren()),
+                keys.global("heddle.gang.timeout-ms").flatMap(Field::millis).orElse(defaults.gangTimeout()),
+                keys.global("heddle.watchdog.stall-ms").flatMap(Field::millis).orElse(defaults.stallAlert()));
+    }
+
+    private Packing packing() {
+        double floor = keys.global("heddle.packing.fairness-floor")
+                .flatMap(field -> field.clamped(0, 1))
+                .orElse(Packing.DEFAULT.fairnessFloor());
+        return keys.flag("heddle.packing.enabled", true)
+                ? new Packing(true, floor, Packing.DEFAULT.patience())
+                : Packing.OFF;
+    }
+}
