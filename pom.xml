@@ -117,6 +117,7 @@
               <java>
                 <palantirJavaFormat><version>2.103.0</version></palantirJavaFormat>
                 <removeUnusedImports/>
+                <toggleOffOn/>
               </java>
             </configuration>
             <executions>
