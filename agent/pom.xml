@@ -8,5 +8,7 @@
 
   <dependencies>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-yarn</artifactId></dependency>
+    <dependency><groupId>io.javalin</groupId><artifactId>javalin</artifactId></dependency>
+    <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
   </dependencies>
 </project>

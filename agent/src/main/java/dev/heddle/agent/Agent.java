@@ -1,0 +1,257 @@
+package dev.heddle.agent;
+
+import dev.heddle.agent.cache.ResourceCache;
+import dev.heddle.agent.container.Applications;
+import dev.heddle.agent.container.Housekeeping;
+import dev.heddle.agent.container.Runner;
+import dev.heddle.agent.container.Supervisor;
+import dev.heddle.agent.disk.Disks;
+import dev.heddle.agent.files.DirectUserFiles;
+import dev.heddle.agent.files.Janitor;
+import dev.heddle.agent.files.UserFiles;
+import dev.heddle.agent.health.NodeHealth;
+import dev.heddle.agent.launch.NodeAddress;
+import dev.heddle.agent.launch.Workspaces;
+import dev.heddle.agent.logs.LocalLogs;
+import dev.heddle.agent.logs.LogKeeper;
+import dev.heddle.agent.memory.MemoryWatch;
+import dev.heddle.agent.process.DetachedLauncher;
+import dev.heddle.agent.process.Launcher;
+import dev.heddle.agent.protocol.ContainerEndpoint;
+import dev.heddle.agent.protocol.ContainerServer;
+import dev.heddle.agent.protocol.Conversation;
+import dev.heddle.agent.protocol.Keys;
+import dev.heddle.agent.protocol.ManagerLink;
+import dev.heddle.agent.protocol.Registration;
+import dev.heddle.agent.protocol.Tracker;
+import dev.heddle.agent.services.AuxiliaryServices;
+import dev.heddle.agent.state.Shelf;
+import dev.heddle.agent.state.StateFolder;
+import dev.heddle.agent.threads.Threads;
+import dev.heddle.agent.web.NodeView;
+import dev.heddle.agent.web.WebServer;
+import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.Settings;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.SecurityUtil;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.SecretManager;
+import org.apache.hadoop.thirdparty.protobuf.ByteString;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The running agent: it joins the parts together, and stops them in the reverse order. Any thread may call it. */
+public final class Agent implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+    private static final String SHUFFLE_PORT = "mapreduce.shuffle.port";
+    private static final Duration KILL_LIMIT = Duration.ofSeconds(2);
+    private static final Duration UPLOAD_LIMIT = Duration.ofSeconds(3);
+
+    private final AgentConfig config;
+    private final Deque<AutoCloseable> parts;
+    private final Supervisor supervisor;
+    private final LogKeeper logs;
+    private final ContainerServer server;
+    private final ManagerLink link;
+
+    /** Known only once the ports are bound, which takes the parts that need it. */
+    private final CompletableFuture<NodeAddress> address = new CompletableFuture<>();
+
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile @Nullable Throwable fault;
+
+    /**
+     * Takes over what the last agent left, and starts to register. It does not wait for the manager.
+     *
+     * @throws ConfigException for whatever the operator can mend; nothing is then left open
+     */
+    public static Agent start(Settings site) {
+        AgentConfig config = AgentConfig.read(site);
+        Deque<AutoCloseable> parts = new ArrayDeque<>();
+        try {
+            Agent agent = new Agent(config, site.hadoop(), parts);
+            var unused =
+                    agent.link.start().whenCompleteAsync((none, fault) -> agent.stop(true, fault), Agent::inNewThread);
+            return agent;
+        } catch (IOException e) {
+            closeAll(parts);
+            throw new ConfigException("The agent cannot start: " + e, e);
+        } catch (RuntimeException e) {
+            closeAll(parts);
+            throw e;
+        }
+    }
+
+    private Agent(AgentConfig config, Configuration hadoop, Deque<AutoCloseable> parts) throws IOException {
+        this.config = config;
+        this.parts = parts;
+        StateFolder state = own(StateFolder.open(config.dataDir()));
+        Shelf nodeShelf = state.shelf("node");
+        Shelf applicationShelf = state.shelf("applications");
+        LastRun lastRun = new LastRun(nodeShelf, !applicationShelf.isEmpty());
+        configureHadoop(hadoop);
+
+        Disks disks = new Disks(config.disks(), Disks.Space::of);
+        UserFiles files = new DirectUserFiles(hadoop);
+        LocalLogs localLogs = new LocalLogs(disks.allLog(), files);
+        Duration deleteDelay = config.disks().deleteDelay();
+        Janitor janitor = own(new Janitor(files));
+        logs = own(new LogKeeper(config.logs(), deleteDelay, hadoop, localLogs, state.shelf("logs"), this::nodeId));
+        AuxiliaryServices services = startServices(hadoop, disks, state, lastRun);
+
+        Launcher launcher = new DetachedLauncher(state.subfolder("processes"), config.killGrace());
+        Workspaces workspaces = new Workspaces(config.launch(), disks, files, address::join, services.metadata());
+        ResourceCache cache = new ResourceCache(disks, files, janitor, config.cacheTargetBytes());
+        Semaphore news = new Semaphore(0);
+        supervisor = own(new Supervisor(
+                state.shelf("containers"),
+                new Applications(applicationShelf, services, logs),
+                new Runner(workspaces, launcher, localLogs, disks),
+                new Housekeeping(disks, files, cache, janitor, deleteDelay),
+                news::release));
+
+        Registration registration = new Registration();
+        Keys keys = new Keys(nodeShelf, registration, this::nodeId);
+        ContainerEndpoint endpoint = new ContainerEndpoint(supervisor, keys, registration, services.metadata());
+        AgentConfig.Listening listening = config.listening();
+        WebServer web = own(lastRun.listen(listening.http(), listening.bindHost(), WebServer::new, WebServer::port));
+        server = own(lastRun.listen(
+                listening.rpc(),
+                listening.bindHost(),
+                at -> new ContainerServer(at, listening.handlers(), hadoop, endpoint, keys),
+                ContainerServer::port));
+        NodeAddress node = new NodeAddress(NodeId.newInstance(hostName(listening), server.port()), web.port());
+        address.complete(node);
+
+        supervisor.recover(lastRun.machineRestartedSince());
+        logs.recover();
+        keys.unpin(application -> !supervisor.applications().containsKey(application));
+        lastRun.store();
+
+        AtomicLong memoryMb = new AtomicLong(config.capacity().memoryMb());
+        NodeHealth health = own(new NodeHealth(disks, config.disks().checkInterval(), config.healthScripts()));
+        MemoryWatch memory = own(new MemoryWatch(
+                config.memoryPolicy(), config.measureInterval(), supervisor, () -> memoryMb.get() << 20));
+        Conversation.Subjects subjects = new Conversation.Subjects(supervisor, health, memory, logs);
+        link = own(new ManagerLink(
+                new Conversation(node, config.capacity(), memoryMb, subjects, keys, registration),
+                new Tracker(config.managers(), hadoop),
+                news));
+        web.start(new NodeView(
+                node, Instant.now(), memoryMb::get, config.capacity().cores(), supervisor, health, logs, localLogs));
+        server.start();
+    }
+
+    /** Left alone, each of these would read its own configuration from the class path. */
+    private static void configureHadoop(Configuration hadoop) {
+        UserGroupInformation.setConfiguration(hadoop);
+        SecurityUtil.setConfiguration(hadoop);
+        SecretManager.update(hadoop);
+        ResourceUtils.resetResourceTypes(new Configuration(hadoop));
+    }
+
+    private AuxiliaryServices startServices(Configuration site, Disks disks, StateFolder state, LastRun lastRun)
+            throws IOException {
+        Configuration hadoop = new Configuration(site);
+        if ("0".equals(hadoop.getTrimmed(SHUFFLE_PORT))) {
+            lastRun.neededPort(SHUFFLE_PORT).ifPresent(port -> hadoop.setInt(SHUFFLE_PORT, port));
+        }
+        AuxiliaryServices services =
+                own(new AuxiliaryServices(config.services(), hadoop, disks, state.subfolder("services")));
+        ByteString shuffle = services.metadata().getOrDefault("mapreduce_shuffle", ByteString.EMPTY);
+        if (shuffle.size() >= Integer.BYTES) {
+            lastRun.notePort(SHUFFLE_PORT, shuffle.asReadOnlyByteBuffer().getInt());
+        }
+        return services;
+    }
+
+    /** As YARN names a node, so that host files and locality see no change. */
+    private static String hostName(AgentConfig.Listening listening) throws IOException {
+        InetAddress host = InetAddress.getByName(listening.rpc().value().getHostString());
+        if (host.isAnyLocalAddress()) {
+            return InetAddress.getLocalHost().getCanonicalHostName();
+        }
+        return listening.bindHost().isPresent() ? host.getHostName() : host.getCanonicalHostName();
+    }
+
+    private NodeId nodeId() {
+        return address.join().id();
+    }
+
+    private <T extends AutoCloseable> T own(T part) {
+        parts.push(part);
+        return part;
+    }
+
+    /** Blocks until the agent has stopped: it was closed, the manager dismissed it, or it failed and this throws why. */
+    public void awaitEnd() throws InterruptedException {
+        ended.await();
+        if (fault instanceof RuntimeException exception) {
+            throw exception;
+        }
+        if (fault instanceof Error error) {
+            throw error;
+        }
+    }
+
+    /** Returns within seconds in any state. Containers are left running, unless the site says that no agent will follow. */
+    @Override
+    public void close() {
+        stop(false, null);
+    }
+
+    private synchronized void stop(boolean linkEnded, @Nullable Throwable cause) {
+        if (ended.getCount() == 0) {
+            return;
+        }
+        fault = cause;
+        // A node that the manager has turned away is not coming back. After a fault of the agent's own, it is.
+        boolean dismissed = linkEnded && (cause == null || cause instanceof ConfigException);
+        server.close();
+        try {
+            if (dismissed
+                    || !config.leavesWorkRunning()
+                    || supervisor.applications().isEmpty()) {
+                supervisor.evacuate(config.killGrace().plus(KILL_LIMIT));
+                logs.awaitUploads(UPLOAD_LIMIT);
+                link.leave();
+            } else {
+                LOG.info(
+                        "Leaving the containers and data of {} for the next agent",
+                        supervisor.applications().keySet());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            closeAll(parts);
+            ended.countDown();
+        }
+    }
+
+    private static void closeAll(Deque<AutoCloseable> parts) {
+        while (!parts.isEmpty()) {
+            try {
+                parts.pop().close();
+            } catch (Exception e) {
+                LOG.warn("A part of the agent did not stop cleanly", e);
+            }
+        }
+    }
+
+    private static void inNewThread(Runnable task) {
+        Threads.named("stop").newThread(task).start();
+    }
+}

@@ -1,0 +1,94 @@
+package dev.heddle.agent;
+
+import dev.heddle.agent.disk.DiskConfig;
+import dev.heddle.agent.health.HealthScript;
+import dev.heddle.agent.launch.LaunchConfig;
+import dev.heddle.agent.logs.LogConfig;
+import dev.heddle.agent.memory.MemoryPolicy;
+import dev.heddle.agent.protocol.Capacity;
+import dev.heddle.agent.protocol.Tracker;
+import dev.heddle.agent.services.ServiceConfig;
+import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Every setting that the agent honours.
+ *
+ * @param killGrace between SIGTERM and SIGKILL
+ * @param leavesWorkRunning whether a clean stop leaves containers for the next agent
+ */
+public record AgentConfig(
+        Path dataDir,
+        List<InetSocketAddress> managers,
+        Listening listening,
+        Capacity capacity,
+        DiskConfig disks,
+        long cacheTargetBytes,
+        LaunchConfig launch,
+        Duration killGrace,
+        MemoryPolicy memoryPolicy,
+        Duration measureInterval,
+        List<HealthScript> healthScripts,
+        List<ServiceConfig> services,
+        LogConfig logs,
+        boolean leavesWorkRunning) {
+    private static final String AGENT = "yarn.nodemanager.";
+
+    /**
+     * Where the agent listens.
+     *
+     * @param bindHost if present, the host to listen on in place of those in the two addresses
+     */
+    public record Listening(
+            Setting<InetSocketAddress> rpc, Setting<InetSocketAddress> http, Optional<String> bindHost, int handlers) {
+        static Listening read(Settings site) {
+            // No handler waits for a download or a launch, so a few do the work of YARN's twenty.
+            Setting<Integer> handlers = site.integer(AGENT + "container-manager.thread-count", 20);
+            return new Listening(
+                    site.address(AGENT + "address", "0.0.0.0", 0),
+                    site.address(AGENT + "webapp.address", "0.0.0.0", 8042),
+                    site.optionalText(AGENT + "bind-host").value(),
+                    handlers.isSet() ? handlers.atLeast(1).atMost(1000).value() : 4);
+        }
+    }
+
+    /** Opens no socket and writes nothing. */
+    public static AgentConfig read(Settings site) {
+        Setting<String> authentication = site.text("hadoop.security.authentication", "simple");
+        if (!authentication.value().equalsIgnoreCase("simple")) {
+            throw authentication.invalid("the agent supports only simple authentication, and will not run open"
+                    + " on a cluster that asks for more. Keep the stock NodeManager there.");
+        }
+        Setting<Boolean> supervised = site.flag(AGENT + "recovery.supervised", false);
+        Duration nodeInterval =
+                site.millis(AGENT + "resource-monitor.interval-ms", 3000).value();
+        long usualMillis = nodeInterval.toMillis() > 0 ? nodeInterval.toMillis() : 3000;
+        return new AgentConfig(
+                site.dataDir("agent"),
+                Tracker.readAddresses(site),
+                Listening.read(site),
+                Capacity.read(site),
+                DiskConfig.read(site),
+                (long) site.integer(AGENT + "localizer.cache.target-size-mb", 10_240)
+                                .atLeast(0)
+                                .value()
+                        << 20,
+                LaunchConfig.read(site),
+                site.millis(AGENT + "sleep-delay-before-sigkill.ms", 250)
+                        .atLeast(0)
+                        .value(),
+                MemoryPolicy.read(site),
+                site.millis(AGENT + "container-monitor.interval-ms", usualMillis)
+                        .atLeast(1)
+                        .value(),
+                HealthScript.readAll(site),
+                ServiceConfig.readAll(site),
+                LogConfig.read(site),
+                !supervised.isSet() || supervised.value());
+    }
+}

@@ -1,0 +1,5 @@
+/** Whether this node should take work. */
+@NullMarked
+package dev.heddle.agent.health;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,42 @@
+package dev.heddle.agent.launch;
+
+import dev.heddle.yarn.config.Settings;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * What the site adds to every container's environment.
+ *
+ * @param inherited the agent's own values of the whitelisted variables
+ * @param adminEnvironment holds only {@link #ADMIN_ENV} and the keys under it, for Hadoop to parse
+ * @param forcedPath goes before the container's {@code PATH}; may be empty
+ */
+public record LaunchConfig(
+        Map<String, String> inherited, Configuration adminEnvironment, String forcedPath, String home) {
+    static final String ADMIN_ENV = "yarn.nodemanager.admin-env";
+
+    public static LaunchConfig read(Settings site) {
+        // Hadoop's start scripts define these two, and every engine relies on them.
+        Map<String, String> own = new HashMap<>(System.getenv());
+        own.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
+        own.put("HADOOP_CONF_DIR", site.dir().toAbsolutePath().toString());
+        Map<String, String> inherited = new LinkedHashMap<>();
+        for (String name : site.list("yarn.nodemanager.env-whitelist").value()) {
+            String value = own.get(name);
+            if (value != null) {
+                inherited.put(name, value);
+            }
+        }
+        Configuration admin = new Configuration(false);
+        admin.set(ADMIN_ENV, site.text(ADMIN_ENV, "").value());
+        site.keysUnder(ADMIN_ENV + ".")
+                .forEach(key -> admin.set(key, site.text(key, "").value()));
+        return new LaunchConfig(
+                inherited,
+                admin,
+                site.text("yarn.nodemanager.force.path", "").value(),
+                site.text("yarn.nodemanager.user-home-dir", "/home/").value());
+    }
+}

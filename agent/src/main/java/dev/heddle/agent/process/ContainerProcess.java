@@ -1,0 +1,35 @@
+package dev.heddle.agent.process;
+
+import java.io.IOException;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+
+/** A launched container: its first process and everything that this started. Any thread may call it. */
+public interface ContainerProcess {
+    enum Signal {
+        QUIT,
+        TERM,
+        KILL
+    }
+
+    /**
+     * What a container's processes use at one moment.
+     *
+     * @param settledBytes the resident bytes of processes that were there last time too; a child that has just been forked
+     *     is counted with all of its parent's pages
+     * @param largest the name and id of the process with the most resident memory
+     */
+    record Usage(long residentBytes, long settledBytes, long virtualBytes, long cpuMillis, String largest) {}
+
+    /** Completes when the first process has ended and the rest are dead. It is empty if the exit code was lost. */
+    CompletableFuture<OptionalInt> exitCode();
+
+    /** Asks every process to end, and after a grace period makes it. Returns at once. */
+    void kill();
+
+    /** Signals the first process's group. */
+    void signal(Signal signal) throws IOException;
+
+    /** For one thread only. All containers share one reading of the table. */
+    Usage measure(ProcessTable table);
+}

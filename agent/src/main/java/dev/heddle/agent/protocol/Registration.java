@@ -1,0 +1,43 @@
+package dev.heddle.agent.protocol;
+
+import java.time.Duration;
+import java.util.OptionalLong;
+
+/**
+ * Which run of the manager this agent is registered with. The link writes it and RPC threads read it. Holding its monitor
+ * keeps it from changing.
+ */
+public final class Registration {
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+    private OptionalLong manager = OptionalLong.empty();
+    private boolean inFlight;
+
+    synchronized void lose() {
+        manager = OptionalLong.empty();
+    }
+
+    synchronized void begin() {
+        lose();
+        inFlight = true;
+    }
+
+    synchronized void end(OptionalLong registeredWith) {
+        manager = registeredWith;
+        inFlight = false;
+        notifyAll();
+    }
+
+    /** A manager can launch a master here before its reply to the registration has been read, so this waits for one. */
+    synchronized OptionalLong awaitManager() {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        try {
+            while (inFlight && deadline - System.nanoTime() > 0) {
+                wait(Duration.ofNanos(deadline - System.nanoTime()).toMillis() + 1);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return manager;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.heddle.agent.protocol;
+
+import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeys;
+import org.apache.hadoop.yarn.server.api.ResourceTracker;
+import org.apache.hadoop.yarn.server.api.impl.pb.client.ResourceTrackerPBClientImpl;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection to the manager, or to one of a standby group. It never retries: Hadoop's own proxy would, at 30 s steps and
+ * deaf to shutdown. For the link's thread only.
+ */
+public final class Tracker {
+    private static final String MANAGER = "yarn.resourcemanager.";
+    private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
+    private static final int CALL_TIMEOUT_MILLIS = 30_000;
+
+    private final List<InetSocketAddress> managers;
+    private final Configuration hadoop;
+    private int current;
+    private @Nullable ResourceTrackerPBClientImpl client;
+
+    public Tracker(List<InetSocketAddress> managers, Configuration site) {
+        this.managers = managers;
+        this.hadoop = new Configuration(site);
+        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
+        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
+        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_TIMEOUT_KEY, CONNECT_TIMEOUT_MILLIS);
+        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, CALL_TIMEOUT_MILLIS);
+    }
+
+    public static List<InetSocketAddress> readAddresses(Settings site) {
+        if (!site.flag(MANAGER + "ha.enabled", false).value()) {
+            return List.of(site.address(MANAGER + "resource-tracker.address", "0.0.0.0", 8031)
+                    .value());
+        }
+        Setting<List<String>> ids = site.list(MANAGER + "ha.rm-ids");
+        if (ids.value().isEmpty()) {
+            throw ids.invalid("no manager is named, though " + MANAGER + "ha.enabled is true. List their ids.");
+        }
+        return ids.value().stream().map(id -> readAddress(site, id)).toList();
+    }
+
+    private static InetSocketAddress readAddress(Settings site, String id) {
+        Setting<String> host = site.text(MANAGER + "hostname." + id, "0.0.0.0");
+        Setting<InetSocketAddress> address =
+                site.address(MANAGER + "resource-tracker.address." + id, host.value(), 8031);
+        if (!host.isSet() && !address.isSet()) {
+            throw host.invalid("the manager %s has no address. Set this, or %s.".formatted(id, address.key()));
+        }
+        return address.value();
+    }
+
+    ResourceTracker client() throws IOException {
+        if (client == null) {
+            // Resolved each time, because a manager may come back at another address.
+            InetSocketAddress manager = managers.get(current);
+            client = new ResourceTrackerPBClientImpl(
+                    1, new InetSocketAddress(manager.getHostString(), manager.getPort()), hadoop);
+        }
+        return client;
+    }
+
+    /** Hangs up, and turns to the next manager if there are several. */
+    void drop() {
+        if (client != null) {
+            client.close();
+            client = null;
+        }
+        current = (current + 1) % managers.size();
+    }
+
+    String address() {
+        return managers.get(current).getHostString() + ":"
+                + managers.get(current).getPort();
+    }
+}

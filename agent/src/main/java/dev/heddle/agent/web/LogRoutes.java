@@ -1,0 +1,158 @@
+package dev.heddle.agent.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.commons.text.StringEscapeUtils.escapeHtml4;
+
+import dev.heddle.agent.disk.Layout;
+import dev.heddle.agent.files.Account;
+import dev.heddle.agent.files.UserFiles;
+import io.javalin.http.Context;
+import io.javalin.http.NotFoundResponse;
+import io.javalin.http.ServiceUnavailableResponse;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.util.Times;
+
+/** A container's logs. A name in a request is only ever compared with the folder's listing, never made into a path. */
+final class LogRoutes {
+    private static final int MAX_STREAMS = 32;
+
+    /** YARN gives the size as text. */
+    record FileJson(String fileName, String fileSize, String lastModifiedTime) {}
+
+    record LogsJson(String containerId, String nodeId, String logAggregationType, List<FileJson> containerLogInfo) {}
+
+    private record Folder(ContainerId container, Account owner, List<UserFiles.Entry> logs) {
+        UserFiles.Entry log(String name) {
+            return logs.stream()
+                    .filter(log -> log.name().equals(name))
+                    .findFirst()
+                    .orElseThrow(() -> new NotFoundResponse("%s has no log named '%s'.".formatted(container, name)));
+        }
+    }
+
+    private final NodeView node;
+    private final Semaphore streams = new Semaphore(MAX_STREAMS);
+
+    LogRoutes(NodeView node) {
+        this.node = node;
+    }
+
+    void list(Context request) throws IOException {
+        Folder folder = folder(request);
+        List<FileJson> files = folder.logs().stream()
+                .map(log -> new FileJson(log.name(), Long.toString(log.bytes()), modified(log)))
+                .toList();
+        request.json(Map.of(
+                "containerLogsInfo",
+                List.of(new LogsJson(
+                        folder.container().toString(), node.address().id().toString(), "LOCAL", files))));
+    }
+
+    /** The first {@code size} bytes, or the last if it is negative, in the frame that {@code yarn logs} prints. */
+    void framed(Context request) throws IOException {
+        Folder folder = folder(request);
+        UserFiles.Entry log = folder.log(request.pathParam("file"));
+        long size = bytes(request, "size", log.bytes(), log);
+
+        String title =
+                "Container: " + folder.container() + " on " + node.address().id();
+        String header = String.join(
+                "\n",
+                title,
+                "LogAggregationType: LOCAL",
+                "=".repeat(title.length()),
+                "LogType:" + log.name(),
+                "LogLastModifiedTime:" + modified(log),
+                "LogLength:" + log.bytes(),
+                "LogContents:\n");
+        boolean isRunning = node.supervisor()
+                .container(folder.container())
+                .filter(container -> !container.state().isOver())
+                .isPresent();
+        String end = "End of LogType:" + log.name();
+        String footer = end + "." + (isRunning ? " The container is still running, so there may be more." : "") + "\n"
+                + "*".repeat(end.length() + 50) + "\n\n";
+        stream(request, folder, log, size < 0 ? log.bytes() + size : 0, Math.abs(size), header, footer);
+    }
+
+    /** From byte {@code start}, counted from the end if it is negative, as in the links on Spark's pages. */
+    void plain(Context request) throws IOException {
+        Folder folder = folder(request);
+        UserFiles.Entry log = folder.log(request.pathParam("file"));
+        long start = bytes(request, "start", 0, log);
+        long from = start < 0 ? log.bytes() + start : start;
+        stream(request, folder, log, from, log.bytes() - from, "", "");
+    }
+
+    void page(Context request) throws IOException {
+        Folder folder = folder(request);
+        StringBuilder page = new StringBuilder("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n");
+        page.append("<title>%s</title>\n<h1>Logs of %s</h1>\n<ul>\n".formatted(folder.container(), folder.container()));
+        for (UserFiles.Entry log : folder.logs()) {
+            String link = pagePath(folder.container(), folder.owner()) + "/" + segment(log.name());
+            page.append("<li><a href=\"%s\">%s</a>: %d bytes (<a href=\"%s?start=-4096\">end</a>)\n"
+                    .formatted(link, escapeHtml4(log.name()), log.bytes(), link));
+        }
+        request.contentType("text/html; charset=utf-8")
+                .result(page.append("</ul>\n").toString());
+    }
+
+    static String pagePath(ContainerId container, Account owner) {
+        return "/node/containerlogs/" + container + "/" + segment(owner.name());
+    }
+
+    private static String segment(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+    }
+
+    private void stream(
+            Context request, Folder folder, UserFiles.Entry log, long from, long count, String header, String footer)
+            throws IOException {
+        if (!streams.tryAcquire()) {
+            throw new ServiceUnavailableResponse(
+                    "This node is sending " + MAX_STREAMS + " logs already, which is the limit. Try again soon.");
+        }
+        try {
+            OutputStream out =
+                    request.contentType("text/plain; charset=utf-8").res().getOutputStream();
+            out.write(header.getBytes(UTF_8));
+            node.logs().copy(folder.owner(), log, from, count, out);
+            out.write(footer.getBytes(UTF_8));
+        } finally {
+            streams.release();
+        }
+    }
+
+    private Folder folder(Context request) throws IOException {
+        ContainerId id = StatusRoutes.containerId(request);
+        Account owner = node.logOwners().ownerOf(Layout.applicationOf(id)).orElseThrow(() -> gone(id));
+        List<UserFiles.Entry> logs = node.logs().of(owner, id);
+        if (logs.isEmpty() && node.supervisor().container(id).isEmpty()) {
+            throw gone(id);
+        }
+        return new Folder(id, owner, logs);
+    }
+
+    private static NotFoundResponse gone(ContainerId id) {
+        return new NotFoundResponse(
+                "This node has no logs of %s. If its application has ended, try: yarn logs -containerId %s"
+                        .formatted(id, id));
+    }
+
+    /** A signed count of bytes from the query, no larger than the log. */
+    private static long bytes(Context request, String parameter, long fallback, UserFiles.Entry log) {
+        String text = request.queryParam(parameter);
+        long bytes = text == null ? fallback : Routes.parsed(text, "a whole number of bytes", Long::parseLong);
+        return Math.max(-log.bytes(), Math.min(log.bytes(), bytes));
+    }
+
+    private static String modified(UserFiles.Entry log) {
+        return Times.format(log.modified().toEpochMilli());
+    }
+}

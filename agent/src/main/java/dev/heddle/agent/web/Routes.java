@@ -1,0 +1,85 @@
+package dev.heddle.agent.web;
+
+import io.javalin.Javalin;
+import io.javalin.http.BadRequestResponse;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ServerSocketChannel;
+import java.util.Map;
+import java.util.function.Function;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** The running HTTP server, and every route that it has. All of them only read. */
+final class Routes implements AutoCloseable {
+    private static final int MAX_THREADS = 48;
+
+    private final Javalin server;
+
+    Routes(ServerSocketChannel port, NodeView node) {
+        StatusRoutes status = new StatusRoutes(node);
+        LogRoutes logs = new LogRoutes(node);
+        server = serverOn(port)
+                .get("/ws/v1/node", status::info)
+                .get("/ws/v1/node/info", status::info)
+                .get("/ws/v1/node/apps", status::applications)
+                .get("/ws/v1/node/apps/{application}", status::application)
+                .get("/ws/v1/node/containers", status::containers)
+                .get("/ws/v1/node/containers/{container}", status::container)
+                .get("/ws/v1/node/containers/{container}/logs", logs::list)
+                .get("/ws/v1/node/containers/{container}/logs/{file}", logs::framed)
+                .get("/ws/v1/node/containerlogs/{container}/{file}", logs::framed)
+                .get("/node/containerlogs/{container}", logs::page)
+                .get("/node/containerlogs/{container}/{user}", logs::page)
+                .get("/node/containerlogs/{container}/{user}/{file}", logs::plain)
+                // Logs are users' text, which a browser must never run.
+                .before(request -> request.header("X-Content-Type-Options", "nosniff")
+                        .header("Content-Security-Policy", "default-src 'none'"))
+                .exception(HttpResponseException.class, Routes::refuse)
+                .start();
+    }
+
+    private static Javalin serverOn(ServerSocketChannel port) {
+        QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 2);
+        threads.setName("agent-http");
+        threads.setDaemon(true);
+        threads.setStopTimeout(0);
+        return Javalin.create(config -> {
+            config.showJavalinBanner = false;
+            config.startupWatcherEnabled = false;
+            config.http.disableCompression();
+            config.jetty.threadPool = threads;
+            config.jetty.addConnector((jetty, http) -> {
+                ServerConnector connector = new ServerConnector(jetty, 1, 1, new HttpConnectionFactory(http));
+                try {
+                    connector.open(port);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+                return connector;
+            });
+        });
+    }
+
+    /** In the shape of YARN's errors. */
+    private static void refuse(HttpResponseException refusal, Context request) {
+        request.status(refusal.getStatus())
+                .json(Map.of("RemoteException", Map.of("message", String.valueOf(refusal.getMessage()))));
+    }
+
+    static <T> T parsed(String text, String expected, Function<String, T> parser) {
+        try {
+            return parser.apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new BadRequestResponse("'" + text + "' is not " + expected + ".");
+        }
+    }
+
+    @Override
+    public void close() {
+        server.stop();
+    }
+}
