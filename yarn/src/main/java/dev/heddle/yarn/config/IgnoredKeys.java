@@ -40,16 +40,23 @@ public final class IgnoredKeys {
     private static final String TIMELINE_SWITCH = YarnConfiguration.TIMELINE_SERVICE_ENABLED;
 
     private final Settings settings;
+    private final boolean onlyMisspelt;
     private final Set<Property> read = new HashSet<>();
     private final Set<String> realKeys = new TreeSet<>();
 
-    private IgnoredKeys(Settings settings) {
+    private IgnoredKeys(Settings settings, boolean onlyMisspelt) {
         this.settings = settings;
+        this.onlyMisspelt = onlyMisspelt;
     }
 
     /** One warning for each such key, in file order. Call it after both daemons' configurations have been read. */
     public static List<Problem> in(Settings settings) {
-        return new IgnoredKeys(settings).warnings();
+        return new IgnoredKeys(settings, false).warnings();
+    }
+
+    /** For when a daemon stopped reading part-way, so that a real key may be unread only for that reason. */
+    static List<Problem> misspeltIn(Settings settings) {
+        return new IgnoredKeys(settings, true).warnings();
     }
 
     private List<Problem> warnings() {
@@ -75,7 +82,7 @@ public final class IgnoredKeys {
             return Optional.of(
                     "%s is not a setting, and is ignored. Did you mean %s?".formatted(asWritten, meant.get()));
         }
-        return forDaemons
+        return forDaemons && !onlyMisspelt
                 ? Optional.of(asWritten + " is not honoured by Heddle, and has no effect on it. Remove it unless"
                         + " stock daemons share this file.")
                 : Optional.empty();

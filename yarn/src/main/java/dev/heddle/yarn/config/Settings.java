@@ -106,6 +106,20 @@ public final class Settings {
         return layered;
     }
 
+    /** These settings as if the properties at {@code locations} had not been written, or nothing if there are none there. */
+    Optional<Settings> without(Set<Location> locations) {
+        List<Property> kept = site.values().stream()
+                .filter(property -> !locations.contains(property.location()))
+                .toList();
+        if (kept.size() == site.size()) {
+            return Optional.empty();
+        }
+        Settings rest = new Settings(dir, defaults(), null);
+        kept.forEach(rest::add);
+        rest.honoured.addAll(honoured);
+        return Optional.of(rest);
+    }
+
     private void add(Path file) {
         TextFile.read(file)
                 .ifPresent(text -> Property.allIn(XmlReader.parse(file, text, TextFile::read))

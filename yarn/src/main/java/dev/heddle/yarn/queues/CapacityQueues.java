@@ -123,8 +123,9 @@ final class CapacityQueues {
         }
         int depth = queue.findOrGlobal(FLEXIBLE + "maximum-queue-depth")
                 .flatMap(Field::integer)
+                .map(stated -> Math.max(0, stated))
                 .orElse(2);
-        return flexible(queue, self, Math.max(0, Math.min(depth, levels)), depth);
+        return flexible(queue, self, Math.min(depth, levels), depth);
     }
 
     private OnDemand flexible(CapacityScope queue, Ancestor self, int levels, int wildcards) {

@@ -20,7 +20,7 @@ import java.util.Set;
  */
 record Field(String name, String verbatim, Location location, Problems problems) {
     /** Files say "never" with the largest number that the writer could think of. */
-    private static final Duration NEVER = Duration.ofDays(36_500);
+    static final Duration NEVER = Duration.ofDays(36_500);
 
     String text() {
         return Spelling.trim(verbatim);

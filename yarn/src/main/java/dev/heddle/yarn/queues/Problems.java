@@ -16,6 +16,10 @@ final class Problems {
     /** Of each severity. */
     static final int MAX_REPORTED = 500;
 
+    static final Comparator<Problem> REPORT_ORDER = Comparator.comparing(Problem::severity)
+            .thenComparing(problem -> problem.location().file())
+            .thenComparingInt(problem -> problem.location().line());
+
     private final Set<Problem> errors = new LinkedHashSet<>();
     private final Set<Problem> warnings = new LinkedHashSet<>();
 
@@ -59,9 +63,7 @@ final class Problems {
     private List<Problem> inReportOrder() {
         List<Problem> all = new ArrayList<>(errors);
         all.addAll(warnings);
-        all.sort(Comparator.comparing(Problem::severity)
-                .thenComparing(problem -> problem.location().file())
-                .thenComparingInt(problem -> problem.location().line()));
+        all.sort(REPORT_ORDER);
         return all;
     }
 

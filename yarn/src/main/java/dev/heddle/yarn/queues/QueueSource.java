@@ -25,9 +25,10 @@ import java.util.function.Function;
  * @param includes the text of each file to which it refers, named in the same way
  */
 public record QueueSource(Kind kind, String file, String text, Map<String, String> includes) {
-    static final String ALLOCATION_FILE = "yarn.scheduler.fair.allocation.file";
+    private static final String ALLOCATION_FILE = "yarn.scheduler.fair.allocation.file";
+    static final String SCHEDULER_CLASS = "yarn.resourcemanager.scheduler.class";
     private static final String CAPACITY_FILE = "capacity-scheduler.xml";
-    private static final String FAIR_FILE = "fair-scheduler.xml";
+    static final String FAIR_FILE = "fair-scheduler.xml";
 
     /** Whose rules the text follows. */
     public enum Kind {
@@ -77,13 +78,32 @@ public record QueueSource(Kind kind, String file, String text, Map<String, Strin
         return compile(settings, other -> Optional.ofNullable(includes.get(nameOf(other, settings))));
     }
 
+    /**
+     * Refuses a file that the site names and that is not there. A manager with nothing stored calls this: a mistyped
+     * path must not start a cluster with no limits and no access lists.
+     */
+    public QueueSource requirePresent(Settings settings) {
+        if (isMissing(settings)) {
+            throw settings.text(ALLOCATION_FILE, FAIR_FILE).invalid("no such file. Create it, or correct the path.");
+        }
+        return this;
+    }
+
+    private boolean isMissing(Settings settings) {
+        return kind == Kind.FAIR && text.isEmpty() && settings.isSet(ALLOCATION_FILE);
+    }
+
     private CompiledQueues compile(Settings settings, Function<Path, Optional<String>> files) {
         Path path = settings.dir().resolve(file);
         Problems problems = new Problems();
         Optional<XmlElement> root = text.isEmpty() ? Optional.empty() : Optional.of(XmlReader.parse(path, text, files));
         if (root.isEmpty() && kind != Kind.DEFAULT) {
             problems.warning(
-                    Location.of(path), "no such file, so the scheduler's defaults apply. Create it to declare queues.");
+                    Location.of(path),
+                    isMissing(settings)
+                            ? "no such file here. A manager that has stored no queues yet needs it: create it, or correct "
+                                    + ALLOCATION_FILE + "."
+                            : "no such file, so the scheduler's defaults apply. Create it to declare queues.");
         }
         QueuePlan plan = switch (kind) {
             case DEFAULT -> OneQueue.plan(new Keys(settings, problems));
@@ -95,7 +115,7 @@ public record QueueSource(Kind kind, String file, String text, Map<String, Strin
 
     /** Stock's choice, if the site names a scheduler. If not, stock would fail with no Capacity file; Heddle looks further. */
     private static Kind kindChosenBy(Settings settings) {
-        Setting<String> scheduler = settings.text("yarn.resourcemanager.scheduler.class", "");
+        Setting<String> scheduler = settings.text(SCHEDULER_CLASS, "");
         if (scheduler.isSet()) {
             return switch (scheduler.value().substring(scheduler.value().lastIndexOf('.') + 1)) {
                 case "CapacityScheduler" -> Kind.CAPACITY;

@@ -5,6 +5,7 @@ import dev.heddle.scheduler.queue.Tuning;
 import dev.heddle.scheduler.queue.Tuning.Locality;
 import dev.heddle.scheduler.queue.Tuning.Packing;
 import dev.heddle.scheduler.queue.Tuning.Preempting;
+import dev.heddle.scheduler.queue.Tuning.Reserving;
 import dev.heddle.scheduler.queue.Tuning.Sizing;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
@@ -14,6 +15,7 @@ import java.util.Optional;
 
 /** The scheduler's settings that mean the same whichever queue file a site has. */
 final class SiteTuning {
+    private static final String OWN = "heddle.scheduler.";
     private static final double[] DEFAULT_MINIMUM = {1024, 1};
     private static final double[] DEFAULT_MAXIMUM = {8192, 4};
     private static final List<String> OLD_ENDINGS = List.of("-mb", "-vcores");
@@ -78,7 +80,7 @@ final class SiteTuning {
 
     Preempting preempting(boolean enabled, boolean observeOnly, String graceKey, double minUtilization) {
         Duration grace = keys.global(graceKey).flatMap(Field::millis).orElse(Preempting.OFF.grace());
-        boolean observe = keys.flag("heddle.preemption.observe-only", observeOnly);
+        boolean observe = keys.flag(OWN + "preemption.observe-only", observeOnly);
         Preempting.Mode whenEnabled = observe ? Preempting.Mode.OBSERVE : Preempting.Mode.ON;
         return new Preempting(enabled ? whenEnabled : Preempting.Mode.OFF, grace, minUtilization);
     }
@@ -93,19 +95,43 @@ final class SiteTuning {
                         .orElse(0),
                 locality,
                 packing(),
-                defaults.reserving(),
+                reserving(),
                 preempting,
-                keys.flag("heddle.admit-children", defaults.admitChildren()),
-                keys.global("heddle.gang.timeout-ms").flatMap(Field::millis).orElse(defaults.gangTimeout()),
-                keys.global("heddle.watchdog.stall-ms").flatMap(Field::millis).orElse(defaults.stallAlert()));
+                keys.flag(OWN + "admit-children", defaults.admitChildren()),
+                seconds("gang-timeout-seconds", defaults.gangTimeout()),
+                seconds("stall-alert-seconds", defaults.stallAlert()));
     }
 
     private Packing packing() {
-        double floor = keys.global("heddle.packing.fairness-floor")
-                .flatMap(field -> field.clamped(0, 1))
-                .orElse(Packing.DEFAULT.fairnessFloor());
-        return keys.flag("heddle.packing.enabled", true)
-                ? new Packing(true, floor, Packing.DEFAULT.patience())
-                : Packing.OFF;
+        double floor = fraction("packing.fairness-floor", Packing.DEFAULT.fairnessFloor());
+        Duration patience =
+                keys.global(OWN + "packing.patience-ms").flatMap(Field::millis).orElse(Packing.DEFAULT.patience());
+        return keys.flag(OWN + "packing.enabled", true) ? new Packing(true, floor, patience) : Packing.OFF;
+    }
+
+    private Reserving reserving() {
+        Reserving defaults = Reserving.DEFAULT;
+        return new Reserving(
+                keys.global(OWN + "reservation.delay-ms")
+                        .filter(SiteTuning::isPositive)
+                        .flatMap(Field::millis)
+                        .orElse(defaults.delay()),
+                fraction("reservation.max-of-nodes-each", defaults.maxOfNodesEach()),
+                fraction("reservation.max-of-nodes", defaults.maxOfNodes()));
+    }
+
+    private double fraction(String ending, double fallback) {
+        return keys.global(OWN + ending).flatMap(field -> field.clamped(0, 1)).orElse(fallback);
+    }
+
+    private Duration seconds(String ending, Duration fallback) {
+        return keys.global(OWN + ending)
+                .filter(SiteTuning::isPositive)
+                .map(field -> field.seconds().orElse(Field.NEVER))
+                .orElse(fallback);
+    }
+
+    private static boolean isPositive(Field field) {
+        return field.wholeFrom(1).isPresent();
     }
 }
