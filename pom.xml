@@ -25,6 +25,7 @@
     <module>console</module>
     <module>manager</module>
     <module>agent</module>
+    <module>hadoop</module>
     <module>cli</module>
     <module>acceptance</module>
     <module>bench</module>
@@ -72,7 +73,12 @@
         <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.14.1</version></plugin>
         <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version></plugin>
         <plugin><artifactId>maven-failsafe-plugin</artifactId><version>3.5.4</version></plugin>
-        <plugin><artifactId>maven-jar-plugin</artifactId><version>3.4.2</version></plugin>
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId><version>3.4.2</version>
+          <configuration>
+            <archive><manifest><addDefaultImplementationEntries>true</addDefaultImplementationEntries></manifest></archive>
+          </configuration>
+        </plugin>
         <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
         <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.4</version></plugin>
       </plugins>

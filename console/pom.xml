@@ -14,6 +14,7 @@
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-api</artifactId></dependency>
     <dependency><groupId>io.javalin</groupId><artifactId>javalin</artifactId></dependency>
     <dependency><groupId>gg.jte</groupId><artifactId>jte-runtime</artifactId><version>${jte.version}</version></dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><scope>test</scope></dependency>
   </dependencies>
 
   <build>

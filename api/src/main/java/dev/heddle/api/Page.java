@@ -22,11 +22,12 @@ public record Page<T>(List<T> items, @Nullable String next) {
     }
 
     /** The items of a whole list, or its first {@code most}. */
-    public static <T> List<T> collect(Function<PageRequest, Page<T>> list, int most) {
+    public static <T> List<T> collect(Function<PageRequest, Page<T>> list, long most) {
         List<T> items = new ArrayList<>();
         String after = null;
         do {
-            Page<T> page = list.apply(new PageRequest(after, Math.min(most - items.size(), PageRequest.MAX_LIMIT)));
+            Page<T> page =
+                    list.apply(new PageRequest(after, (int) Math.min(most - items.size(), PageRequest.MAX_LIMIT)));
             items.addAll(page.items());
             after = page.next();
         } while (after != null && items.size() < most);
@@ -34,6 +35,6 @@ public record Page<T>(List<T> items, @Nullable String next) {
     }
 
     public static <T> List<T> collect(Function<PageRequest, Page<T>> list) {
-        return collect(list, Integer.MAX_VALUE);
+        return collect(list, Long.MAX_VALUE);
     }
 }

@@ -32,7 +32,7 @@ public final class MasterProxy implements AutoCloseable {
     private static final List<String> REQUEST_HEADERS = List.of("Accept", "Accept-Language", "User-Agent");
     private static final List<String> RESPONSE_HEADERS =
             List.of("Content-Type", "Content-Disposition", "Cache-Control");
-    private static final String VIA = "1.1 heddle";
+    private static final String RELAYED = "X-Heddle-Relayed";
     private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
     private static final int READ_TIMEOUT_MILLIS = 60_000;
 
@@ -96,7 +96,7 @@ public final class MasterProxy implements AutoCloseable {
             request.redirect(prefix + "/" + query(request)); // Relative links need the slash.
         } else {
             // The proxy's own requests carry this header, so a page that points back here is caught in one round.
-            if (VIA.equals(request.header("Via"))) {
+            if (request.header(RELAYED) != null) {
                 throw new ApiException(
                         Code.BAD_REQUEST, "The page of " + application.id() + " leads back to the proxy.");
             }
@@ -118,7 +118,7 @@ public final class MasterProxy implements AutoCloseable {
         master.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
         master.setReadTimeout(READ_TIMEOUT_MILLIS);
         master.setInstanceFollowRedirects(false);
-        master.setRequestProperty("Via", VIA);
+        master.setRequestProperty(RELAYED, "true");
         for (String name : REQUEST_HEADERS) {
             Optional.ofNullable(request.header(name)).ifPresent(value -> master.setRequestProperty(name, value));
         }

@@ -1,0 +1,64 @@
+package dev.heddle.cli;
+
+import dev.heddle.api.ApplicationFilter;
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.Operations;
+import dev.heddle.api.Page;
+import dev.heddle.cli.shell.Table;
+import dev.heddle.cli.shell.Terminal;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "apps", description = "List applications, newest first.")
+final class AppsCommand extends Report<AppsCommand.Answer> {
+    /** {@code more} says that the limit left some out. */
+    record Answer(List<ApplicationView> applications, boolean more) {}
+
+    @Option(names = "--state", split = ",", paramLabel = "STATE", description = "Only these: ${COMPLETION-CANDIDATES}.")
+    Set<ApplicationView.State> states = new HashSet<>();
+
+    @Option(names = "--user", paramLabel = "USER", description = "Only this user's.")
+    @Nullable
+    String user;
+
+    @Option(names = "--queue", paramLabel = "QUEUE", description = "Only those in this queue or beneath it.")
+    @Nullable
+    String queue;
+
+    @Option(
+            names = "--limit",
+            paramLabel = "N",
+            converter = Converters.Positive.class,
+            description = "At most this many. Default: ${DEFAULT-VALUE}.")
+    int limit = 100;
+
+    @Override
+    Answer fetch(Operations cluster) {
+        ApplicationFilter filter = new ApplicationFilter(states, user, queue);
+        List<ApplicationView> found = Page.collect(page -> cluster.applications(filter, page), limit + 1L);
+        return new Answer(found.subList(0, Math.min(limit, found.size())), found.size() > limit);
+    }
+
+    @Override
+    void print(Answer answer, Terminal out) {
+        Table table = new Table().row("ID", "STATUS", "PROGRESS", "USER", "QUEUE", "SUBMITTED", "NAME");
+        for (ApplicationView app : answer.applications()) {
+            table.row(
+                    app.id(),
+                    app.status(),
+                    Math.round(app.progress() * 100) + "%",
+                    app.user(),
+                    app.queue(),
+                    time(app.submittedAtMillis()),
+                    app.name());
+        }
+        table.printTo(out);
+        if (answer.more()) {
+            Terminal.ERR.println("There are more. Raise --limit, or narrow the list.");
+        }
+    }
+}

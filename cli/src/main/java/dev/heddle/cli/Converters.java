@@ -1,0 +1,52 @@
+package dev.heddle.cli;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads options' values, so that a wrong one is refused as wrong usage before anything is done. */
+final class Converters {
+    private Converters() {}
+
+    /** A whole number from 1 to a limit. */
+    abstract static class Bounded implements ITypeConverter<Integer> {
+        private final int most;
+
+        Bounded(int most) {
+            this.most = most;
+        }
+
+        @Override
+        public Integer convert(String text) {
+            long number = text.strip().matches("\\d{1,18}") ? Long.parseLong(text.strip()) : 0;
+            if (number < 1 || number > most) {
+                throw new TypeConversionException("'%s' is not a whole number from 1 to %d".formatted(text, most));
+            }
+            return (int) number;
+        }
+    }
+
+    static final class Positive extends Bounded {
+        Positive() {
+            super(Integer.MAX_VALUE);
+        }
+    }
+
+    /** A size such as {@code 512m} or {@code 1.5g}, in megabytes, which is also the unit of a bare number. */
+    static final class Megabytes implements ITypeConverter<Long> {
+        private static final Pattern SIZE =
+                Pattern.compile("(\\d{1,9}(?:\\.\\d{1,9})?) ?(?:([mgt])(?:i?b?))?", Pattern.CASE_INSENSITIVE);
+
+        @Override
+        public Long convert(String text) {
+            Matcher size = SIZE.matcher(text.strip());
+            if (!size.matches() || Double.parseDouble(size.group(1)) == 0) {
+                throw new TypeConversionException("'%s' is not a size such as 512m or 2g".formatted(text));
+            }
+            int power = size.group(2) == null ? 0 : "mgt".indexOf(size.group(2).toLowerCase(Locale.ROOT));
+            return (long) Math.ceil(Double.parseDouble(size.group(1)) * Math.pow(1024, power));
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.heddle.cli;
+
+import dev.heddle.api.ApiException;
+import dev.heddle.cli.shell.Cleanup;
+import dev.heddle.cli.shell.Failure;
+import dev.heddle.cli.shell.Logging;
+import dev.heddle.cli.shell.Terminal;
+import dev.heddle.yarn.config.ConfigException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import org.apache.hadoop.util.StringUtils;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. It alone turns an outcome into an exit status: 0 done, 1 failed or refused, 2 wrong usage. */
+@Command(name = "heddle", description = "Runs and operates a Heddle cluster.", synopsisSubcommandLabel = "COMMAND")
+public final class Heddle {
+    private static final List<Class<?>> COMMANDS = List.of(
+            AgentCommand.class,
+            RunCommand.class,
+            AppsCommand.class,
+            AppCommand.class,
+            WhyCommand.class,
+            LogsCommand.class,
+            KillCommand.class,
+            NodesCommand.class,
+            QueuesCommand.class);
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show Heddle's version.")
+    boolean version;
+
+    public static void main(String[] args) {
+        System.exit(execute(args));
+    }
+
+    static int execute(String... args) {
+        Logging.off();
+        CommandLine heddle = new CommandLine(new Heddle());
+        // Describing a command loads its classes, so when one is named the others are left out.
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> args.length > 0
+                        && command.getAnnotation(Command.class).name().equals(args[0]))
+                .toList();
+        (named.isEmpty() ? COMMANDS : named).forEach(heddle::addSubcommand);
+        heddle.getCommandSpec().version("Heddle " + Heddle.class.getPackage().getImplementationVersion());
+        Optional.ofNullable(heddle.getSubcommands().get("run")).ifPresent(run -> run.setStopAtPositional(true));
+        return heddle.setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((mistake, unused) -> wrongUsage(mistake))
+                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure))
+                .execute(args);
+    }
+
+    private static int wrongUsage(ParameterException mistake) {
+        CommandLine command = mistake.getCommandLine();
+        if (command.getParent() == null && !(mistake instanceof UnmatchedArgumentException)) {
+            Terminal.ERR.print(command.getUsageMessage(CommandLine.Help.Ansi.OFF));
+            return CommandLine.ExitCode.USAGE;
+        }
+        Terminal.ERR.println(String.valueOf(mistake.getMessage()));
+        if (mistake instanceof UnmatchedArgumentException unknown
+                && !unknown.getSuggestions().isEmpty()) {
+            Terminal.ERR.println("Did you mean " + String.join(" or ", unknown.getSuggestions()) + "?");
+        }
+        Terminal.ERR.println("See " + command.getCommandSpec().qualifiedName() + " --help.");
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int failed(Exception failure) {
+        if (!Cleanup.isSignalled() && !(failure instanceof Terminal.ClosedException)) {
+            Terminal.ERR.println(explain(failure));
+        }
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+
+    private static String explain(Throwable failure) {
+        if (failure instanceof Failure || failure instanceof ConfigException || failure instanceof ApiException) {
+            return String.valueOf(failure.getMessage());
+        }
+        if ((failure instanceof UncheckedIOException || failure instanceof ExecutionException)
+                && failure.getCause() != null) {
+            return explain(failure.getCause());
+        }
+        if (failure instanceof NoSuchFileException missing) {
+            return missing.getFile() + ": no such file or folder";
+        }
+        if (failure instanceof AccessDeniedException denied) {
+            return denied.getFile() + ": permission denied";
+        }
+        if (failure instanceof FileAlreadyExistsException taken) {
+            return taken.getFile() + ": is a file, where a folder is needed";
+        }
+        if (failure instanceof IOException) {
+            return Failure.messageOf(failure);
+        }
+        return "Heddle failed through a fault of its own:\n"
+                + StringUtils.stringifyException(failure).strip();
+    }
+}

@@ -1,0 +1,28 @@
+package dev.heddle.cli;
+
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.Operations;
+import dev.heddle.cli.shell.Terminal;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "kill", description = "Kill an application. Needs the manager's token.")
+final class KillCommand extends Report<ApplicationView> {
+    @Parameters(paramLabel = "ID", description = "The application.")
+    String id = "";
+
+    @Override
+    ApplicationView fetch(Operations cluster) {
+        // Read first, so that a wrong id or an absent manager is not reported as a missing token.
+        ApplicationView before = cluster.application(id).application();
+        return before.state().hasEnded() ? before : cluster.kill(id);
+    }
+
+    @Override
+    void print(ApplicationView app, Terminal out) {
+        out.println(
+                app.state() == ApplicationView.State.KILLED
+                        ? "Killed " + app.id()
+                        : "%s had already ended: %s".formatted(app.id(), app.status()));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.heddle.cli;
+
+import dev.heddle.cli.run.Run;
+import dev.heddle.cli.run.RunRequest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "run",
+        sortOptions = false,
+        showEndOfOptionsDelimiterInUsageHelp = true,
+        description = "Run a command in containers, and stream its output.")
+final class RunCommand implements Callable<Integer> {
+    private static final int MAX_CONTAINERS = 10_000;
+
+    static final class Count extends Converters.Bounded {
+        Count() {
+            super(MAX_CONTAINERS);
+        }
+    }
+
+    @Option(names = "-n", paramLabel = "N", converter = Count.class, description = "How many containers. Default: 1.")
+    int count = 1;
+
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            converter = Converters.Megabytes.class,
+            description = "For each container. Default: 512m.")
+    long memoryMb = 512;
+
+    @Option(
+            names = "--cores",
+            paramLabel = "N",
+            converter = Converters.Positive.class,
+            description = "For each container. Default: 1.")
+    int cores = 1;
+
+    @Option(names = "--queue", paramLabel = "QUEUE", description = "Default: the one that the cluster chooses.")
+    String queue = YarnConfiguration.DEFAULT_QUEUE_NAME;
+
+    @Option(names = "--name", paramLabel = "NAME", description = "The application's name. Default: the program's.")
+    @Nullable
+    String name;
+
+    @Mixin
+    ConfOption conf = new ConfOption();
+
+    @Parameters(
+            paramLabel = "CMD",
+            arity = "1..*",
+            description =
+                    "The program and its arguments, which arrive exactly as given. For a shell, write sh -c '...'.")
+    List<String> command = new ArrayList<>();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        // Not the arguments: a name is public, and they may hold secrets.
+        String title = Objects.requireNonNullElse(name, command.get(0));
+        Run.execute(
+                new RunRequest(command, count, memoryMb, cores, queue, title),
+                conf.settings().hadoop());
+        return 0;
+    }
+}

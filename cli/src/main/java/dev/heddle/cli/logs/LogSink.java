@@ -1,0 +1,6 @@
+package dev.heddle.cli.logs;
+
+/** Takes the bytes of logs. Each file's come once and in order, but files may alternate. */
+public interface LogSink {
+    void accept(LogFile file, byte[] bytes);
+}

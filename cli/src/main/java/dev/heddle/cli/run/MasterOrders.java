@@ -1,0 +1,49 @@
+package dev.heddle.cli.run;
+
+import dev.heddle.api.Json;
+import dev.heddle.cli.shell.Failure;
+import java.io.IOException;
+import java.util.Base64;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * What the client tells its master. It travels in one environment variable, which needs no staging file, encoded so
+ * that the node's shell leaves it alone.
+ *
+ * @param command already quoted by {@link ShellWords}
+ * @param settings the submitter's keys that say how to reach the manager
+ */
+record MasterOrders(String command, int count, long memoryMb, int cores, Map<String, String> settings) {
+    static final String VARIABLE = "HEDDLE_RUN_ORDERS";
+
+    /** Linux allows 128 KiB in one variable or argument, and the encoding adds to the command's length. */
+    private static final int MAX_COMMAND_LENGTH = 64 * 1024;
+
+    private static final Pattern PASSED_ON = Pattern.compile(
+            "yarn\\.resourcemanager\\.(scheduler\\.address|hostname|cluster-id|ha\\.|connect\\.).*"
+                    + "|yarn\\.client\\.failover-.*|hadoop\\.rpc\\.protection|hadoop\\.security\\.(authentication|token\\..*)");
+
+    static MasterOrders of(RunRequest request, Configuration hadoop) {
+        String command = ShellWords.quote(request.command());
+        if (command.length() > MAX_COMMAND_LENGTH) {
+            throw new Failure("The command takes %d bytes once quoted, and the limit is %d. Put it in a script."
+                    .formatted(command.length(), MAX_COMMAND_LENGTH));
+        }
+        return new MasterOrders(
+                command,
+                request.count(),
+                request.memoryMb(),
+                request.cores(),
+                hadoop.getValByRegex(PASSED_ON.pattern()));
+    }
+
+    static MasterOrders decode(String text) throws IOException {
+        return Json.MAPPER.readValue(Base64.getDecoder().decode(text), MasterOrders.class);
+    }
+
+    String encode() throws IOException {
+        return Base64.getEncoder().encodeToString(Json.MAPPER.writeValueAsBytes(this));
+    }
+}

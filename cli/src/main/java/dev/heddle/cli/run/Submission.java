@@ -1,0 +1,141 @@
+package dev.heddle.cli.run;
+
+import dev.heddle.api.Size;
+import dev.heddle.cli.shell.Failure;
+import dev.heddle.cli.shell.Terminal;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeys;
+import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
+import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationReportRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.YarnApplicationState;
+import org.apache.hadoop.yarn.client.ClientRMProxy;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.util.Records;
+
+/** One run's application, as the manager sees it. Closing it kills the application unless that has ended. */
+final class Submission implements AutoCloseable {
+    private static final String TYPE = "HEDDLE-RUN";
+    private static final int MASTER_MEMORY_MB = 256;
+    private static final int TIMEOUT_MILLIS = 10_000;
+
+    /** The master is short-lived and mostly asleep: it wants a quick start and a small heap. */
+    private static final String MASTER_COMMAND =
+            "{{JAVA_HOME}}/bin/java -Xmx96m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Djava.io.tmpdir=tmp"
+                    + " -cp '%s/*' %s 1><LOG_DIR>/%s 2><LOG_DIR>/stderr"
+                            .formatted(MasterJars.FOLDER, RunMaster.class.getName(), Journal.FILE);
+
+    private final ApplicationClientProtocol manager;
+    private final ApplicationId id;
+    private volatile boolean hasEnded;
+
+    private Submission(ApplicationClientProtocol manager, ApplicationId id) {
+        this.manager = manager;
+        this.id = id;
+    }
+
+    static Submission submit(RunRequest request, Configuration hadoop) throws IOException {
+        MasterOrders orders = MasterOrders.of(request, hadoop);
+        ApplicationClientProtocol manager =
+                ClientRMProxy.createRMProxy(impatient(hadoop), ApplicationClientProtocol.class);
+        try {
+            GetNewApplicationResponse offer = newApplication(manager, hadoop);
+            Resource largest = offer.getMaximumResourceCapability();
+            if (request.memoryMb() > largest.getMemorySize() || request.cores() > largest.getVirtualCores()) {
+                throw new Failure("A container of %s is too large: this cluster allows at most %s. Ask for less."
+                        .formatted(
+                                new Size(request.memoryMb(), request.cores(), Map.of()).describe(),
+                                new Size(largest.getMemorySize(), largest.getVirtualCores(), Map.of()).describe()));
+            }
+            ApplicationSubmissionContext context = Records.newRecord(ApplicationSubmissionContext.class);
+            context.setApplicationId(offer.getApplicationId());
+            context.setApplicationName(request.name());
+            context.setApplicationType(TYPE);
+            context.setQueue(request.queue());
+            context.setResource(Resource.newInstance(MASTER_MEMORY_MB, 1));
+            context.setMaxAppAttempts(1); // The command may not be safe to run twice.
+            context.setAMContainerSpec(ContainerLaunchContext.newInstance(
+                    MasterJars.stage(hadoop),
+                    Map.of(MasterOrders.VARIABLE, orders.encode()),
+                    List.of(MASTER_COMMAND),
+                    null,
+                    null,
+                    null));
+            manager.submitApplication(SubmitApplicationRequest.newInstance(context));
+            return new Submission(manager, offer.getApplicationId());
+        } catch (YarnException e) {
+            throw new Failure("The manager refused the application: " + Failure.messageOf(e));
+        }
+    }
+
+    private static GetNewApplicationResponse newApplication(ApplicationClientProtocol manager, Configuration hadoop)
+            throws YarnException {
+        try {
+            return manager.getNewApplication(GetNewApplicationRequest.newInstance());
+        } catch (IOException e) {
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            throw new Failure("The manager at %s does not answer (%s). Start it, or check %s."
+                    .formatted(
+                            hadoop.get(YarnConfiguration.RM_ADDRESS),
+                            Failure.messageOf(cause),
+                            YarnConfiguration.RM_ADDRESS));
+        }
+    }
+
+    /** Left alone, Hadoop retries in silence for a quarter of an hour. */
+    private static Configuration impatient(Configuration hadoop) {
+        Configuration impatient = new Configuration(hadoop);
+        impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 0);
+        impatient.setInt(YarnConfiguration.CLIENT_FAILOVER_MAX_ATTEMPTS, 4);
+        impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 250);
+        impatient.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
+        impatient.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
+        impatient.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_TIMEOUT_KEY, TIMEOUT_MILLIS);
+        impatient.setInt(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, TIMEOUT_MILLIS);
+        return impatient;
+    }
+
+    ApplicationId id() {
+        return id;
+    }
+
+    ApplicationReport report() throws IOException, YarnException {
+        ApplicationReport report = manager.getApplicationReport(GetApplicationReportRequest.newInstance(id))
+                .getApplicationReport();
+        hasEnded = EnumSet.of(YarnApplicationState.FINISHED, YarnApplicationState.FAILED, YarnApplicationState.KILLED)
+                .contains(report.getYarnApplicationState());
+        return report;
+    }
+
+    /** As of the latest report. */
+    boolean hasEnded() {
+        return hasEnded;
+    }
+
+    @Override
+    public void close() {
+        if (hasEnded) {
+            return;
+        }
+        try {
+            manager.forceKillApplication(KillApplicationRequest.newInstance(id));
+            Terminal.ERR.println("Killed " + id);
+        } catch (IOException | YarnException e) {
+            Terminal.ERR.println("%s may still be running: the manager did not take the kill.".formatted(id));
+        }
+    }
+}

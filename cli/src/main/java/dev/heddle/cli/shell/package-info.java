@@ -1,0 +1,2 @@
+/** A command's dealings with whoever started it: the terminal, the log, signals and failure. */
+package dev.heddle.cli.shell;

@@ -1,0 +1,169 @@
+package dev.heddle.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.heddle.api.ApiClient;
+import dev.heddle.api.ApiException;
+import dev.heddle.api.ApplicationFilter;
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.ApplicationView.State;
+import dev.heddle.api.Json;
+import dev.heddle.api.Operations;
+import dev.heddle.api.OperatorToken;
+import dev.heddle.api.Page;
+import dev.heddle.api.PageRequest;
+import java.net.BindException;
+import java.net.URI;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConsoleTest extends ServedCluster {
+    private Operations client() {
+        return new ApiClient(URI.create(onConsole("/")), () -> OperatorToken.read(dataDir));
+    }
+
+    private JsonNode json(String path) throws Exception {
+        return Json.MAPPER.readTree(get(onConsole(path)).body());
+    }
+
+    @Test
+    void everyViewReachesTheClientUnchanged() {
+        String id = cluster.add("na\u00efve \"job\"", State.RUNNING, null).id();
+        PageRequest first = new PageRequest(null, 10);
+
+        assertThat(client().cluster()).isEqualTo(cluster.cluster());
+        assertThat(client().application(id)).isEqualTo(cluster.application(id));
+        assertThat(client().containers(id, first)).isEqualTo(cluster.containers(id, first));
+        assertThat(client().nodes(first)).isEqualTo(cluster.nodes(first));
+        assertThat(client().node("worker:45454")).isEqualTo(FakeCluster.NODE);
+        assertThat(client().queues()).isEqualTo(cluster.queues());
+        assertThat(client().why(id)).isEqualTo(FakeCluster.WHY);
+    }
+
+    @Test
+    void aLongListArrivesWholeAndFiltered() {
+        IntStream.range(0, 2_500).forEach(i -> cluster.add("job", i % 2 == 0 ? State.RUNNING : State.FAILED, null));
+        ApplicationFilter running = new ApplicationFilter(Set.of(State.RUNNING, State.ACCEPTED), "ann", "etl");
+        ApplicationFilter otherQueue = new ApplicationFilter(Set.of(), null, "root.et");
+        ApplicationFilter oddUser = new ApplicationFilter(Set.of(), "ann&limit=0", null);
+
+        assertThat(Page.<ApplicationView>collect(page -> client().applications(running, page)))
+                .hasSize(1_250)
+                .doesNotHaveDuplicates();
+        assertThat(Page.<ApplicationView>collect(page -> client().applications(otherQueue, page)))
+                .isEmpty();
+        assertThat(Page.<ApplicationView>collect(page -> client().applications(oddUser, page)))
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"application_1_9999", "aplication", "..", "../nodes", "a b?c#d", ""})
+    void aMistypedIdIsNoSuchApplication(String id) {
+        assertThatThrownBy(() -> client().application(id)).hasMessage("No such application: " + id);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"limit=0,limit", "limit=1001,limit", "limit=many,limit", "state=sleepy,sleepy"})
+    void aWrongParameterIsNamed(String query, String named) throws Exception {
+        HttpResponse<String> response = get(onConsole("/api/v1/applications?" + query));
+
+        assertThat(response.statusCode()).isEqualTo(400);
+        assertThat(Json.MAPPER.readTree(response.body()).path("message").asText())
+                .contains(named);
+    }
+
+    @Test
+    void anUnknownRouteIsNotFound() throws Exception {
+        assertThat(json("/api/v1/nothing").path("code").asText()).isEqualTo("NOT_FOUND");
+        assertThat(json("/ws/v1/cluster/nothing")
+                        .at("/RemoteException/exception")
+                        .asText())
+                .isEqualTo("NotFoundException");
+    }
+
+    @Test
+    void aChangeNeedsTheTokenAndNoForeignOrigin() throws Exception {
+        String id = cluster.add("job", State.RUNNING, null).id();
+        String kill = onConsole("/api/v1/applications/" + id + "/kill");
+
+        assertThat(send("POST", kill).statusCode()).isEqualTo(401);
+        assertThat(send("POST", kill, "Authorization", "Bearer wrong").statusCode())
+                .isEqualTo(401);
+        assertThat(send("POST", kill, "Authorization", token.authorization(), "Origin", onProxy(""))
+                        .statusCode())
+                .isEqualTo(403);
+        assertThat(send("PUT", onConsole("/ws/v1/cluster/apps/" + id + "/state"))
+                        .statusCode())
+                .isEqualTo(401);
+        assertThat(get(kill).statusCode()).isEqualTo(404);
+        assertThat(cluster.application(id).application().state()).isEqualTo(State.RUNNING);
+
+        assertThat(send("POST", kill, "Authorization", token.authorization(), "Origin", onConsole(""))
+                        .statusCode())
+                .isEqualTo(200);
+        assertThat(client().kill(id).state()).isEqualTo(State.KILLED);
+    }
+
+    @Test
+    void theTokenIsPrivateAndAnOldOneIsRefusedInWords() throws Exception {
+        String id = cluster.add("job", State.RUNNING, null).id();
+        OperatorToken.issue(dataDir);
+
+        assertThat(Files.getPosixFilePermissions(dataDir.resolve("operator.token")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        assertThatThrownBy(() -> client().kill(id)).hasMessageContaining("operator.token");
+    }
+
+    @Test
+    void stockRoutesHaveTheFieldsThatTheYarnCommandReads() throws Exception {
+        String id = cluster.add("job", State.RUNNING, null).id();
+
+        assertThat(json("/ws/v1/cluster/info").at("/clusterInfo/startedOn").asLong())
+                .isEqualTo(1_234);
+        assertThat(json("/ws/v1/cluster/nodes/worker:45454")
+                        .at("/node/nodeHTTPAddress")
+                        .asText())
+                .isEqualTo("worker:8042");
+        assertThat(json("/ws/v1/cluster/nodes")
+                        .at("/nodes/node/0/availMemoryMB")
+                        .asLong())
+                .isEqualTo(7_168);
+        assertThat(json("/ws/v1/cluster/nodes?states=lost,NEW").at("/nodes/node"))
+                .isEmpty();
+        assertThat(json("/ws/v1/cluster/apps/" + id + "/appattempts").findValuesAsText("containerId"))
+                .containsExactly("container_1_0001_01_000001", "");
+    }
+
+    @Test
+    void pagesShowUsersTextAsText() throws Exception {
+        String id =
+                cluster.add("<script>alert(1)</script>", State.RUNNING, null).id();
+
+        for (String path : List.of("/", location(get(onConsole("/cluster/app/" + id))), "/applications/%3Cscript%3E")) {
+            assertThat(get(onConsole(path)).body()).contains("&lt;script&gt;").doesNotContain("<script>");
+        }
+        assertThat(get(onConsole("/console.css")).body()).contains("color-scheme");
+    }
+
+    @Test
+    void aTakenPortIsRefusedAndAClosedOneIsReported() {
+        assertThatThrownBy(() -> Console.start(console.address(), cluster, token, proxy))
+                .isInstanceOf(BindException.class);
+
+        console.close();
+
+        assertThatThrownBy(() -> client().cluster())
+                .isInstanceOf(ApiException.class)
+                .hasMessageContaining("does not answer");
+    }
+}
