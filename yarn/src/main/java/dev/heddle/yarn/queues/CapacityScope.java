@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The keys of one queue of a Capacity file, or of one template for queues made on demand.
@@ -16,6 +18,7 @@ import java.util.TreeSet;
 record CapacityScope(Keys keys, String path, Origin origin, List<String> prefixes) {
     static final String FLEXIBLE = "auto-queue-creation-v2.";
     static final String LABELS = "accessible-node-labels";
+    static final Pattern LABEL_KEY = Pattern.compile(LABELS + "\\.([^.]*)\\.(.*)");
 
     /** How a queue comes to be, which decides some of its defaults. */
     enum Origin {
@@ -91,6 +94,18 @@ record CapacityScope(Keys keys, String path, Origin origin, List<String> prefixe
         for (String ending : endingsOf(LABELS + ".")) {
             if (ending.indexOf('.') > 0) {
                 labels.add(ending.substring(0, ending.indexOf('.')));
+            }
+        }
+        return labels;
+    }
+
+    /** The labels for which this queue, or any below it, has keys. */
+    SortedSet<String> labelsInSubtree() {
+        SortedSet<String> labels = new TreeSet<>();
+        for (String ending : endingsOf("")) {
+            Matcher key = LABEL_KEY.matcher(ending);
+            if (key.find()) {
+                labels.add(key.group(1));
             }
         }
         return labels;

@@ -82,7 +82,7 @@ final class CapacityShares {
     private static Share share(CapacityScope queue, String label, boolean isLeaf) {
         Amount guarantee = guarantee(queue, label);
         Optional<Field> field = queue.find(inPartition(label, MAXIMUM));
-        Amount maximum = field.flatMap(it -> maximum(it, queue)).orElse(WHOLE);
+        Amount maximum = maximum(queue, label);
         if (memoryOf(guarantee).orElse(0L) > memoryOf(maximum).orElse(Long.MAX_VALUE)) {
             field.ifPresent(it -> it.error("below the queue's own capacity. Raise it, or lower the capacity."));
         }
@@ -121,13 +121,22 @@ final class CapacityShares {
                         : Optional.of(Amount.all(new ByWeight(weight))));
     }
 
+    static Amount maximum(CapacityScope queue, String label) {
+        return queue.find(inPartition(label, MAXIMUM))
+                .flatMap(field -> maximum(field, queue))
+                .orElse(WHOLE);
+    }
+
     private static Optional<Amount> maximum(Field field, CapacityScope queue) {
         if (field.text().startsWith("[")) {
             // To stock, a maximum with no memory is no maximum.
             return ResourceText.bracketed(field, queue.keys().types(), WHOLE.others(), false)
                     .filter(amount -> memoryOf(amount).orElse(1L) > 0);
         }
-        return field.text().matches("-1(\\.0*)?") ? Optional.empty() : percent(field);
+        return field.decimal()
+                .filter(percent -> percent != -1)
+                .flatMap(stated -> field.clamped(0, 100))
+                .map(percent -> Amount.all(new OfParent(percent / 100)));
     }
 
     private static Optional<Amount> percent(Field field) {

@@ -39,11 +39,10 @@ final class CapacitySums {
 
     /** {@code strict} is stock's legacy queue mode. Without it siblings may mix their units, and need not add up. */
     void check(boolean strict) {
-        SortedSet<String> labels = parent.configuredLabels();
-        if (parent.isRoot()) {
-            children.forEach(child -> labels.addAll(child.configuredLabels()));
-        }
+        // Root has all of every label that any queue mentions, and its children must divide that.
+        SortedSet<String> labels = parent.isRoot() ? parent.labelsInSubtree() : parent.configuredLabels();
         labels.add(DEFAULT_PARTITION);
+        labels.forEach(this::checkMaxima);
         if (!strict) {
             labels.stream()
                     .filter(label -> sum(label) > 1 + TOLERANCE)
@@ -110,6 +109,19 @@ final class CapacitySums {
                 && queue.find(inPartition(label, CAPACITY))
                         .filter(field -> !field.text().matches("[0.]+f?|.*[w\\]]"))
                         .isPresent();
+    }
+
+    private void checkMaxima(String label) {
+        long limit =
+                CapacityShares.memoryOf(CapacityShares.maximum(parent, label)).orElse(Long.MAX_VALUE);
+        for (CapacityScope child : children) {
+            Optional<Long> maximum = CapacityShares.memoryOf(CapacityShares.maximum(child, label));
+            if (maximum.orElseGet(() -> memory(child, label)) > limit) {
+                child.find(inPartition(label, maximum.isPresent() ? CapacityShares.MAXIMUM : CAPACITY))
+                        .ifPresent(field -> field.error(
+                                "above the parent's maximum of %d MB. Lower this, or raise that.".formatted(limit)));
+            }
+        }
     }
 
     private void checkAbsolute(String label) {

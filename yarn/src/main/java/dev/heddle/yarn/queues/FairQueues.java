@@ -66,6 +66,7 @@ final class FairQueues {
         }
         Elements settings = new Elements(
                 Elements.QUEUE, " of " + ROOT, root.map(XmlElement::children).orElse(declared), problems);
+        root.ifPresent(element -> checkParent(element, ROOT));
         return queue(ROOT, settings, true, aboveRoot());
     }
 
@@ -83,8 +84,7 @@ final class FairQueues {
         return QueueSpec.named("").withLimits(Admission.OPEN, null, preemption);
     }
 
-    private QueueSpec queue(String path, Elements settings, boolean declaredParent, QueueSpec parent) {
-        boolean isParent = declaredParent || !settings.all("queue").isEmpty();
+    private QueueSpec queue(String path, Elements settings, boolean isParent, QueueSpec parent) {
         QueueSpec queue = alone(path, settings, isParent, parent);
         List<QueueSpec> children = new ArrayList<>();
         childrenOf(path, settings).forEach((name, declarations) -> {
@@ -92,11 +92,12 @@ final class FairQueues {
             List<XmlElement> merged = declarations.stream()
                     .flatMap(each -> each.children().stream())
                     .toList();
-            boolean typed = declarations.stream()
-                    .anyMatch(each ->
-                            each.attribute("type").filter("parent"::equals).isPresent());
-            children.add(
-                    queue(childPath, new Elements(Elements.QUEUE, " of " + childPath, merged, problems), typed, queue));
+            boolean isChildParent = declarations.stream().anyMatch(FairQueues::declaresParent);
+            children.add(queue(
+                    childPath,
+                    new Elements(Elements.QUEUE, " of " + childPath, merged, problems),
+                    isChildParent,
+                    queue));
         });
         Optional<Field> maxChild = settings.find("maxChildResources");
         if (!isParent) {
@@ -105,6 +106,25 @@ final class FairQueues {
             return queue;
         }
         return queue.withPlace(queue.name(), children, onDemand(path, queue, maxChild.flatMap(this::maximum)));
+    }
+
+    private static boolean declaresParent(XmlElement queue) {
+        return queue.child("queue").or(() -> queue.child("pool")).isPresent()
+                || queue.attribute("type").filter("parent"::equals).isPresent();
+    }
+
+    private void checkParent(XmlElement queue, String path) {
+        if (declaresParent(queue)) {
+            queue.child("maxAMShare")
+                    .ifPresent(share -> problems.error(
+                            share.location(),
+                            "%s has a <maxAMShare>, but a parent queue has no masters. Move it to the leaves, or use <queueMaxAMShareDefault>."
+                                    .formatted(path)));
+            queue.child("reservation")
+                    .ifPresent(reservation -> problems.error(
+                            reservation.location(),
+                            "%s has a <reservation>, which a parent queue cannot have. Remove it.".formatted(path)));
+        }
     }
 
     /** As in stock, two declarations of one queue are one queue. */
@@ -118,6 +138,7 @@ final class FairQueues {
                         "%s.%s is declared again, and the two are merged. Keep one.".formatted(path, name));
             }
             if (names.admit(path, name, child.location())) {
+                checkParent(child, path + "." + name);
                 children.computeIfAbsent(name, unused -> new ArrayList<>()).add(child);
             }
         }
@@ -145,14 +166,7 @@ final class FairQueues {
 
     /** A queue without what lies below it. */
     private QueueSpec alone(String path, Elements settings, boolean isParent, QueueSpec parent) {
-        if (isParent) {
-            settings.find("maxAMShare")
-                    .ifPresent(
-                            field -> field.error(
-                                    "a parent queue has no masters. Move this to its leaves, or use <queueMaxAMShareDefault>."));
-            settings.find("reservation")
-                    .ifPresent(field -> field.error("a parent queue cannot be reserved. Remove this element."));
-        }
+
         Care care = Care.of(parent.spread(), parent.preemption())
                 .overriddenBy(Care.FAIR, name -> settings.find(name).or(() -> stockSpareMasters(name, path)));
         return new QueueSpec(

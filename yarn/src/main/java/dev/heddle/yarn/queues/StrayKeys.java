@@ -82,7 +82,6 @@ final class StrayKeys {
             "ordering-policy.fair.enable-size-based-weight", "false",
             "reservable", "false");
 
-    private static final Pattern LABEL_KEY = Pattern.compile("accessible-node-labels\\.([^.]*)\\.(.*)");
     private static final Pattern TEMPLATE_KEY = Pattern.compile(
             "(?:\\*\\.)*(?:leaf-queue-template|auto-queue-creation-v2\\.(?:leaf-|parent-)?template)\\.(.*)");
 
@@ -189,7 +188,7 @@ final class StrayKeys {
         if (template.matches() && QUEUE_KEYS.contains(template.group(1))) {
             return "no queue is made from this template. Turn on the matching kind of queue creation in " + path + ".";
         }
-        Matcher label = LABEL_KEY.matcher(ending);
+        Matcher label = CapacityScope.LABEL_KEY.matcher(ending);
         if (label.matches() && label.group(1).isEmpty()) {
             return "its label is empty, and stock YARN ignores it too. For nodes with no label, set %s%s.%s."
                     .formatted(CapacityFile.PREFIX, path, label.group(2));
@@ -212,7 +211,7 @@ final class StrayKeys {
 
     /** For a key that ends in a real setting, after what can only be a queue's name. */
     private Optional<String> undeclaredQueue(String parent, String ending) {
-        String withoutLabel = LABEL_KEY.matcher(ending).replaceFirst("$2");
+        String withoutLabel = CapacityScope.LABEL_KEY.matcher(ending).replaceFirst("$2");
         return QUEUE_KEYS.stream()
                 .filter(setting -> withoutLabel.endsWith("." + setting))
                 .map(setting -> parent + withoutLabel.substring(0, withoutLabel.length() - setting.length() - 1))

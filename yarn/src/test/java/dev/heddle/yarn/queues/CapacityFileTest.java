@@ -234,7 +234,9 @@ class CapacityFileTest {
             root.default.capacity=20 | 1 | children of root add up to 90 (default 20, prod 70)
             root.default.capacity=30% | 6 | no unit or % sign
             root.default.capacity=3w | 1 | mix percentages, weights or absolute
-            root.default.maximum-capacity=120 | 6 | from 0 to 100
+            root.default.capacity=120 | 6 | from 0 to 100
+            root.prod.maximum-capacity=[memory=1];root.prod.etl.maximum-capacity=[memory=2] | 7 | maximum of 1 MB
+            root.prod.etl.accessible-node-labels.gpu.capacity=100 | 1 | for label gpu add up to 0
             root.prod.etl.capacity=[memory=1024] | 4 | need an absolute parent
             root.prod.etl.capacity=0 | 4 | add up to 0
             root.prod.ordering-policy=fair | 6 | root.prod is a parent
@@ -268,6 +270,7 @@ class CapacityFileTest {
             root.etl.user-limit-factor=2 | Did you mean root.prod.etl?
             root.prod.user-limit-factor=2 | only to leaves
             maximum-am-resource-precent=1 | Did you mean maximum-am-resource-percent?
+            root.default.maximum-capacity=120 | counts as 100
             maximum-am-resource-percent=50 | counts as 1
             root.default.acl_application_max_priority=[user=ann max_priority=5] | acl_application_max_priority is ignored
             root.default.leaf-queue-template.capacity=5 | no queue is made from this template
