@@ -34,7 +34,8 @@ public final class Heddle {
             LogsCommand.class,
             KillCommand.class,
             NodesCommand.class,
-            QueuesCommand.class);
+            QueuesCommand.class,
+            CheckCommand.class);
 
     @Option(
             names = {"-h", "--help"},

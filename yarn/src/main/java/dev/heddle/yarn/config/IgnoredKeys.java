@@ -30,6 +30,7 @@ public final class IgnoredKeys {
             "yarn.application.classpath",
             "yarn.client.",
             "yarn.ipc.",
+            "yarn.log-aggregation.retain-",
             "yarn.router.",
             "yarn.service.",
             "yarn.sharedcache.",
