@@ -7,10 +7,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,6 +47,7 @@ public final class Settings {
     private final Configuration values;
     private final @Nullable Settings beneath;
     private final Map<String, Property> site = new LinkedHashMap<>();
+    private final Map<String, String> overridden = new HashMap<>();
     private final Set<String> honoured = ConcurrentHashMap.newKeySet();
 
     private Settings(Path dir, Configuration values, @Nullable Settings beneath) {
@@ -129,6 +132,7 @@ public final class Settings {
     private void add(Property property) {
         List<String> keys = currentNames(property.key());
         if (keys.stream().map(site::get).noneMatch(earlier -> earlier != null && earlier.isFinal())) {
+            keys.forEach(key -> overridden.computeIfAbsent(key, values::getRaw));
             values.set(property.key(), property.value(), property.location().file());
             keys.forEach(key -> site.put(key, property));
         }
@@ -311,16 +315,14 @@ public final class Settings {
         }
     }
 
-    /** A key that an honoured value names as a variable is honoured too. */
+    /** A key that an honoured value names as a variable is honoured too, even where the site overrides that value. */
     private void markHonoured(String key) {
         if (honoured.add(key)) {
             if (beneath != null) {
                 beneath.markHonoured(key);
             }
-            String raw = values.getRaw(key);
-            if (raw != null) {
-                VARIABLE.matcher(raw).results().forEach(variable -> markHonoured(variable.group(1)));
-            }
+            String written = Objects.toString(values.getRaw(key), "") + overridden.getOrDefault(key, "");
+            VARIABLE.matcher(written).results().forEach(variable -> markHonoured(variable.group(1)));
         }
     }
 }

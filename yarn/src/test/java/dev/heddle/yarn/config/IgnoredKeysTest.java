@@ -51,6 +51,12 @@ class IgnoredKeysTest {
     }
 
     @Test
+    void aKeyThatOnlyGivesOthersTheirDefaultsIsHonouredThoughTheyAreSet() throws IOException {
+        assertThat(warnings("yarn.resourcemanager.hostname=a", "yarn.resourcemanager.address=a:1"))
+                .isEmpty();
+    }
+
+    @Test
     void theOtherManagersKeysAreLeftAlone() throws IOException {
         assertThat(warnings("yarn.resourcemanager.ha.rm-ids=rm1,rm2", "yarn.resourcemanager.address.rm2=b:1"))
                 .singleElement()
