@@ -35,16 +35,21 @@ final class Quota {
     /** Copies a stream into a file that does not exist yet, and so is not a link. */
     void copy(InputStream in, Path file) throws IOException {
         try (OutputStream out = Files.newOutputStream(file, CREATE_NEW)) {
-            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+            for (int count = read(in); count >= 0; count = read(in)) {
                 bytes += count;
                 if (bytes > maxBytes) {
                     throw new IOException("it takes more than " + maxBytes + " bytes, the limit for one resource");
                 }
-                if (Thread.currentThread().isInterrupted()) {
-                    throw new InterruptedIOException("the download was cancelled");
-                }
                 out.write(buffer, 0, count);
             }
         }
+    }
+
+    private int read(InputStream in) throws IOException {
+        int count = in.read(buffer);
+        if (Thread.currentThread().isInterrupted()) {
+            throw new InterruptedIOException("the download was cancelled");
+        }
+        return count;
     }
 }

@@ -1,6 +1,7 @@
 package dev.heddle.agent.files;
 
 import java.net.URI;
+import java.util.List;
 
 /**
  * A file or folder that a container needs. Equal resources share one copy within the scope of their visibility.
@@ -24,13 +25,18 @@ public record Resource(URI source, long timestamp, Kind kind, Visibility visibil
 
     public Resource {
         String path = source.getPath();
-        if (path == null || !path.startsWith("/") || path.endsWith("/") || path.endsWith("/..")) {
+        if (path == null || !path.startsWith("/") || List.of("", ".", "..").contains(lastPart(path))) {
             throw new IllegalArgumentException("the resource " + source + " has no absolute path to a file or folder");
         }
     }
 
     /** The name of the local copy, be it a file or the folder that an archive became. */
     public String fileName() {
-        return source.getPath().substring(source.getPath().lastIndexOf('/') + 1);
+        return lastPart(source.getPath());
+    }
+
+    private static String lastPart(String path) {
+        String trimmed = path.endsWith("/") ? path.substring(0, path.length() - 1) : path;
+        return trimmed.substring(trimmed.lastIndexOf('/') + 1);
     }
 }

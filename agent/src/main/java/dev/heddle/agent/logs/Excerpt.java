@@ -43,7 +43,7 @@ public final class Excerpt {
 
     private Excerpt() {}
 
-    /** Passages headed by their file's name, a few thousand characters at most; empty if nothing was logged. */
+    /** Up to three short passages, each headed by its file's name; empty if nothing was logged. */
     public static String of(LocalLogs logs, Account owner, ContainerId container) throws IOException {
         List<UserFiles.Entry> latest = logs.of(owner, container).stream()
                 .filter(log -> log.bytes() > 0)

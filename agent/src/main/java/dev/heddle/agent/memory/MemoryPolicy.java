@@ -18,6 +18,7 @@ public enum MemoryPolicy {
     ALWAYS,
     NEVER;
 
+    private static final String VIRTUAL_CHECK = "yarn.nodemanager.vmem-check-enabled";
     private static final long MIB = 1 << 20;
 
     /** Below a twentieth of its memory, or below this, a machine is close to the kernel's own, blind, killer. */
@@ -36,6 +37,11 @@ public enum MemoryPolicy {
     }
 
     public static MemoryPolicy read(Settings site) {
+        // Many sites turn the virtual check off, and have their wish. One that turns it on is told that it does
+        // nothing.
+        if (!site.hadoop().getBoolean(VIRTUAL_CHECK, true)) {
+            site.honour(VIRTUAL_CHECK);
+        }
         Setting<Boolean> checked = site.flag("yarn.nodemanager.pmem-check-enabled", true);
         if (!checked.isSet()) {
             return WHEN_SHORT;

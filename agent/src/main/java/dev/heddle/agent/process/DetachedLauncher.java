@@ -118,7 +118,8 @@ public final class DetachedLauncher implements Launcher {
             String container, MatchResult pids, boolean idsAreLive, CompletableFuture<OptionalInt> exit) {
         long keeper = idsAreLive ? Long.parseLong(pids.group(1)) : ProcessTree.NO_PROCESS;
         long leader = idsAreLive ? Long.parseLong(pids.group(2)) : ProcessTree.NO_PROCESS;
-        return new ProcessTree(new ProcessTree.Identity(keeper, leader, mark(container)), exit, grace, killers);
+        long since = ProcessTable.row(keeper).map(ProcessTable.Row::startTick).orElse(0L);
+        return new ProcessTree(new ProcessTree.Identity(keeper, leader, since, mark(container)), exit, grace, killers);
     }
 
     private String mark(String container) {

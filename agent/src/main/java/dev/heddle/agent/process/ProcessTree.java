@@ -29,7 +29,12 @@ final class ProcessTree implements ContainerProcess {
      *
      * @param mark a {@code NAME=value} in the environment of the container's processes and of its keeper
      */
-    record Identity(long keeper, long leader, String mark) {}
+    record Identity(long keeper, long leader, long sinceTick, String mark) {
+        /** Reading a stranger's environment is slow, and can block, so those older than the keeper are passed over. */
+        boolean marks(Row row) {
+            return row.startTick() >= sinceTick && row.wasStartedWith(mark);
+        }
+    }
 
     private final Identity identity;
     private final Duration grace;
@@ -88,7 +93,7 @@ final class ProcessTree implements ContainerProcess {
         Set<Long> survivors = known.stream().filter(Row::isAlive).map(Row::pid).collect(toSet());
         return ProcessTable.read()
                 .treesOf(row -> row.pid() != identity.keeper()
-                        && (isInSession(row) || survivors.contains(row.pid()) || row.wasStartedWith(identity.mark())));
+                        && (isInSession(row) || survivors.contains(row.pid()) || identity.marks(row)));
     }
 
     private boolean isInSession(Row row) {

@@ -1,0 +1,102 @@
+package dev.heddle.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.junit.jupiter.api.Test;
+
+class HttpTest extends NodeTest {
+    private JsonNode json(String route) throws Exception {
+        return new ObjectMapper().readTree(node.get(route).body());
+    }
+
+    @Test
+    void theNodeDescribesItselfAndItsWork() throws Exception {
+        Master master = node.start().application();
+        ContainerId id = master.start("exit 3");
+        node.end(id);
+
+        assertThat(json("/ws/v1/node/info").at("/nodeInfo/id").asText())
+                .isEqualTo(node.id().toString());
+        assertThat(json("/ws/v1/node/apps").at("/apps/app/0/containerids/0").asText())
+                .isEqualTo(id.toString());
+        assertThat(json("/ws/v1/node/apps/" + master.id).at("/app/user").asText())
+                .isEqualTo("alice");
+        assertThat(json("/ws/v1/node/containers")
+                        .at("/containers/container/0/state")
+                        .asText())
+                .isEqualTo("DONE");
+        assertThat(json("/ws/v1/node/containers/" + id)
+                        .at("/container/exitCode")
+                        .asInt())
+                .isEqualTo(3);
+        assertThat(node.get("/ws/v1/node/containers/nonsense").statusCode()).isEqualTo(400);
+        assertThat(node.get("/ws/v1/node/containers/container_1_0009_01_000001").statusCode())
+                .isEqualTo(404);
+    }
+
+    @Test
+    void aLogIsListedAndServedWholeOrInPart() throws Exception {
+        ContainerId id = node.start().application().start("echo 0123456789; sleep 60");
+        node.output(id);
+        String logs = "/ws/v1/node/containers/" + id + "/logs";
+
+        assertThat(json(logs).at("/containerLogsInfo/0/containerLogInfo"))
+                .anySatisfy(log -> assertThat(log.get("fileName").asText() + " "
+                                + log.get("fileSize").asText())
+                        .isEqualTo("stdout 11"));
+        assertThat(node.get(logs + "/stdout?size=" + Long.MAX_VALUE).body())
+                .contains("LogLength:11\nLogContents:\n0123456789\nEnd of LogType:stdout.");
+        assertThat(node.get(logs + "/stdout?size=" + Long.MIN_VALUE).body()).contains(":\n0123456789\nEnd");
+        assertThat(node.get(logs + "/stdout?size=2").body()).contains(":\n01End");
+        assertThat(node.get(logs + "/stdout?size=-3").body()).contains(":\n89\nEnd");
+        assertThat(node.get(logs + "/stderr").body()).contains("LogLength:0\nLogContents:\nEnd");
+        assertThat(node.get("/node/containerlogs/" + id + "/alice/stdout?start=-4")
+                        .body())
+                .isEqualTo("789\n");
+        assertThat(node.get(logs + "/stdout?size=many").statusCode()).isEqualTo(400);
+    }
+
+    @Test
+    void nothingOutsideTheLogFolderIsServedAndNamesStayText() throws Exception {
+        Path secret = Files.writeString(node.path("secret"), "classified");
+        Master master = node.start().application();
+        ContainerId id = master.start("ln -s %s $LOG_DIRS/link; echo hi > \"$LOG_DIRS/<b>a b\"".formatted(secret));
+        ContainerId swapped = master.start("rm -r $LOG_DIRS; ln -s %s $LOG_DIRS".formatted(node.dir));
+        node.end(id);
+        node.end(swapped);
+
+        for (String route : List.of(id + "/logs/link", id + "/logs/..%2F..%2F..%2Fsecret", swapped + "/logs/secret")) {
+            HttpResponse<String> reply = node.get("/ws/v1/node/containers/" + route);
+            assertThat(reply.statusCode()).as(route).isIn(400, 404);
+            assertThat(reply.body()).doesNotContain("classified");
+        }
+        String link = "/node/containerlogs/" + id + "/alice/%3Cb%3Ea%20b";
+        assertThat(node.get("/node/containerlogs/" + id + "/alice").body())
+                .contains(link, "&lt;b&gt;a b")
+                .doesNotContain("<b>");
+        assertThat(node.get(link).body()).isEqualTo("hi\n");
+        assertThat(node.get(link).headers().firstValue("X-Content-Type-Options"))
+                .hasValue("nosniff");
+    }
+
+    @Test
+    void aLogLargerThanTheAgentsHeapIsStreamed() throws Exception {
+        node.startProcess();
+        ContainerId id = node.application().start("truncate -s 300M $LOG_DIRS/huge");
+        node.end(id);
+
+        try (InputStream log =
+                node.uri("/node/containerlogs/" + id + "/alice/huge").toURL().openStream()) {
+            assertThat(log.transferTo(OutputStream.nullOutputStream())).isEqualTo(300L << 20);
+        }
+    }
+}
