@@ -12,25 +12,48 @@ import java.net.Proxy;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A manager's {@link Operations}, reached through {@code /api/v1}. It holds no connection or thread, and any thread may
+ * The active manager's {@link Operations}, reached through {@code /api/v1}. It holds no connection or thread, and any thread may
  * call it. It uses {@code HttpURLConnection} because {@code HttpClient} takes longer to start than a command to run.
  */
 public final class ApiClient implements Operations {
     private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
     private static final int READ_TIMEOUT_MILLIS = 8_000;
 
-    private final URI console;
-    private final Supplier<OperatorToken> token;
+    /** Twice the default ZooKeeper session, whose end is what lets a standby take over. */
+    private static final Duration LONGEST_ELECTION = Duration.ofSeconds(20);
 
-    /** The token is asked for only when a change is made, so a reader needs none. */
-    public ApiClient(URI console, Supplier<OperatorToken> token) {
-        this.console = console;
-        this.token = token;
+    private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
+
+    /** One of a cluster's managers. Its token is asked for only when a change is made, so a reader needs none. */
+    public record Manager(URI console, Supplier<OperatorToken> token) {}
+
+    private final List<Manager> managers;
+    private volatile Manager active;
+
+    public ApiClient(List<Manager> managers) {
+        this.managers = List.copyOf(managers);
+        this.active = managers.get(0);
+    }
+
+    /** Whether the manager with this console serves requests now. */
+    public static boolean isActive(URI console) {
+        try {
+            call(console, "GET", "cluster", null, new TypeReference<ClusterView>() {});
+            return true;
+        } catch (IOException | ApiException e) {
+            return false;
+        }
     }
 
     @Override
@@ -67,7 +90,7 @@ public final class ApiClient implements Operations {
 
     @Override
     public NodeView node(String id) {
-        return get("nodes/" + URLEncoder.encode(id, UTF_8), new TypeReference<NodeView>() {});
+        return get(nodePath(id), new TypeReference<NodeView>() {});
     }
 
     @Override
@@ -82,7 +105,18 @@ public final class ApiClient implements Operations {
 
     @Override
     public ApplicationView kill(String applicationId) {
-        return call(applicationPath(applicationId) + "/kill", token.get(), new TypeReference<ApplicationView>() {});
+        return change("POST", applicationPath(applicationId) + "/kill", new TypeReference<ApplicationView>() {});
+    }
+
+    @Override
+    public NodeView drain(String nodeId, @Nullable Duration timeout) {
+        String query = timeout == null ? "" : "?timeoutSeconds=" + timeout.toSeconds();
+        return change("POST", nodePath(nodeId) + "/drain" + query, new TypeReference<NodeView>() {});
+    }
+
+    @Override
+    public NodeView cancelDrain(String nodeId) {
+        return change("DELETE", nodePath(nodeId) + "/drain", new TypeReference<NodeView>() {});
     }
 
     /** Text such as {@code ..} or {@code a/b} names no application, and in a path it would name another route. */
@@ -93,6 +127,13 @@ public final class ApiClient implements Operations {
         return "applications/" + id;
     }
 
+    private static String nodePath(String id) {
+        if (!id.matches("[^/\\s]{1,255}:\\d{1,5}")) {
+            throw ApiException.noSuchNode(id);
+        }
+        return "nodes/" + URLEncoder.encode(id, UTF_8);
+    }
+
     private static String query(PageRequest page) {
         return "?limit=" + page.limit() + parameter("after", page.after());
     }
@@ -101,45 +142,86 @@ public final class ApiClient implements Operations {
         return value == null ? "" : "&" + name + "=" + URLEncoder.encode(value, UTF_8);
     }
 
+    /** Asks each manager in turn, the last active one first. While one is on standby, an election may still end well. */
     private <T> T get(String path, TypeReference<T> type) {
-        return call(path, null, type);
-    }
-
-    /** Reads, or with a token makes a change. */
-    private <T> T call(String path, @Nullable OperatorToken operator, TypeReference<T> type) {
-        try {
-            HttpURLConnection connection = (HttpURLConnection)
-                    console.resolve("/api/v1/" + path).toURL().openConnection(Proxy.NO_PROXY);
-            connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
-            connection.setReadTimeout(READ_TIMEOUT_MILLIS);
-            connection.setInstanceFollowRedirects(false);
-            if (operator != null) {
-                connection.setRequestMethod("POST");
-                connection.setRequestProperty("Authorization", operator.authorization());
-            }
-            boolean served = connection.getResponseCode() == HttpURLConnection.HTTP_OK;
-            try (InputStream body = served ? connection.getInputStream() : connection.getErrorStream()) {
-                if (served) {
-                    return Json.MAPPER.readValue(body, type);
+        Instant deadline = Instant.now().plus(LONGEST_ELECTION);
+        while (true) {
+            List<String> excuses = new ArrayList<>();
+            boolean hasStandby = false;
+            for (Manager manager : Stream.concat(Stream.of(active), managers.stream())
+                    .distinct()
+                    .toList()) {
+                try {
+                    T answer = call(manager.console(), "GET", path, null, type);
+                    active = manager;
+                    return answer;
+                } catch (IOException e) {
+                    excuses.add(silence(manager, e));
+                } catch (ApiException e) {
+                    if (e.code() != Code.STANDBY) {
+                        throw e;
+                    }
+                    hasStandby = true;
+                    excuses.add("The manager at %s is on standby.".formatted(manager.console()));
                 }
-                throw body == null ? notHeddle() : refusal(Json.MAPPER.readValue(body, ApiException.Body.class));
             }
-        } catch (JacksonException e) {
-            throw notHeddle();
-        } catch (IOException e) {
-            String cause = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
-            throw new ApiException(
-                    Code.UNAVAILABLE,
-                    "The manager at %s does not answer (%s). Start it, or check yarn.resourcemanager.webapp.address."
-                            .formatted(console, cause));
+            if (!hasStandby
+                    || Instant.now().isAfter(deadline)
+                    || Thread.currentThread().isInterrupted()) {
+                excuses.add(
+                        hasStandby
+                                ? "Check ZooKeeper, or make one active with yarn rmadmin -transitionToActive."
+                                : "Start a manager, or check yarn.resourcemanager.webapp.address.");
+                throw new ApiException(Code.UNAVAILABLE, String.join(" ", excuses));
+            }
+            LockSupport.parkNanos(BETWEEN_ROUNDS.toNanos());
         }
     }
 
-    private ApiException refusal(ApiException.Body body) {
-        return body.code() == null ? notHeddle() : new ApiException(body.code(), body.message());
+    /** Reads first, so that only the active manager's token is needed, and an absent manager is reported as such. */
+    private <T> T change(String method, String path, TypeReference<T> type) {
+        cluster();
+        Manager manager = active;
+        try {
+            return call(manager.console(), method, path, manager.token().get(), type);
+        } catch (IOException e) {
+            throw new ApiException(
+                    Code.UNAVAILABLE, silence(manager, e) + " The change may have been made. It is safe to repeat.");
+        }
     }
 
-    private ApiException notHeddle() {
+    private static <T> T call(
+            URI console, String method, String path, @Nullable OperatorToken token, TypeReference<T> type)
+            throws IOException {
+        HttpURLConnection connection =
+                (HttpURLConnection) console.resolve("/api/v1/" + path).toURL().openConnection(Proxy.NO_PROXY);
+        connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
+        connection.setInstanceFollowRedirects(false);
+        connection.setRequestMethod(method);
+        if (token != null) {
+            connection.setRequestProperty("Authorization", token.authorization());
+        }
+        boolean served = connection.getResponseCode() == HttpURLConnection.HTTP_OK;
+        try (InputStream body = served ? connection.getInputStream() : connection.getErrorStream()) {
+            if (served) {
+                return Json.MAPPER.readValue(body, type);
+            }
+            ApiException.Body refusal = body == null ? null : Json.MAPPER.readValue(body, ApiException.Body.class);
+            throw refusal == null || refusal.code() == null
+                    ? notHeddle(console)
+                    : new ApiException(refusal.code(), refusal.message());
+        } catch (JacksonException e) {
+            throw notHeddle(console);
+        }
+    }
+
+    private static String silence(Manager manager, IOException e) {
+        return "The manager at %s does not answer (%s)."
+                .formatted(manager.console(), e instanceof UnknownHostException ? "unknown host" : e.getMessage());
+    }
+
+    private static ApiException notHeddle(URI console) {
         return new ApiException(
                 Code.INTERNAL,
                 "The server at %s is not a Heddle manager. For a stock ResourceManager, use the yarn command."

@@ -12,7 +12,9 @@ public final class ApiException extends RuntimeException {
         NOT_FOUND(404),
         INTERNAL(500),
         /** The manager is down, starting or overloaded. The same request may succeed later. */
-        UNAVAILABLE(503);
+        UNAVAILABLE(503),
+        /** The manager is the standby of a pair. Ask the other. */
+        STANDBY(503);
 
         private final int status;
 
@@ -41,6 +43,10 @@ public final class ApiException extends RuntimeException {
 
     public static ApiException noSuchNode(String id) {
         return new ApiException(Code.NOT_FOUND, "No such node: " + id);
+    }
+
+    public static ApiException standby() {
+        return new ApiException(Code.STANDBY, "This manager is on standby. Ask the active one.");
     }
 
     public Code code() {

@@ -1,29 +1,43 @@
 package dev.heddle.api;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * One node.
  *
  * @param id {@code host:port}
- * @param health the agent's report; empty when all is well
+ * @param partition its label; empty if it has none
+ * @param note why it is unhealthy or quarantined, or what holds up its drain; empty when all is well
  * @param version the agent's
+ * @param reserved held for an ask that waits for more room here
+ * @param drainDeadlineMillis when a draining node leaves, whatever it still holds; null if it has no such time
  */
 public record NodeView(
         String id,
         String httpAddress,
         String rack,
+        String partition,
         State state,
-        String health,
+        String note,
         String version,
         long lastContactAtMillis,
         int containers,
         Size capacity,
-        Size used) {
+        Size used,
+        Size reserved,
+        @Nullable Long drainDeadlineMillis) {
 
-    /** Whether a node takes work, and if not, why. The names are YARN's. */
+    public String host() {
+        return id.substring(0, id.lastIndexOf(':'));
+    }
+
+    /** Whether a node takes work, and if not, why. */
     public enum State {
         RUNNING,
         UNHEALTHY,
-        DECOMMISSIONING,
+        /** Out for a while, because launches fail on it. */
+        QUARANTINED,
+        DRAINING,
         DECOMMISSIONED,
         LOST,
         SHUTDOWN

@@ -1,5 +1,8 @@
 package dev.heddle.api;
 
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Everything that an operator can see of a cluster or do to it. The manager implements it, the console serves it, and
  * {@link ApiClient} implements it again on the far side of HTTP.
@@ -34,4 +37,15 @@ public interface Operations {
      * @return the application as it is afterwards
      */
     ApplicationView kill(String applicationId);
+
+    /**
+     * Stops a node from taking new work, and returns once that is stored. It leaves when it holds nothing that is still
+     * needed, or when the timeout has passed. Draining it again replaces the timeout.
+     *
+     * @param timeout null for the site's default
+     */
+    NodeView drain(String nodeId, @Nullable Duration timeout);
+
+    /** Lets a node that is draining, or was drained, take work again. Any other stays as it is. */
+    NodeView cancelDrain(String nodeId);
 }

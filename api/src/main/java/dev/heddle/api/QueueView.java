@@ -6,13 +6,19 @@ import java.util.List;
  * A queue and those beneath it. A parent's figures include its children's.
  *
  * @param path from the root, as in {@code root.etl}
+ * @param steadyShare its share if every queue were busy
+ * @param fairShare its share among the queues that have applications
+ * @param reserved held on nodes for its asks, until they have room for them
  * @param asked what its applications still wait for
  */
 public record QueueView(
         String path,
         Size guarantee,
         Size maximum,
+        Size steadyShare,
+        Size fairShare,
         Size used,
+        Size reserved,
         Size asked,
         int waitingApplications,
         int runningApplications,

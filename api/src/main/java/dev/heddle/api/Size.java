@@ -1,5 +1,6 @@
 package dev.heddle.api;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.TreeMap;
@@ -11,6 +12,11 @@ import java.util.TreeMap;
  */
 public record Size(long memoryMb, double cores, Map<String, Long> others) {
     public static final Size NONE = new Size(0, 0, Map.of());
+
+    @JsonIgnore
+    public boolean isNone() {
+        return memoryMb == 0 && cores == 0 && others.values().stream().allMatch(amount -> amount == 0);
+    }
 
     /** For people, as in {@code 1.5 GB, 2 cores}. */
     public String describe() {

@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -47,6 +49,32 @@ final class Converters {
             }
             int power = size.group(2) == null ? 0 : "mgt".indexOf(size.group(2).toLowerCase(Locale.ROOT));
             return (long) Math.ceil(Double.parseDouble(size.group(1)) * Math.pow(1024, power));
+        }
+    }
+
+    /** A time such as {@code 90s} or {@code 2h}. A bare number is seconds. */
+    static final class Time implements ITypeConverter<Duration> {
+        private static final Pattern TIME = Pattern.compile("(\\d{1,9}) ?([smhd]?)", Pattern.CASE_INSENSITIVE);
+        private static final Duration LONGEST = Duration.ofDays(365);
+
+        @Override
+        public Duration convert(String text) {
+            Matcher time = TIME.matcher(text.strip());
+            if (!time.matches()) {
+                throw new TypeConversionException("'%s' is not a time such as 90s, 15m, 2h or 1d".formatted(text));
+            }
+            Duration value = Duration.of(
+                    Long.parseLong(time.group(1)),
+                    switch (time.group(2).toLowerCase(Locale.ROOT)) {
+                        case "m" -> ChronoUnit.MINUTES;
+                        case "h" -> ChronoUnit.HOURS;
+                        case "d" -> ChronoUnit.DAYS;
+                        default -> ChronoUnit.SECONDS;
+                    });
+            if (value.compareTo(LONGEST) > 0) {
+                throw new TypeConversionException("'%s' is more than %d days".formatted(text, LONGEST.toDays()));
+            }
+            return value;
         }
     }
 }

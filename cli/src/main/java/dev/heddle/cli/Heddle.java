@@ -34,6 +34,7 @@ public final class Heddle {
             LogsCommand.class,
             KillCommand.class,
             NodesCommand.class,
+            DrainCommand.class,
             QueuesCommand.class,
             CheckCommand.class);
 

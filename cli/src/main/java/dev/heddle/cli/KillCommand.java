@@ -13,7 +13,7 @@ final class KillCommand extends Report<ApplicationView> {
 
     @Override
     ApplicationView fetch(Operations cluster) {
-        // Read first, so that a wrong id or an absent manager is not reported as a missing token.
+        // Read first, so that a wrong id is not reported as a missing token.
         ApplicationView before = cluster.application(id).application();
         return before.state().hasEnded() ? before : cluster.kill(id);
     }

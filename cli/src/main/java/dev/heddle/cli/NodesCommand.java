@@ -19,20 +19,34 @@ final class NodesCommand extends Report<NodesCommand.Answer> {
 
     @Override
     void print(Answer answer, Terminal out) {
-        Table table = new Table().row("ID", "STATE", "RACK", "CONTAINERS", "USED", "CAPACITY", "HEALTH");
-        for (NodeView node : answer.nodes()) {
+        printTable(answer.nodes(), out);
+        if (answer.nodes().isEmpty()) {
+            Terminal.ERR.println("No agent has registered. Start one with heddle agent.");
+        }
+    }
+
+    static void printTable(List<NodeView> nodes, Terminal out) {
+        Table table =
+                new Table().row("ID", "STATE", "RACK", "LABEL", "CONTAINERS", "USED", "RESERVED", "CAPACITY", "NOTE");
+        for (NodeView node : nodes) {
             table.row(
                     node.id(),
                     node.state(),
                     node.rack(),
+                    node.partition(),
                     node.containers(),
-                    node.used().describe(),
-                    node.capacity().describe(),
-                    node.health().isBlank() ? "-" : node.health());
+                    amount(node.used()),
+                    amount(node.reserved()),
+                    amount(node.capacity()),
+                    note(node));
         }
         table.printTo(out);
-        if (answer.nodes().isEmpty()) {
-            Terminal.ERR.println("No agent has registered. Start one with heddle agent.");
-        }
+    }
+
+    private static String note(NodeView node) {
+        Long deadline = node.drainDeadlineMillis();
+        return node.state() == NodeView.State.DRAINING && deadline != null
+                ? "%s (leaves by %s)".formatted(node.note(), time(deadline)).strip()
+                : node.note();
     }
 }

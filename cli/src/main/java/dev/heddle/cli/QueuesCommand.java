@@ -15,7 +15,8 @@ final class QueuesCommand extends Report<QueueView> {
 
     @Override
     void print(QueueView root, Terminal out) {
-        Table table = new Table().row("QUEUE", "RUNNING", "WAITING", "USED", "ASKED", "GUARANTEE", "MAXIMUM");
+        Table table = new Table()
+                .row("QUEUE", "RUNNING", "WAITING", "USED", "RESERVED", "ASKED", "GUARANTEE", "FAIR SHARE", "MAXIMUM");
         addRows(root, table);
         table.printTo(out);
     }
@@ -25,10 +26,12 @@ final class QueuesCommand extends Report<QueueView> {
                 queue.path(),
                 queue.runningApplications(),
                 queue.waitingApplications(),
-                queue.used().describe(),
-                queue.asked().describe(),
-                queue.guarantee().describe(),
-                queue.maximum().describe());
+                amount(queue.used()),
+                amount(queue.reserved()),
+                amount(queue.asked()),
+                amount(queue.guarantee()),
+                amount(queue.fairShare()),
+                amount(queue.maximum()));
         queue.children().forEach(child -> addRows(child, table));
     }
 }

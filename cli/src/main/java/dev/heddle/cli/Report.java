@@ -1,6 +1,7 @@
 package dev.heddle.cli;
 
 import dev.heddle.api.Operations;
+import dev.heddle.api.Size;
 import dev.heddle.cli.shell.Terminal;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -38,5 +39,10 @@ abstract class Report<T> implements Runnable {
 
     static String time(long epochMillis) {
         return TIME.format(Instant.ofEpochMilli(epochMillis).atZone(ZoneId.systemDefault()));
+    }
+
+    /** For a cell of a table, where zeros would hide the figures that matter. */
+    static String amount(Size size) {
+        return size.isNone() ? "" : size.describe();
     }
 }

@@ -12,10 +12,12 @@ import io.javalin.Javalin;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** {@code /api/v1}: one route for each method of {@link Operations}. */
 final class ApiRoutes {
@@ -41,6 +43,11 @@ final class ApiRoutes {
         get(routes, "queues", request -> operations.queues());
         routes.post(
                 "/api/v1/applications/{id}/kill", request -> reply(request, operations.kill(request.pathParam("id"))));
+        routes.post(
+                "/api/v1/nodes/{id}/drain",
+                request -> reply(request, operations.drain(request.pathParam("id"), timeout(request))));
+        routes.delete(
+                "/api/v1/nodes/{id}/drain", request -> reply(request, operations.cancelDrain(request.pathParam("id"))));
     }
 
     private static void get(Javalin routes, String path, Function<Context, Object> view) {
@@ -65,6 +72,16 @@ final class ApiRoutes {
                     Code.BAD_REQUEST,
                     "limit is '%s', but must be a number from 1 to %d".formatted(limit, PageRequest.MAX_LIMIT));
         }
+    }
+
+    private static @Nullable Duration timeout(Context request) {
+        String seconds = request.queryParam("timeoutSeconds");
+        if (seconds != null && !seconds.matches("\\d{1,9}")) {
+            throw new ApiException(
+                    Code.BAD_REQUEST,
+                    "timeoutSeconds is '%s', but must be a whole number of up to nine digits".formatted(seconds));
+        }
+        return seconds == null ? null : Duration.ofSeconds(Long.parseLong(seconds));
     }
 
     private static ApplicationFilter filter(Context request) {

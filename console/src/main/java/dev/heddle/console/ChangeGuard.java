@@ -6,9 +6,12 @@ import dev.heddle.api.OperatorToken;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
+import java.util.Set;
 
 /** Refuses any request but a read unless it carries the operator's token. It sees every route, present or future. */
 final class ChangeGuard implements Handler {
+    private static final Set<HandlerType> READS = Set.of(HandlerType.GET, HandlerType.HEAD, HandlerType.OPTIONS);
+
     private final OperatorToken token;
 
     ChangeGuard(OperatorToken token) {
@@ -17,7 +20,7 @@ final class ChangeGuard implements Handler {
 
     @Override
     public void handle(Context request) {
-        if (request.method() == HandlerType.GET || request.method() == HandlerType.HEAD) {
+        if (READS.contains(request.method())) {
             return;
         }
         // Masters' pages are users' content, and a browser shows them from another port of this very host.

@@ -1,13 +1,18 @@
 package dev.heddle.console;
 
+import dev.heddle.api.ApiClient;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApiException.Code;
 import dev.heddle.api.Operations;
 import dev.heddle.api.OperatorToken;
 import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
 import io.javalin.router.EndpointNotFound;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,11 +31,11 @@ public final class Console implements AutoCloseable {
 
     /**
      * Starts serving.
-     *
+     * @param peers the consoles of the cluster's other managers, to which readers are sent while this one is on standby
      * @throws IOException if the address cannot be bound
      */
     public static Console start(
-            InetSocketAddress address, Operations operations, OperatorToken token, MasterProxy proxy)
+            InetSocketAddress address, Operations operations, OperatorToken token, MasterProxy proxy, List<URI> peers)
             throws IOException {
         return new Console(WebServer.start("console", address, routes -> {
             routes.before(Console::confineBrowsers);
@@ -39,7 +44,7 @@ public final class Console implements AutoCloseable {
             new StockRoutes(operations).addTo(routes);
             new Pages(operations).addTo(routes);
             routes.get("/proxy/*", request -> proxy.redirect(request, operations));
-            routes.exception(ApiException.class, Console::refuse);
+            routes.exception(ApiException.class, (refusal, request) -> redirectOrRefuse(refusal, request, peers));
             routes.exception(
                     EndpointNotFound.class,
                     (e, request) -> refuse(
@@ -69,6 +74,18 @@ public final class Console implements AutoCloseable {
     private static void confineBrowsers(Context request) {
         request.header("Content-Security-Policy", "default-src 'none'; style-src 'self'; frame-ancestors 'none'");
         request.header("X-Content-Type-Options", "nosniff");
+    }
+
+    /** Callers of {@code /api} are left to try the other managers themselves, since each has a token of its own. */
+    private static void redirectOrRefuse(ApiException refusal, Context request, List<URI> peers) {
+        Optional<URI> active = refusal.code() == Code.STANDBY && !request.path().startsWith("/api/")
+                ? peers.stream().filter(ApiClient::isActive).findFirst()
+                : Optional.empty();
+        active.ifPresentOrElse(
+                peer -> request.redirect(
+                        "http://" + peer.getRawAuthority() + request.path() + MasterProxy.query(request),
+                        HttpStatus.TEMPORARY_REDIRECT),
+                () -> refuse(refusal, request));
     }
 
     /** Words a refusal in the form that the route's callers read. */

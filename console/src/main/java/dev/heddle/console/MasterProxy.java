@@ -164,7 +164,7 @@ public final class MasterProxy implements AutoCloseable {
         return path;
     }
 
-    private static String query(Context request) {
+    static String query(Context request) {
         return request.queryString() == null ? "" : "?" + request.queryString();
     }
 

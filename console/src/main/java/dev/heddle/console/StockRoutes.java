@@ -24,8 +24,10 @@ final class StockRoutes {
     }
 
     void addTo(Javalin routes) {
-        get(routes, "", "clusterInfo", request -> ClusterInfo.of(operations.cluster()));
-        get(routes, "/info", "clusterInfo", request -> ClusterInfo.of(operations.cluster()));
+        // Hadoop's client asks this first, to learn how to sign in, and gives up on any answer but 200.
+        routes.options("/ws/*", request -> request.header("Allow", "GET, OPTIONS"));
+        get(routes, "", "clusterInfo", request -> info());
+        get(routes, "/info", "clusterInfo", request -> info());
         get(routes, "/nodes", "nodes", request -> Map.of("node", nodes(request)));
         get(routes, "/nodes/{id}", "node", request -> Node.of(operations.node(request.pathParam("id"))));
         get(routes, "/apps/{id}/appattempts", "appAttempts", request -> Map.of("appAttempt", attempts(request)));
@@ -33,6 +35,18 @@ final class StockRoutes {
 
     private static void get(Javalin routes, String path, String wrapper, Function<Context, Object> view) {
         routes.get("/ws/v1/cluster" + path, request -> ApiRoutes.reply(request, Map.of(wrapper, view.apply(request))));
+    }
+
+    /** Load balancers and failover scripts read {@code haState}, so a standby answers this itself. */
+    private Object info() {
+        try {
+            return ClusterInfo.of(operations.cluster());
+        } catch (ApiException e) {
+            if (e.code() != ApiException.Code.STANDBY) {
+                throw e;
+            }
+            return Map.of("state", "STARTED", "haState", "STANDBY");
+        }
     }
 
     private List<Node> nodes(Context request) {
@@ -55,7 +69,7 @@ final class StockRoutes {
             case BAD_REQUEST -> "org.apache.hadoop.yarn.webapp.BadRequestException";
             case NOT_FOUND -> "org.apache.hadoop.yarn.webapp.NotFoundException";
             case UNAUTHORIZED, FORBIDDEN -> "org.apache.hadoop.yarn.webapp.ForbiddenException";
-            case INTERNAL, UNAVAILABLE -> "org.apache.hadoop.yarn.exceptions.YarnException";
+            case INTERNAL, UNAVAILABLE, STANDBY -> "org.apache.hadoop.yarn.exceptions.YarnException";
         };
         String name = javaClass.substring(javaClass.lastIndexOf('.') + 1);
         return Map.of("RemoteException", new RemoteFailure(name, refusal.body().message(), javaClass));
@@ -78,7 +92,18 @@ final class StockRoutes {
         DECOMMISSIONED,
         LOST,
         REBOOTED,
-        SHUTDOWN
+        SHUTDOWN;
+
+        static NodeState of(NodeView.State state) {
+            return switch (state) {
+                case RUNNING -> RUNNING;
+                case UNHEALTHY, QUARANTINED -> UNHEALTHY;
+                case DRAINING -> DECOMMISSIONING;
+                case DECOMMISSIONED -> DECOMMISSIONED;
+                case LOST -> LOST;
+                case SHUTDOWN -> SHUTDOWN;
+            };
+        }
     }
 
     record Node(
@@ -101,12 +126,12 @@ final class StockRoutes {
             return new Node(
                     node.id(),
                     node.rack(),
-                    NodeState.valueOf(node.state().name()),
-                    node.id().substring(0, node.id().lastIndexOf(':')),
+                    NodeState.of(node.state()),
+                    node.host(),
                     node.httpAddress(),
                     node.lastContactAtMillis(),
                     node.version(),
-                    node.health(),
+                    node.note(),
                     node.containers(),
                     node.used().memoryMb(),
                     node.capacity().memoryMb() - node.used().memoryMb(),

@@ -19,6 +19,7 @@ import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -29,7 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ConsoleTest extends ServedCluster {
     private Operations client() {
-        return new ApiClient(URI.create(onConsole("/")), () -> OperatorToken.read(dataDir));
+        return new ApiClient(
+                List.of(new ApiClient.Manager(URI.create(onConsole("/")), () -> OperatorToken.read(dataDir))));
     }
 
     private JsonNode json(String path) throws Exception {
@@ -115,6 +117,20 @@ class ConsoleTest extends ServedCluster {
     }
 
     @Test
+    void aDrainAndItsCancellationReachTheCluster() throws Exception {
+        client().drain("worker:45454", Duration.ofMinutes(2));
+        client().drain("worker:45454", null);
+        client().cancelDrain("worker:45454");
+        String drain = onConsole("/api/v1/nodes/worker:45454/drain");
+        assertThat(send("DELETE", drain).statusCode()).isEqualTo(401);
+        assertThat(send("POST", drain + "?timeoutSeconds=-1", "Authorization", token.authorization())
+                        .statusCode())
+                .isEqualTo(400);
+        assertThatThrownBy(() -> client().drain("..", null)).hasMessage("No such node: ..");
+        assertThat(cluster.drains).containsExactly("worker:45454 PT2M", "worker:45454 null", "worker:45454 cancelled");
+    }
+
+    @Test
     void theTokenIsPrivateAndAnOldOneIsRefusedInWords() throws Exception {
         String id = cluster.add("job", State.RUNNING, null).id();
         OperatorToken.issue(dataDir);
@@ -128,6 +144,8 @@ class ConsoleTest extends ServedCluster {
     void stockRoutesHaveTheFieldsThatTheYarnCommandReads() throws Exception {
         String id = cluster.add("job", State.RUNNING, null).id();
 
+        assertThat(send("OPTIONS", onConsole("/ws/v1/cluster/info")).statusCode())
+                .isEqualTo(200);
         assertThat(json("/ws/v1/cluster/info").at("/clusterInfo/startedOn").asLong())
                 .isEqualTo(1_234);
         assertThat(json("/ws/v1/cluster/nodes/worker:45454")
@@ -157,7 +175,7 @@ class ConsoleTest extends ServedCluster {
 
     @Test
     void aTakenPortIsRefusedAndAClosedOneIsReported() {
-        assertThatThrownBy(() -> Console.start(console.address(), cluster, token, proxy))
+        assertThatThrownBy(() -> Console.start(console.address(), cluster, token, proxy, List.of()))
                 .isInstanceOf(BindException.class);
 
         console.close();

@@ -15,11 +15,13 @@ import dev.heddle.api.PageRequest;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
 import dev.heddle.api.Why;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A cluster that holds whatever applications a test gives it. */
 final class FakeCluster implements Operations {
@@ -28,17 +30,23 @@ final class FakeCluster implements Operations {
             "worker:45454",
             "worker:8042",
             "/default-rack",
+            "",
             NodeView.State.RUNNING,
             "",
             "1",
             5,
             1,
             SIZE,
-            new Size(1024, 0.5, Map.of()));
+            new Size(1024, 0.5, Map.of()),
+            Size.NONE,
+            null);
     static final Why WHY = new Why(List.of(new Why.Reason("QUEUE_FULL", "The queue is full.", null)));
 
     private final NavigableMap<String, ApplicationView> applications =
             new ConcurrentSkipListMap<>(Comparator.reverseOrder());
+
+    final List<String> drains = new CopyOnWriteArrayList<>();
+    volatile boolean isStandby;
 
     ApplicationView add(String name, State state, String trackingUrl) {
         return put("application_1_%04d".formatted(applications.size() + 1), name, state, trackingUrl);
@@ -68,6 +76,9 @@ final class FakeCluster implements Operations {
 
     @Override
     public ClusterView cluster() {
+        if (isStandby) {
+            throw ApiException.standby();
+        }
         return new ClusterView(1, "1", 1_234, 1, SIZE, Size.NONE, 0, applications.size());
     }
 
@@ -80,6 +91,9 @@ final class FakeCluster implements Operations {
 
     @Override
     public ApplicationDetail application(String id) {
+        if (isStandby) {
+            throw ApiException.standby();
+        }
         if (!applications.containsKey(id)) {
             throw ApiException.noSuchApplication(id);
         }
@@ -133,11 +147,15 @@ final class FakeCluster implements Operations {
                 "root",
                 SIZE,
                 SIZE,
+                SIZE,
+                SIZE,
+                Size.NONE,
                 Size.NONE,
                 Size.NONE,
                 0,
                 0,
-                List.of(new QueueView("root.etl", SIZE, SIZE, Size.NONE, Size.NONE, 0, 0, List.of())));
+                List.of(new QueueView(
+                        "root.etl", SIZE, SIZE, SIZE, SIZE, Size.NONE, Size.NONE, Size.NONE, 0, 0, List.of())));
     }
 
     @Override
@@ -148,5 +166,17 @@ final class FakeCluster implements Operations {
     @Override
     public ApplicationView kill(String applicationId) {
         return put(applicationId, application(applicationId).application().name(), State.KILLED, null);
+    }
+
+    @Override
+    public NodeView drain(String nodeId, Duration timeout) {
+        drains.add(node(nodeId).id() + " " + timeout);
+        return NODE;
+    }
+
+    @Override
+    public NodeView cancelDrain(String nodeId) {
+        drains.add(node(nodeId).id() + " cancelled");
+        return NODE;
     }
 }

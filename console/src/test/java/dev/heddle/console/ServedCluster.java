@@ -10,6 +10,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,7 +33,7 @@ abstract class ServedCluster {
     void serve() throws IOException {
         token = OperatorToken.issue(dataDir);
         proxy = MasterProxy.start(ANY_PORT, cluster);
-        console = Console.start(ANY_PORT, cluster, token, proxy);
+        console = Console.start(ANY_PORT, cluster, token, proxy, List.of());
     }
 
     @AfterEach

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Rows of text in aligned columns. */
+/** Rows of text in aligned columns. An empty cell shows as a dash. */
 public final class Table {
     private static final String GAP = "  ";
 
@@ -15,7 +15,7 @@ public final class Table {
 
     public Table row(Object... cells) {
         rows.add(Arrays.stream(cells)
-                .map(cell -> Escapes.oneLine(cell.toString()))
+                .map(cell -> cell.toString().isBlank() ? "-" : Escapes.oneLine(cell.toString()))
                 .toList());
         return this;
     }
