@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.cli.run.ContainerSize;
 import dev.heddle.cli.run.Run;
 import dev.heddle.cli.run.RunRequest;
 import java.io.IOException;
@@ -45,6 +46,16 @@ final class RunCommand implements Callable<Integer> {
             description = "For each container. Default: 1.")
     int cores = 1;
 
+    @Option(
+            names = "--gpus",
+            paramLabel = "N",
+            converter = Converters.Positive.class,
+            description = "For each container. Default: none.")
+    int gpus;
+
+    @Option(names = "--gang", description = "Start all the containers together, or none.")
+    boolean gang;
+
     @Option(names = "--queue", paramLabel = "QUEUE", description = "Default: the one that the cluster chooses.")
     String queue = YarnConfiguration.DEFAULT_QUEUE_NAME;
 
@@ -67,7 +78,7 @@ final class RunCommand implements Callable<Integer> {
         // Not the arguments: a name is public, and they may hold secrets.
         String title = Objects.requireNonNullElse(name, command.get(0));
         Run.execute(
-                new RunRequest(command, count, memoryMb, cores, queue, title),
+                new RunRequest(command, count, new ContainerSize(memoryMb, cores, gpus), gang, queue, title),
                 conf.settings().hadoop());
         return 0;
     }

@@ -21,6 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.security.token.TokenIdentifier;
@@ -34,7 +35,6 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.Priority;
-import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -76,6 +76,8 @@ public final class RunMaster {
         Configuration hadoop = new YarnConfiguration();
         orders.settings().forEach(hadoop::set);
         UserGroupInformation.setConfiguration(hadoop);
+        SecurityUtil.setConfiguration(hadoop);
+        ContainerSize.declareTypes();
         new RunMaster(orders, hadoop).run();
     }
 
@@ -138,7 +140,7 @@ public final class RunMaster {
                 ? List.of(ResourceRequest.newInstance(
                         Priority.newInstance(0),
                         ResourceRequest.ANY,
-                        Resource.newInstance(orders.memoryMb(), orders.cores()),
+                        orders.size().toWire(),
                         orders.count() - granted))
                 : List.of();
         float progress = (float) (granted - running.size()) / orders.count();

@@ -1,6 +1,5 @@
 package dev.heddle.cli.run;
 
-import dev.heddle.api.Size;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Terminal;
 import java.io.IOException;
@@ -8,6 +7,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
@@ -49,23 +49,23 @@ final class Submission implements AutoCloseable {
     }
 
     static Submission submit(RunRequest request, Configuration hadoop) throws IOException {
+        ContainerSize.declareTypes();
         MasterOrders orders = MasterOrders.of(request, hadoop);
         ApplicationClientProtocol manager =
                 ClientRMProxy.createRMProxy(impatient(hadoop), ApplicationClientProtocol.class);
         try {
             GetNewApplicationResponse offer = newApplication(manager, hadoop);
-            Resource largest = offer.getMaximumResourceCapability();
-            if (request.memoryMb() > largest.getMemorySize() || request.cores() > largest.getVirtualCores()) {
+            ContainerSize largest = ContainerSize.of(offer.getMaximumResourceCapability());
+            if (!request.size().fitsIn(largest)) {
                 throw new Failure("A container of %s is too large: this cluster allows at most %s. Ask for less."
-                        .formatted(
-                                new Size(request.memoryMb(), request.cores(), Map.of()).describe(),
-                                new Size(largest.getMemorySize(), largest.getVirtualCores(), Map.of()).describe()));
+                        .formatted(request.size().describe(), largest.describe()));
             }
             ApplicationSubmissionContext context = Records.newRecord(ApplicationSubmissionContext.class);
             context.setApplicationId(offer.getApplicationId());
             context.setApplicationName(request.name());
             context.setApplicationType(TYPE);
             context.setQueue(request.queue());
+            context.setApplicationTags(request.isGang() ? Set.of("heddle.gang=" + request.count()) : Set.of());
             context.setResource(Resource.newInstance(MASTER_MEMORY_MB, 1));
             context.setMaxAppAttempts(1); // The command may not be safe to run twice.
             context.setAMContainerSpec(ContainerLaunchContext.newInstance(
