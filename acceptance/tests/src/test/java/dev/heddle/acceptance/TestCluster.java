@@ -1,0 +1,247 @@
+package dev.heddle.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.Operations;
+import dev.heddle.cli.shell.ManagerAddress;
+import dev.heddle.yarn.config.Settings;
+import java.io.IOException;
+import java.io.Writer;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+
+/** A cluster of real processes on loopback, Heddle's or stock's in any mix, all reading the same kind of files. */
+final class TestCluster implements AutoCloseable {
+    /** Whose daemon. */
+    enum Maker {
+        HEDDLE,
+        STOCK
+    }
+
+    private static final String HOST = "127.0.0.1";
+    private static final String STOCK_PACKAGE = "org.apache.hadoop.yarn.server.";
+
+    private static final List<String> MANAGER_PORTS =
+            List.of("address", "scheduler.address", "resource-tracker.address", "admin.address", "webapp.address");
+    private static final String QUEUE_KEYS = "yarn\\.scheduler\\.capacity\\..*";
+    private static final Set<Integer> PORTS_GIVEN = new HashSet<>();
+
+    private final Path folder;
+    private final Map<String, String> keys = new TreeMap<>();
+    private final Deque<Program> programs = new ArrayDeque<>();
+    private int nodes;
+
+    /** Writes the configuration and starts nothing. */
+    TestCluster(Path folder, Map<String, String> overrides) throws IOException {
+        this.folder = folder;
+        for (String port : MANAGER_PORTS) {
+            keys.put("yarn.resourcemanager." + port, HOST + ":" + freePort());
+        }
+        for (String port : List.of("address", "localizer.address", "webapp.address")) {
+            keys.put("yarn.nodemanager." + port, HOST + ":0");
+        }
+        String classPath = conf() + "," + Checkout.HADOOP_JARS;
+        keys.put("fs.defaultFS", "file:///");
+        keys.put("hadoop.tmp.dir", folder + "/tmp");
+        keys.put("heddle.data.dir", folder + "/data");
+        keys.put("yarn.resourcemanager.hostname", HOST);
+        keys.put("yarn.scheduler.minimum-allocation-mb", "256");
+        keys.put("yarn.nodemanager.hostname", HOST);
+        keys.put("yarn.nodemanager.resource.memory-mb", "8192");
+        keys.put("yarn.nodemanager.resource.cpu-vcores", "8");
+        keys.put("yarn.nodemanager.aux-services", "mapreduce_shuffle");
+        keys.put("yarn.nodemanager.aux-services.mapreduce_shuffle.class", "org.apache.hadoop.mapred.ShuffleHandler");
+        keys.put("yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage", "100");
+        keys.put("yarn.nodemanager.recovery.supervised", "false");
+        keys.put("yarn.nodemanager.remote-app-log-dir", folder + "/aggregated");
+        keys.put("yarn.nodemanager.vmem-check-enabled", "false");
+        keys.put("yarn.log-aggregation-enable", "true");
+        keys.put("yarn.application.classpath", classPath);
+        keys.put("yarn.app.mapreduce.am.staging-dir", folder + "/staging");
+        keys.put("mapreduce.application.classpath", classPath);
+        keys.put("mapreduce.framework.name", "yarn");
+        keys.put("mapreduce.jobhistory.address", HOST + ":" + freePort());
+        keys.put("mapreduce.shuffle.port", "0");
+        keys.put("yarn.scheduler.capacity.root.queues", "default");
+        keys.put("yarn.scheduler.capacity.root.default.capacity", "100");
+        keys.put("yarn.scheduler.capacity.maximum-am-resource-percent", "0.5");
+        keys.putAll(overrides);
+        write(conf(), keys);
+    }
+
+    /** Returns once every agent has registered. */
+    static TestCluster start(Path folder, Map<String, String> overrides, Maker manager, Maker... agents)
+            throws IOException {
+        TestCluster cluster = new TestCluster(folder, overrides);
+        try {
+            cluster.startManager(manager);
+            for (Maker agent : agents) {
+                cluster.startAgent(agent);
+            }
+            return cluster;
+        } catch (IOException | RuntimeException | AssertionError e) {
+            cluster.close();
+            throw e;
+        }
+    }
+
+    Program startManager(Maker maker) throws IOException {
+        Program manager = maker == Maker.HEDDLE ? heddle("manager") : stock("resourcemanager.ResourceManager", conf());
+        manager.awaitOutput(maker == Maker.HEDDLE ? "Manager ready" : "Transitioned to active state");
+        return manager;
+    }
+
+    /** The overrides for a pair, {@code rm1} and {@code rm2}, that elects through this ZooKeeper. */
+    static Map<String, String> pair(String zooKeeper) throws IOException {
+        Map<String, String> keys = new TreeMap<>(Map.of(
+                "yarn.resourcemanager.ha.enabled", "true",
+                "yarn.resourcemanager.ha.rm-ids", "rm1,rm2",
+                "yarn.resourcemanager.cluster-id", "test",
+                "hadoop.zk.address", zooKeeper));
+        for (String port : MANAGER_PORTS) {
+            keys.put("yarn.resourcemanager." + port + ".rm1", HOST + ":" + freePort());
+            keys.put("yarn.resourcemanager." + port + ".rm2", HOST + ":" + freePort());
+        }
+        return keys;
+    }
+
+    /** Starts one of a {@link #pair}, and returns once it is active or on standby. */
+    Program startManager(String id) throws IOException {
+        Map<String, String> own = new TreeMap<>(keys);
+        own.put("yarn.resourcemanager.ha.id", id);
+        write(folder.resolve(id), own);
+        Program manager = heddle("manager", "--conf", folder.resolve(id));
+        manager.awaitOutput("Manager ready");
+        return manager;
+    }
+
+    /** Starts one of Heddle's daemons again, after it has ended, on the same files. */
+    Program restart(Program daemon) throws IOException {
+        Program next = own(daemon.again());
+        next.awaitOutput("(Manager|Agent) ready");
+        return next;
+    }
+
+    /** The Nth agent keeps its files in {@code node-N}, counting from 1. */
+    Program startAgent(Maker maker) throws IOException {
+        Path node = folder.resolve("node-" + ++nodes);
+        Map<String, String> own = new TreeMap<>(keys);
+        own.put("heddle.data.dir", node + "/data");
+        own.put("yarn.nodemanager.local-dirs", node + "/local");
+        own.put("yarn.nodemanager.log-dirs", node + "/logs");
+        write(node.resolve("conf"), own);
+        Program agent = maker == Maker.HEDDLE
+                ? own(Program.heddle(folder, Map.of(), "agent", "--conf", node.resolve("conf")))
+                : stock("nodemanager.NodeManager", node.resolve("conf"));
+        agent.awaitOutput(maker == Maker.HEDDLE ? "Agent ready" : "Registered with ResourceManager");
+        return agent;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    Path conf() {
+        return folder.resolve("conf");
+    }
+
+    String key(String name) {
+        return keys.get(name);
+    }
+
+    Configuration hadoop() {
+        Configuration hadoop = new Configuration();
+        keys.forEach(hadoop::set);
+        return hadoop;
+    }
+
+    URI console() {
+        return URI.create("http://" + key("yarn.resourcemanager.webapp.address") + "/");
+    }
+
+    Operations operations() {
+        return ManagerAddress.connect(Settings.load(conf()));
+    }
+
+    ApplicationView application(String id) {
+        return operations().application(id).application();
+    }
+
+    /** Waits for an application to end, and expects that it did its work. */
+    void assertSucceeds(String id) {
+        ApplicationView ended = await().atMost(Program.PATIENCE)
+                .until(() -> application(id), app -> app.state().hasEnded());
+        assertThat(ended.outcome()).as(ended.diagnostics()).isEqualTo(ApplicationView.Outcome.SUCCEEDED);
+    }
+
+    Program heddle(Object... arguments) throws IOException {
+        return own(Program.heddle(folder, Map.of("HADOOP_CONF_DIR", conf()), arguments));
+    }
+
+    /** Starts a Java program that is a client of this cluster. */
+    Program client(String name, Map<String, ?> environment, List<?> classPath, Object... arguments) throws IOException {
+        Map<String, Object> variables = new HashMap<>(environment);
+        variables.put("HADOOP_CONF_DIR", conf());
+        List<?> withConf = Stream.concat(Stream.of(conf()), classPath.stream()).toList();
+        return own(Program.start(folder, name, variables, Checkout.java(folder, withConf, arguments)));
+    }
+
+    @Override
+    public void close() {
+        programs.forEach(Program::close);
+    }
+
+    /** Never the same one twice, though the first has not been bound yet. */
+    static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return PORTS_GIVEN.add(socket.getLocalPort()) ? socket.getLocalPort() : freePort();
+        }
+    }
+
+    private Program stock(String main, Path conf) throws IOException {
+        List<?> classPath = List.of(conf, Checkout.libraries("stock").resolve("*"));
+        return own(Program.start(folder, "stock", Map.of(), Checkout.java(folder, classPath, STOCK_PACKAGE + main)));
+    }
+
+    private Program own(Program program) {
+        programs.push(program);
+        return program;
+    }
+
+    private static void write(Path conf, Map<String, String> keys) throws IOException {
+        Files.createDirectories(conf);
+        writeFile(conf.resolve("core-site.xml"), keys, "(fs|hadoop)\\..*");
+        writeFile(conf.resolve("mapred-site.xml"), keys, "(mapreduce|yarn\\.app)\\..*");
+        writeFile(conf.resolve("yarn-site.xml"), keys, "(heddle|yarn(?!\\.app\\.|\\.scheduler\\.capacity\\.))\\..*");
+        writeFile(conf.resolve("capacity-scheduler.xml"), keys, QUEUE_KEYS);
+        Files.writeString(conf.resolve("log4j.properties"), """
+                log4j.rootLogger=INFO,err
+                log4j.appender.err=org.apache.log4j.ConsoleAppender
+                log4j.appender.err.target=System.err
+                log4j.appender.err.layout=org.apache.log4j.TTCCLayout
+                """);
+    }
+
+    private static void writeFile(Path file, Map<String, String> keys, String chosen) throws IOException {
+        Configuration values = new Configuration(false);
+        keys.keySet().stream().filter(key -> key.matches(chosen)).forEach(key -> values.set(key, keys.get(key)));
+        try (Writer writer = Files.newBufferedWriter(file)) {
+            values.writeXml(writer);
+        }
+    }
+}
