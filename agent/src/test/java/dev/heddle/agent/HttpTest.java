@@ -6,10 +6,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.HttpURLConnection;
 import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.hadoop.security.authentication.client.AuthenticatedURL;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.junit.jupiter.api.Test;
 
@@ -63,6 +66,20 @@ class HttpTest extends NodeTest {
                         .body())
                 .isEqualTo("789\n");
         assertThat(node.get(logs + "/stdout?size=many").statusCode()).isEqualTo(400);
+    }
+
+    @Test
+    void theClientOfYarnLogsIsAnswered() throws Exception {
+        ContainerId id = node.start().application().start("echo live; sleep 60");
+        node.output(id);
+
+        HttpURLConnection connection = new AuthenticatedURL()
+                .openConnection(
+                        node.uri("/ws/v1/node/containers/" + id + "/logs/stdout")
+                                .toURL(),
+                        new AuthenticatedURL.Token());
+
+        assertThat(connection.getInputStream()).asString(StandardCharsets.UTF_8).contains("live");
     }
 
     @Test

@@ -35,6 +35,8 @@ final class Routes implements AutoCloseable {
                 .get("/node/containerlogs/{container}", logs::page)
                 .get("/node/containerlogs/{container}/{user}", logs::page)
                 .get("/node/containerlogs/{container}/{user}/{file}", logs::plain)
+                // Hadoop's client asks this of every address first, to learn whether it must log in.
+                .options("/*", request -> request.header("Allow", "GET, OPTIONS"))
                 // Logs are users' text, which a browser must never run.
                 .before(request -> request.header("X-Content-Type-Options", "nosniff")
                         .header("Content-Security-Policy", "default-src 'none'"))

@@ -3,6 +3,7 @@ package dev.heddle.agent.web;
 import dev.heddle.agent.threads.Threads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -48,8 +49,10 @@ public final class WebServer implements AutoCloseable {
         try {
             firstCaller.select();
             firstCaller.close();
+            // Jetty's acceptor waits in accept().
+            port.configureBlocking(true);
             serve(node);
-        } catch (ClosedSelectorException closedFirst) {
+        } catch (ClosedSelectorException | ClosedChannelException closedFirst) {
             LOG.debug("Closed before any caller came");
         } catch (IOException | RuntimeException e) {
             LOG.error("Cannot serve HTTP on port {}", port(), e);
