@@ -28,7 +28,7 @@ class HealthTest extends NodeTest {
     }
 
     @Test
-    void aScriptTakesTheNodeOutAndBringsItBackButOnlyByItsWord() throws Exception {
+    void aScriptTakesTheNodeOutByItsWordOrByHangingAndBringsItBack() throws Exception {
         writeScript("echo fine; echo \"ERROR $1 is down\"");
         node.set("yarn.nodemanager.health-checker.script.path", node.path("check"))
                 .set("yarn.nodemanager.health-checker.script.opts", "eth0")
@@ -41,13 +41,15 @@ class HealthTest extends NodeTest {
         awaitHealth(true, "");
 
         writeScript("sleep 60 & echo $! > %s; wait".formatted(node.path("hung")));
-        awaitHealth(true, ".* did not end within 500 ms");
+        awaitHealth(false, ".* did not end within 500 ms");
+
+        writeScript("true");
+        awaitHealth(true, "");
+        assertThat(TestNode.isRunning(Files.readString(node.path("hung")).strip()))
+                .isFalse();
 
         Files.delete(node.path("check"));
         awaitHealth(true, ".* gave no verdict: .*No such file.*");
-        eventually()
-                .until(() ->
-                        !TestNode.isRunning(Files.readString(node.path("hung")).strip()));
     }
 
     @Test

@@ -49,9 +49,10 @@ public record HealthScript(List<String> command, Duration interval, Duration tim
     }
 
     /**
-     * The script's complaint, if it has one. As in YARN, the exit code says nothing.
+     * The script's complaint, if it has one. As in YARN, the exit code says nothing, and hanging is a complaint: that is how
+     * a check of a dead disk or mount ends.
      *
-     * @throws IOException if the script gave no verdict: it is missing, or hung
+     * @throws IOException if the script cannot be run
      */
     Optional<String> run() throws IOException, InterruptedException {
         Process process = new ProcessBuilder(command)
@@ -66,9 +67,9 @@ public record HealthScript(List<String> command, Duration interval, Duration tim
                     .lines()
                     .filter(line -> line.startsWith("ERROR"))
                     .findFirst()
-                    .map(line -> line.substring(0, Math.min(line.length(), MAX_COMPLAINT_LENGTH)));
+                    .map(line -> "says: " + line.substring(0, Math.min(line.length(), MAX_COMPLAINT_LENGTH)));
         } catch (TimeoutException e) {
-            throw new IOException("it did not end within " + timeout.toMillis() + " ms", e);
+            return Optional.of("did not end within " + timeout.toMillis() + " ms");
         } catch (ExecutionException e) {
             throw new IOException("its output cannot be read", e);
         } finally {

@@ -42,11 +42,11 @@ public final class NodeHealth implements AutoCloseable {
         scripts.forEach(script -> timer.after(Duration.ZERO, () -> run(script)));
     }
 
-    /** A script that is missing or hangs leaves the verdict as it was: one bad deployment must not empty a cluster. */
+    /** A script that cannot be run leaves the verdict as it was: one bad deployment must not empty a cluster. */
     private void run(HealthScript script) {
         String name = "The health script " + script.command().get(0);
         try {
-            Optional<String> complaint = script.run().map(line -> name + " says: " + line);
+            Optional<String> complaint = script.run().map(text -> name + " " + text);
             complaint.ifPresent(LOG::warn);
             complaint.ifPresentOrElse(text -> complaints.put(script, text), () -> complaints.remove(script));
             breakdowns.remove(script);
