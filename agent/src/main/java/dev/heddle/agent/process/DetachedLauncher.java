@@ -37,12 +37,14 @@ public final class DetachedLauncher implements Launcher {
 
     /**
      * The keeper and the container each lead a session, so that neither Ctrl-C at the agent nor the container's own
-     * {@code kill 0} reaches the keeper. After "started" nothing is written to the agent, which may be gone.
+     * {@code kill 0} reaches the keeper. The agent may be gone at any moment, so the one word to it comes from a
+     * subshell, which alone suffers the SIGPIPE.
      */
     private static final String KEEPER = """
             exec 3>&1 >/dev/null 2>&1
             (
-              { echo "$$ $BASHPID" >"$HEDDLE_CONTAINER.pid" && echo started; } >&3 2>&3 || exit
+              echo "$$ $BASHPID" 2>&3 >"$HEDDLE_CONTAINER.pid" || exit
+              (echo started >&3)
               exec setsid /bin/bash "$1" 3>&-
             )
             code=$?
