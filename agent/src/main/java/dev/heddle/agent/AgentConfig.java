@@ -24,7 +24,7 @@ import java.util.Optional;
  */
 public record AgentConfig(
         Path dataDir,
-        List<InetSocketAddress> managers,
+        Tracker.Managers managers,
         Listening listening,
         Capacity capacity,
         DiskConfig disks,
@@ -70,7 +70,7 @@ public record AgentConfig(
         long usualMillis = nodeInterval.toMillis() > 0 ? nodeInterval.toMillis() : 3000;
         return new AgentConfig(
                 site.dataDir("agent"),
-                Tracker.readAddresses(site),
+                Tracker.Managers.read(site),
                 Listening.read(site),
                 Capacity.read(site),
                 DiskConfig.read(site),

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.yarn.config.ConfigException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
@@ -144,6 +146,39 @@ class HeartbeatTest extends NodeTest {
                 .start();
 
         assertThat(node.manager.registrations).hasSize(1);
+    }
+
+    @Test
+    void anActiveManagerThatFallsSilentIsLeftForTheOther() throws Exception {
+        // The kernel accepts connections for it, as for a paused process.
+        try (ServerSocket paused = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
+            node.set("yarn.resourcemanager.ha.enabled", true)
+                    .set("yarn.resourcemanager.ha.rm-ids", "a,b")
+                    .set("yarn.resourcemanager.resource-tracker.address.a", "127.0.0.1:" + paused.getLocalPort())
+                    .set("yarn.resourcemanager.resource-tracker.address.b", "127.0.0.1:" + node.manager.port())
+                    .set("ipc.client.rpc-timeout.ms", 1000)
+                    .start();
+        }
+
+        assertThat(node.end(node.application().start("exit 3")).getExitStatus()).isEqualTo(3);
+    }
+
+    @Test
+    void theIntervalStretchesAndShrinksAsTheManagerSays() throws Exception {
+        Master master = node.start().application();
+
+        node.manager.order(
+                reply -> reply.setNextHeartBeatInterval(Duration.ofHours(1).toMillis()));
+        eventually().until(node.manager::hasSentEveryOrder);
+        int stretchedAt = node.manager.heartbeats.size();
+        ContainerId id = master.start(waitFor("go"));
+        node.output(id);
+        eventually().during(Duration.ofMillis(300)).until(() -> node.manager.heartbeats.size() == stretchedAt);
+
+        // An end does not wait, and its reply brings the short interval back.
+        Files.createFile(node.path("go"));
+        node.end(id);
+        awaitHeartbeats(3);
     }
 
     @Test

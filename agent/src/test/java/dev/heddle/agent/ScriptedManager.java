@@ -83,6 +83,10 @@ final class ScriptedManager implements ResourceTracker, AutoCloseable {
         orders.add(order);
     }
 
+    synchronized boolean hasSentEveryOrder() {
+        return orders.isEmpty();
+    }
+
     NodeStatus lastHeartbeat() {
         return heartbeats.get(heartbeats.size() - 1);
     }

@@ -94,17 +94,24 @@ public final class ManagerLink implements AutoCloseable {
             throw refusal;
         } catch (IOException | YarnException | RuntimeException e) {
             // Hadoop rethrows here whatever unchecked exception the manager's handler threw.
-            if (!closed && (failures == 0 || System.nanoTime() - nextReminderNanos > 0)) {
-                LOG.warn(
-                        "Waiting for the manager at {} ({}). Start it, or correct yarn.resourcemanager.resource-tracker.address.",
-                        tracker.address(),
-                        ExceptionUtils.getRootCauseMessage(e));
-                nextReminderNanos = System.nanoTime() + REMINDER.toNanos();
-            }
+            complain(e);
             tracker.drop();
             // The jitter keeps thousands of agents from arriving at a restarted manager together.
             long ceiling = Math.min(SLOWEST_RETRY_MILLIS, FIRST_RETRY_MILLIS << Math.min(failures++, 10));
             return Optional.of(Duration.ofMillis(ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling)));
+        }
+    }
+
+    /** Says nothing until every manager has been tried: a standby's refusal is no news. */
+    private void complain(Exception failure) {
+        int beyondFirstRound = failures + 1 - tracker.managerCount();
+        boolean isDue = beyondFirstRound == 0 || (beyondFirstRound > 0 && System.nanoTime() - nextReminderNanos > 0);
+        if (isDue && !closed) {
+            LOG.warn(
+                    "Waiting for the manager at {} ({}). Start it, or correct yarn.resourcemanager.resource-tracker.address.",
+                    tracker.address(),
+                    ExceptionUtils.getRootCauseMessage(failure));
+            nextReminderNanos = System.nanoTime() + REMINDER.toNanos();
         }
     }
 

@@ -18,23 +18,38 @@ import org.jspecify.annotations.Nullable;
 public final class Tracker {
     private static final String MANAGER = "yarn.resourcemanager.";
     private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
-    private static final int CALL_TIMEOUT_MILLIS = 30_000;
+    private static final int DEFAULT_CALL_TIMEOUT_MILLIS = 15_000;
+
+    /**
+     * Where the manager may be.
+     *
+     * @param callTimeoutMillis how long a manager that is paused or cut off holds the agent up
+     */
+    public record Managers(List<InetSocketAddress> addresses, int callTimeoutMillis) {
+        public static Managers read(Settings site) {
+            // Hadoop's own default is two minutes, and 0 means for ever.
+            Setting<Integer> timeout = site.integer(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, 0);
+            return new Managers(
+                    readAddresses(site),
+                    timeout.isSet() && timeout.value() > 0 ? timeout.value() : DEFAULT_CALL_TIMEOUT_MILLIS);
+        }
+    }
 
     private final List<InetSocketAddress> managers;
     private final Configuration hadoop;
     private int current;
     private @Nullable ResourceTrackerPBClientImpl client;
 
-    public Tracker(List<InetSocketAddress> managers, Configuration site) {
-        this.managers = managers;
+    public Tracker(Managers managers, Configuration site) {
+        this.managers = managers.addresses();
         this.hadoop = new Configuration(site);
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_TIMEOUT_KEY, CONNECT_TIMEOUT_MILLIS);
-        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, CALL_TIMEOUT_MILLIS);
+        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, managers.callTimeoutMillis());
     }
 
-    public static List<InetSocketAddress> readAddresses(Settings site) {
+    private static List<InetSocketAddress> readAddresses(Settings site) {
         if (!site.flag(MANAGER + "ha.enabled", false).value()) {
             return List.of(site.address(MANAGER + "resource-tracker.address", "0.0.0.0", 8031)
                     .value());
@@ -73,6 +88,10 @@ public final class Tracker {
             client = null;
         }
         current = (current + 1) % managers.size();
+    }
+
+    int managerCount() {
+        return managers.size();
     }
 
     String address() {
