@@ -8,12 +8,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.agent.state.Shelf;
 import dev.heddle.agent.state.StateFolder;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -160,6 +163,38 @@ class RestartTest extends NodeTest {
         eventually()
                 .until(() -> TestNode.names(node.path("local/usercache/alice/filecache"))
                         .isEmpty());
+    }
+
+    /** The folder was written by the first release, and must never be regenerated. */
+    @Test
+    void aDataFolderOfTheFirstFormatIsTakenOver() throws Exception {
+        PathUtils.copyDirectory(
+                Path.of(RestartTest.class.getResource("/format-1").toURI()),
+                Files.createDirectories(node.path("data/agent")));
+        Files.writeString(
+                Files.createDirectories(node.logDir(ContainerId.fromString("container_1000_0001_01_000001")))
+                        .resolve("stdout"),
+                "left behind");
+        node.set("yarn.log-aggregation-enable", true)
+                .set("yarn.nodemanager.address", "127.0.0.1:" + freePort())
+                .set("yarn.nodemanager.webapp.address", "127.0.0.1:" + freePort())
+                .start();
+
+        assertThat(node.registration().getRunningApplications()).containsExactly(ApplicationId.newInstance(1000, 2));
+        assertThat(node.end(ContainerId.fromString("container_1000_0002_01_000001"))
+                        .getExitStatus())
+                .isEqualTo(7);
+        assertThat(node.end(ContainerId.fromString("container_1000_0002_01_000002"))
+                        .getExitStatus())
+                .isEqualTo(ContainerExitStatus.ABORTED);
+        eventually().until(() -> !node.manager.uploads.isEmpty());
+        assertThat(LogUploadTest.uploaded(node, node.application())).contains("left behind");
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
     }
 
     @Test
