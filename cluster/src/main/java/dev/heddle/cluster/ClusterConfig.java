@@ -3,6 +3,7 @@ package dev.heddle.cluster;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import java.time.Duration;
+
 /**
  * What the core is told once, at its start.
  *
@@ -14,9 +15,20 @@ import java.time.Duration;
  * @param maxLiveApplications past this many, a submission is refused
  * @param maxEndedApplications how many ended applications are remembered
  */
-public record ClusterConfig(ResourceTypes types, long epoch, Duration heartbeat, Duration nodeExpiry, Duration masterExpiry, Duration grantExpiry,
-        int defaultAttempts, int maxAttempts, double masterBlacklistFraction, Governed<Integer> maxLiveApplications, int maxEndedApplications,
-        SafeMode safeMode, Quarantine quarantine) {
+public record ClusterConfig(
+        ResourceTypes types,
+        long epoch,
+        Duration heartbeat,
+        Duration nodeExpiry,
+        Duration masterExpiry,
+        Duration grantExpiry,
+        int defaultAttempts,
+        int maxAttempts,
+        double masterBlacklistFraction,
+        Governed<Integer> maxLiveApplications,
+        int maxEndedApplications,
+        SafeMode safeMode,
+        Quarantine quarantine) {
 
     /** After a start with live applications, nothing is granted until this fraction of the known nodes has reported, or the time is up. */
     public record SafeMode(double nodeFraction, Governed<Duration> limit) {}

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Everything that can happen to a cluster. A command that is refused throws {@link RefusedException} and changes nothing.
  * Commands only take note: {@link Settle} then grants what can be granted.
@@ -69,13 +70,21 @@ public sealed interface Command {
     record RegisterMaster(AttemptKey attempt, MasterAddress address) implements Command {}
 
     /** The first half of YARN's allocate call. It acknowledges the last {@link Effect.Delivery}. */
-    record Allocate(AttemptKey attempt, float progress, List<AskRow> asks, List<ContainerKey> releases, List<String> blacklist, List<String> unblacklist) implements Command {}
+    record Allocate(
+            AttemptKey attempt,
+            float progress,
+            List<AskRow> asks,
+            List<ContainerKey> releases,
+            List<String> blacklist,
+            List<String> unblacklist)
+            implements Command {}
 
     /** The second half, after a {@link Settle}: empties the master's outbox into an {@link Effect.Delivery}. */
     record Collect(AttemptKey attempt) implements Command {}
 
     /** Repeating it succeeds. */
-    record FinishMaster(AttemptKey attempt, Verdict verdict, String diagnostics, String trackingUrl) implements Command {}
+    record FinishMaster(AttemptKey attempt, Verdict verdict, String diagnostics, String trackingUrl)
+            implements Command {}
 
     // From agents.
 
@@ -85,8 +94,16 @@ public sealed interface Command {
      * @param running the containers that it still runs; those that the core does not know are adopted or stopped
      * @param applications those of which it keeps files
      */
-    record RegisterNode(NodeAddress address, Resources capacity, String version, @Nullable String partition, Map<String, String> attributes,
-            List<ContainerInfo> running, List<Exit> exited, List<ApplicationKey> applications) implements Command {}
+    record RegisterNode(
+            NodeAddress address,
+            Resources capacity,
+            String version,
+            @Nullable String partition,
+            Map<String, String> attributes,
+            List<ContainerInfo> running,
+            List<Exit> exited,
+            List<ApplicationKey> applications)
+            implements Command {}
 
     /**
      * The news in a heartbeat. Repeats do no harm.

@@ -13,6 +13,7 @@ import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.view.QueueStatus;
 import java.util.List;
+
 /**
  * What the shell must do for the core. A {@link Store} must be durable before its command is acknowledged, and before a
  * {@link LaunchMaster} that follows it is carried out.
@@ -33,7 +34,13 @@ public sealed interface Effect {
     record AttemptEnded(AttemptKey attempt) implements Effect {}
 
     /** A master has registered. The survivors are running containers that earlier attempts left to it. */
-    record Registered(AttemptKey attempt, String queue, Resources largestContainer, boolean memoryOnly, List<ContainerInfo> survivors) implements Effect {}
+    record Registered(
+            AttemptKey attempt,
+            String queue,
+            Resources largestContainer,
+            boolean memoryOnly,
+            List<ContainerInfo> survivors)
+            implements Effect {}
 
     /**
      * A master's outbox. No container is both granted and ended in one delivery.
@@ -42,8 +49,17 @@ public sealed interface Effect {
      * @param changedNodes at most one entry a node
      * @param toBePreempted all of its containers that are marked now
      */
-    record Delivery(AttemptKey attempt, List<ContainerInfo> granted, List<Exit> ended, List<ContainerInfo> survivors, List<NodeStatus> changedNodes,
-            List<ContainerInfo> toBePreempted, Resources headroom, int nodes, int priority) implements Effect {}
+    record Delivery(
+            AttemptKey attempt,
+            List<ContainerInfo> granted,
+            List<Exit> ended,
+            List<ContainerInfo> survivors,
+            List<NodeStatus> changedNodes,
+            List<ContainerInfo> toBePreempted,
+            Resources headroom,
+            int nodes,
+            int priority)
+            implements Effect {}
 
     /** For the node's outbox: kill the container. */
     record StopContainer(NodeKey node, ContainerKey container) implements Effect {}

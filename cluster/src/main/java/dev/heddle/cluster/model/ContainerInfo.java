@@ -4,10 +4,20 @@ import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.scheduler.ask.AskKey;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
+
 /**
  * The facts of a container, which never change.
  *
  * @param size as granted: what its master sees
  * @param devices the GPUs of its node that it may use, by index
  */
-public record ContainerInfo(ContainerKey id, NodeAddress node, AskKey ask, Resources size, String partition, List<String> tags, List<Integer> devices, boolean master, long createdMillis) {}
+public record ContainerInfo(
+        ContainerKey id,
+        NodeAddress node,
+        AskKey ask,
+        Resources size,
+        String partition,
+        List<String> tags,
+        List<Integer> devices,
+        boolean master,
+        long createdMillis) {}

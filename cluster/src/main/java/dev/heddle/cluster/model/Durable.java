@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+
 /** The records that must be stored. Each replaces the earlier one with its id; recovery needs nothing else of the core's. */
 public sealed interface Durable {
     /**
@@ -15,8 +16,18 @@ public sealed interface Durable {
      * @param state {@code ACCEPTED} for as long as it has not ended
      * @param usage what it used in all, once it has ended
      */
-    record ApplicationRecord(Submission submission, String queue, int priority, long submittedMillis, long deadlineMillis,
-            ApplicationState state, Verdict verdict, String diagnostics, long endedMillis, ResourceSeconds usage) implements Durable {}
+    record ApplicationRecord(
+            Submission submission,
+            String queue,
+            int priority,
+            long submittedMillis,
+            long deadlineMillis,
+            ApplicationState state,
+            Verdict verdict,
+            String diagnostics,
+            long endedMillis,
+            ResourceSeconds usage)
+            implements Durable {}
 
     /**
      * An attempt.
@@ -25,8 +36,17 @@ public sealed interface Durable {
      * @param trackingUrl as the master left it when it unregistered
      * @param counts whether its failure counts against the application's limit
      */
-    record AttemptRecord(AttemptKey id, long startedMillis, @Nullable ContainerInfo master, AttemptState state, String trackingUrl,
-            String diagnostics, int exitStatus, boolean counts, long endedMillis) implements Durable {}
+    record AttemptRecord(
+            AttemptKey id,
+            long startedMillis,
+            @Nullable ContainerInfo master,
+            AttemptState state,
+            String trackingUrl,
+            String diagnostics,
+            int exitStatus,
+            boolean counts,
+            long endedMillis)
+            implements Durable {}
 
     /**
      * What operators have decided about nodes. There is one.

@@ -1,6 +1,7 @@
 package dev.heddle.cluster.model;
 
 import dev.heddle.cluster.id.ContainerKey;
+
 /** How a container ended. The statuses are YARN's. */
 public record Exit(ContainerKey container, int status, String diagnostics) {
     public static final int NEVER_LAUNCHED = -1000;

@@ -5,12 +5,17 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What an operator has set for a node, which wins over what its agent says. Null leaves it to the agent.
  *
  * @param drainDeadlineMillis set while the node is to drain or stay out: when it leaves, whatever it still holds
  */
-public record NodeOverride(@Nullable String partition, @Nullable Resources capacity, Map<String, String> attributes, @Nullable Long drainDeadlineMillis) {
+public record NodeOverride(
+        @Nullable String partition,
+        @Nullable Resources capacity,
+        Map<String, String> attributes,
+        @Nullable Long drainDeadlineMillis) {
     public static final NodeOverride NONE = new NodeOverride(null, null, Map.of(), null);
 
     public NodeOverride {

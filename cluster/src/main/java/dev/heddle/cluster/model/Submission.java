@@ -6,6 +6,7 @@ import dev.heddle.scheduler.queue.Access;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a user submits, less the master's launch context, which the core never looks at and the manager keeps.
  *
@@ -19,9 +20,21 @@ import org.jspecify.annotations.Nullable;
  * @param lifetime null for the queue's default
  * @param modifiers who may kill or change it, beside its owner and administrators
  */
-public record Submission(ApplicationKey id, String user, String name, String type, String queue, @Nullable Integer priority, List<String> tags,
-        List<AskRow> master, @Nullable String partition, int maxAttempts, @Nullable Duration failureWindow, boolean keepContainers,
-        @Nullable Duration lifetime, Access modifiers) {
+public record Submission(
+        ApplicationKey id,
+        String user,
+        String name,
+        String type,
+        String queue,
+        @Nullable Integer priority,
+        List<String> tags,
+        List<AskRow> master,
+        @Nullable String partition,
+        int maxAttempts,
+        @Nullable Duration failureWindow,
+        boolean keepContainers,
+        @Nullable Duration lifetime,
+        Access modifiers) {
     public Submission {
         tags = List.copyOf(tags);
         master = List.copyOf(master);

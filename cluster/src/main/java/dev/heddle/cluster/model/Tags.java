@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The application tags through which an unchanged engine asks for more: {@code heddle.gang=N}, {@code heddle.hoard=N},
  * {@code heddle.gang-timeout=SECONDS} and {@code heddle.parent=APPLICATION_ID}. A colon may stand for the equals sign.
@@ -29,8 +30,14 @@ public record Tags(@Nullable Gang gang, @Nullable ApplicationKey parent) {
             }
         }
         String parent = values.get("parent");
-        return new Tags(gang(values), parent == null ? null : ApplicationKey.parse(parent).orElseThrow(
-                () -> refused("The tag heddle.parent must be an application's id, not '%s'.".formatted(parent))));
+        return new Tags(
+                gang(values),
+                parent == null
+                        ? null
+                        : ApplicationKey.parse(parent)
+                                .orElseThrow(
+                                        () -> refused("The tag heddle.parent must be an application's id, not '%s'."
+                                                .formatted(parent))));
     }
 
     private static @Nullable Gang gang(Map<String, String> values) {
@@ -41,14 +48,21 @@ public record Tags(@Nullable Gang gang, @Nullable ApplicationKey parent) {
         String name = hoard ? "hoard" : "gang";
         String size = values.get(name);
         String timeout = values.get("gang-timeout");
-        return size == null ? null : new Gang(number(name, size, Gang.MAX_SIZE), hoard,
-                timeout == null ? null : Duration.ofSeconds(number("gang-timeout", timeout, MAX_TIMEOUT_SECONDS)));
+        return size == null
+                ? null
+                : new Gang(
+                        number(name, size, Gang.MAX_SIZE),
+                        hoard,
+                        timeout == null
+                                ? null
+                                : Duration.ofSeconds(number("gang-timeout", timeout, MAX_TIMEOUT_SECONDS)));
     }
 
     private static int number(String name, String text, int max) {
         int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
         if (number < 1 || number > max) {
-            throw refused("The tag heddle.%s must be a whole number from 1 to %d, not '%s'.".formatted(name, max, text));
+            throw refused(
+                    "The tag heddle.%s must be a whole number from 1 to %d, not '%s'.".formatted(name, max, text));
         }
         return number;
     }

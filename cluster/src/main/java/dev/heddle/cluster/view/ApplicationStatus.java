@@ -9,6 +9,7 @@ import dev.heddle.scheduler.reason.Reason;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * An application at one moment: what the writer publishes for readers.
  *
@@ -16,8 +17,17 @@ import org.jspecify.annotations.Nullable;
  * @param master null unless one is registered
  * @param reasons why it waits; up to a second old
  */
-public record ApplicationStatus(Durable.ApplicationRecord stored, ApplicationState state, List<Durable.AttemptRecord> attempts, @Nullable MasterAddress master,
-        float progress, int containers, Resources granted, Resources waiting, ResourceSeconds usage, List<Reason> reasons) {
+public record ApplicationStatus(
+        Durable.ApplicationRecord stored,
+        ApplicationState state,
+        List<Durable.AttemptRecord> attempts,
+        @Nullable MasterAddress master,
+        float progress,
+        int containers,
+        Resources granted,
+        Resources waiting,
+        ResourceSeconds usage,
+        List<Reason> reasons) {
     public ApplicationKey id() {
         return stored.submission().id();
     }

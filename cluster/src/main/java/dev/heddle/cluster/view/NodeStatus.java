@@ -4,6 +4,7 @@ import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.Map;
+
 /**
  * A node at one moment.
  *
@@ -11,5 +12,15 @@ import java.util.Map;
  * @param granted the sizes that masters see
  * @param reserved held for a waiting ask
  */
-public record NodeStatus(NodeAddress address, NodeState state, String note, String version, String partition, Map<String, String> attributes,
-        Resources capacity, Resources granted, Resources reserved, int containers, long changedMillis) {}
+public record NodeStatus(
+        NodeAddress address,
+        NodeState state,
+        String note,
+        String version,
+        String partition,
+        Map<String, String> attributes,
+        Resources capacity,
+        Resources granted,
+        Resources reserved,
+        int containers,
+        long changedMillis) {}

@@ -1,0 +1,47 @@
+package dev.heddle.scheduler;
+
+import dev.heddle.scheduler.index.Shapes;
+import dev.heddle.scheduler.queue.QueuePlan;
+import dev.heddle.scheduler.queue.Tuning;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.scheduler.resource.Resources;
+import java.time.Duration;
+
+/** The configuration in force and the time, which every part of the scheduler reads and only {@link Scheduler} sets. */
+final class Conditions {
+    final ResourceTypes types;
+    final Duration heartbeat;
+    final Shapes shapes;
+
+    /** The index of the GPU type, or -1. */
+    final int gpu;
+
+    QueuePlan plan;
+
+    /** Steady milliseconds. */
+    long now;
+
+    private long serial;
+
+    Conditions(ResourceTypes types, QueuePlan plan, Duration heartbeat) {
+        this.types = types;
+        this.plan = plan;
+        this.heartbeat = heartbeat;
+        shapes = new Shapes(types);
+        gpu = types.indexOf(ResourceTypes.GPU);
+    }
+
+    Tuning tuning() {
+        return plan.tuning();
+    }
+
+    /** The part of an amount that the books count. */
+    Resources counted(Resources amount) {
+        return tuning().memoryOnly() ? amount.with(Resources.CORES, 0) : amount;
+    }
+
+    /** Breaks ties by age. */
+    long nextSerial() {
+        return serial++;
+    }
+}

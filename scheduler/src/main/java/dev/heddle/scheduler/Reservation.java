@@ -1,0 +1,87 @@
+package dev.heddle.scheduler;
+
+import dev.heddle.scheduler.resource.Resources;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Room on one machine that is kept for one ask as it comes free, and the containers, if any, that will be preempted to
+ * free it. It is charged to nobody, so the ask loses no headroom, and goes elsewhere if room appears there first.
+ */
+final class Reservation {
+    final Ask ask;
+    final Machine machine;
+    final Resources size;
+    final List<Grant> victims = new ArrayList<>(0);
+    private final Seat seat;
+
+    /** When its victims are killed; never, if it has had none. */
+    long killAt = Long.MAX_VALUE;
+
+    /** When it was made, or room last came free on its machine. */
+    long progressAt;
+
+    private Resources lastFree = Resources.NONE;
+
+    private Reservation(Ask ask, Machine machine) {
+        this.ask = ask;
+        this.machine = machine;
+        seat = ask.seat;
+        size = ask.shape.size();
+        progressAt = seat.conditions.now;
+    }
+
+    static Reservation make(Ask ask, Machine machine) {
+        Reservation reservation = new Reservation(ask, machine);
+        reservation.lastFree = machine.free();
+        ask.reservations.add(reservation);
+        ask.seat.reservations++;
+        ask.seat.promise(reservation.size, 1);
+        machine.reservation = reservation;
+        machine.partition.reservations.add(reservation);
+        machine.partition.index.update(machine);
+        return reservation;
+    }
+
+    boolean preempts() {
+        return killAt != Long.MAX_VALUE;
+    }
+
+    boolean isFilled() {
+        return size.fitsIn(machine.free());
+    }
+
+    /** Only room in a resource that it still lacks is progress: the rest of the machine goes on being used by others. */
+    void noteProgress() {
+        Resources free = machine.free().min(size);
+        if (!free.fitsIn(lastFree)) {
+            progressAt = seat.conditions.now;
+            lastFree = free;
+        }
+    }
+
+    void mark(Grant victim) {
+        victims.add(victim);
+        victim.markedFor = this;
+        victim.applicant().marked.add(victim);
+        victim.seat.promise(victim.charged, -1);
+    }
+
+    void unmark(Grant victim) {
+        victims.remove(victim);
+        victim.markedFor = null;
+        victim.applicant().marked.remove(victim);
+        victim.seat.promise(victim.charged, 1);
+    }
+
+    void cancel() {
+        List.copyOf(victims).forEach(this::unmark);
+        ask.reservations.remove(this);
+        seat.reservations--;
+        seat.promise(size, -1);
+        machine.reservation = null;
+        machine.partition.reservations.remove(this);
+        machine.partition.ripening.remove(this);
+        machine.partition.roomAppeared(machine);
+    }
+}

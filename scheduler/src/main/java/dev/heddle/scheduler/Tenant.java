@@ -1,0 +1,43 @@
+package dev.heddle.scheduler;
+
+import dev.heddle.scheduler.index.RankedSet;
+import dev.heddle.scheduler.resource.Resources;
+
+/** One user's applications in a leaf that limits users. It stands where its first application would. */
+final class Tenant extends Contender {
+    final String user;
+    final Account account;
+    final RankedSet<Contender> ranking = new RankedSet<>();
+    int seats;
+    int waitingSeats;
+
+    /** Its use over its weight when it was found to be over the limit; NaN while it is not parked for that. */
+    double blockedAt = Double.NaN;
+
+    Tenant(String user, Account account) {
+        super(account.partition, account.conditions);
+        this.user = user;
+        this.account = account;
+    }
+
+    @Override
+    Account parent() {
+        return account;
+    }
+
+    @Override
+    void book(Resources amount, int sign) {
+        super.book(amount, sign);
+        account.tenancy.booked(this, amount, sign);
+    }
+
+    @Override
+    void rerank() {
+        RankedSet.Entry<Contender> first = ranking.first(ranking.shapes());
+        if (first == null || !Double.isNaN(blockedAt)) {
+            account.ranking.remove(entry);
+        } else {
+            account.ranking.putLike(entry, first, ranking.shapes());
+        }
+    }
+}
