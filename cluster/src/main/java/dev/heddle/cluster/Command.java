@@ -14,6 +14,7 @@ import dev.heddle.cluster.model.Verdict;
 import dev.heddle.scheduler.ask.AskRow;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.queue.QueuePlan;
+import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
 import java.util.Map;

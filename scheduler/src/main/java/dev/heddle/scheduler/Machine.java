@@ -45,6 +45,10 @@ public final class Machine {
         charged = new Tally(conditions.types);
     }
 
+    public String rack() {
+        return rack;
+    }
+
     public Resources charged() {
         return charged.value();
     }

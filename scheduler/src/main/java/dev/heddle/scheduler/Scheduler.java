@@ -154,6 +154,19 @@ public final class Scheduler {
         }
     }
 
+    /** Goes on with an attempt whose master already has its place, after a restart. */
+    public void resumeAttempt(Applicant applicant) {
+        gangs.begin(applicant);
+    }
+
+    /** Lets the application's master go to the machines that it has avoided. */
+    public void stopAvoiding(Applicant applicant) {
+        if (!applicant.masterAvoids.isEmpty()) {
+            applicant.masterAvoids = Set.of();
+            asks.reconsider(applicant);
+        }
+    }
+
     /** Drops every ask and the blacklist. Grants are the caller's to release, or to keep for the next attempt. */
     public void endAttempt(Applicant applicant) {
         asks.closeAll(applicant);
@@ -211,7 +224,9 @@ public final class Scheduler {
         }
     }
 
-    public void ask(Applicant applicant, List<AskRow> rows, List<String> blacklist, List<String> unblacklist) {
+    /** Takes note of a master's wishes. All that it can decide is that a gang is impossible. */
+    public List<Decision> ask(
+            Applicant applicant, List<AskRow> rows, List<String> blacklist, List<String> unblacklist) {
         applicant.blacklist.addAll(blacklist);
         if (!unblacklist.isEmpty()) {
             unblacklist.forEach(applicant.blacklist::remove);
@@ -224,6 +239,7 @@ public final class Scheduler {
                 gate.reviewAll();
             }
         }
+        return drain();
     }
 
     /** The master has heard of the grant, so its loss no longer puts the ask back. */

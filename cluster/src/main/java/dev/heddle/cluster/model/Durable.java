@@ -27,7 +27,49 @@ public sealed interface Durable {
             String diagnostics,
             long endedMillis,
             ResourceSeconds usage)
-            implements Durable {}
+            implements Durable {
+        public ApplicationRecord withTerms(String newQueue, int newPriority, long newDeadlineMillis) {
+            return new ApplicationRecord(
+                    submission,
+                    newQueue,
+                    newPriority,
+                    submittedMillis,
+                    newDeadlineMillis,
+                    state,
+                    verdict,
+                    diagnostics,
+                    endedMillis,
+                    usage);
+        }
+
+        public ApplicationRecord withEnd(ApplicationState end, Verdict newVerdict, String cause, long atMillis) {
+            return new ApplicationRecord(
+                    submission,
+                    queue,
+                    priority,
+                    submittedMillis,
+                    deadlineMillis,
+                    end,
+                    newVerdict,
+                    cause,
+                    atMillis,
+                    usage);
+        }
+
+        public ApplicationRecord withUsage(ResourceSeconds total) {
+            return new ApplicationRecord(
+                    submission,
+                    queue,
+                    priority,
+                    submittedMillis,
+                    deadlineMillis,
+                    state,
+                    verdict,
+                    diagnostics,
+                    endedMillis,
+                    total);
+        }
+    }
 
     /**
      * An attempt.
@@ -46,7 +88,26 @@ public sealed interface Durable {
             int exitStatus,
             boolean counts,
             long endedMillis)
-            implements Durable {}
+            implements Durable {
+        public AttemptRecord withState(AttemptState newState) {
+            return new AttemptRecord(
+                    id, startedMillis, master, newState, trackingUrl, diagnostics, exitStatus, counts, endedMillis);
+        }
+
+        public AttemptRecord withMaster(@Nullable ContainerInfo container) {
+            return new AttemptRecord(
+                    id, startedMillis, container, state, trackingUrl, diagnostics, exitStatus, counts, endedMillis);
+        }
+
+        public AttemptRecord withTrackingUrl(String url) {
+            return new AttemptRecord(
+                    id, startedMillis, master, state, url, diagnostics, exitStatus, counts, endedMillis);
+        }
+
+        public AttemptRecord withEnd(String cause, int status, boolean counted, long atMillis) {
+            return new AttemptRecord(id, startedMillis, master, state, trackingUrl, cause, status, counted, atMillis);
+        }
+    }
 
     /**
      * What operators have decided about nodes. There is one.

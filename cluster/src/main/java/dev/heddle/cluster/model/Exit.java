@@ -10,4 +10,9 @@ public record Exit(ContainerKey container, int status, String diagnostics) {
     public static final int PREEMPTED = -102;
     public static final int KILLED_BY_MANAGER = -106;
     public static final int KILLED_AFTER_APPLICATION = -107;
+
+    /** Whether a container that ended with this status never ran. */
+    public static boolean isLaunchFailure(int status) {
+        return status == NEVER_LAUNCHED || status == DISKS_FAILED;
+    }
 }

@@ -37,4 +37,15 @@ public record NodeOverride(
     public NodeOverride withDrainDeadline(@Nullable Long value) {
         return new NodeOverride(partition, capacity, attributes, value);
     }
+
+    /** This, and the other's values where this has none. */
+    public NodeOverride over(NodeOverride other) {
+        Map<String, String> both = new TreeMap<>(other.attributes);
+        both.putAll(attributes);
+        return new NodeOverride(
+                partition != null ? partition : other.partition,
+                capacity != null ? capacity : other.capacity,
+                both,
+                drainDeadlineMillis != null ? drainDeadlineMillis : other.drainDeadlineMillis);
+    }
 }

@@ -1,0 +1,182 @@
+package dev.heddle.cluster;
+
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.lifecycle.ContainerLifecycle;
+import dev.heddle.cluster.lifecycle.Lifecycle;
+import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.cluster.model.ContainerState;
+import dev.heddle.cluster.model.Exit;
+import dev.heddle.cluster.view.EndedContainer;
+import dev.heddle.scheduler.Grant;
+import dev.heddle.scheduler.Scheduler;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** All containers, and the steps of their lifecycle. */
+final class Containers {
+    private final Scheduler scheduler;
+    private final Publisher publisher;
+    private final ClusterConfig config;
+    private final Turn turn;
+    private final Map<ContainerKey, Container> byId = new HashMap<>();
+
+    Containers(Scheduler scheduler, Publisher publisher, ClusterConfig config, Turn turn) {
+        this.scheduler = scheduler;
+        this.publisher = publisher;
+        this.config = config;
+        this.turn = turn;
+    }
+
+    @Nullable
+    Container find(ContainerKey id) {
+        return byId.get(id);
+    }
+
+    Container create(Attempt attempt, Node node, Grant grant) {
+        long number = config.epoch() << ContainerKey.EPOCH_SHIFT | ++attempt.lastContainerNumber;
+        ContainerInfo info = new ContainerInfo(
+                new ContainerKey(attempt.id, number),
+                node.reported.address(),
+                grant.key(),
+                grant.size(),
+                grant.partition(),
+                grant.tags(),
+                grant.devices(),
+                grant.isMaster(),
+                turn.wallMillis());
+        return enter(new Container(info, attempt.application, node, grant, ContainerState.GRANTED));
+    }
+
+    /** Books a running container that an earlier manager granted. */
+    Container adopt(Application application, Node node, ContainerInfo reported, boolean master) {
+        Grant grant = scheduler.adopt(
+                application.applicant(),
+                node.machine,
+                reported.partition(),
+                new Grant.Facts(reported.ask(), reported.size(), reported.devices(), reported.tags(), master));
+        ContainerInfo info = new ContainerInfo(
+                reported.id(),
+                node.reported.address(),
+                reported.ask(),
+                reported.size(),
+                reported.partition(),
+                reported.tags(),
+                reported.devices(),
+                master,
+                reported.createdMillis());
+        application.visited.set(node.number);
+        return enter(new Container(info, application, node, grant, ContainerState.RUNNING));
+    }
+
+    /** Fires an event that may end the container. The first end is the one that counts. */
+    void end(Container container, ContainerLifecycle.Event event, Exit exit) {
+        if (container.state != ContainerState.ENDED) {
+            container.exit = exit;
+        }
+        fire(container, event);
+    }
+
+    void revoke(Container container, int status, String diagnostics) {
+        end(container, ContainerLifecycle.Event.REVOKED, new Exit(container.info.id(), status, diagnostics));
+    }
+
+    void fire(Container container, ContainerLifecycle.Event event) {
+        Lifecycle.Move<ContainerState, ContainerLifecycle.Step> move =
+                ContainerLifecycle.TABLE.move(container.state, event);
+        boolean ran = container.state == ContainerState.RUNNING || event == ContainerLifecycle.Event.EXITED;
+        container.state = move.to();
+        for (int i = 0; i < move.steps().size(); i++) {
+            switch (move.steps().get(i)) {
+                case SPEND_ASK -> handOver(container);
+                case FREE -> free(container, ran);
+                case TELL_MASTER -> tellMaster(container);
+                case STOP_ON_NODE -> turn.emit(new Effect.StopContainer(container.node.id(), container.info.id()));
+                case LEAVE_EXIT_ON_NODE -> container.exitOnNode = true;
+                case FORGET -> forget(container);
+            }
+        }
+    }
+
+    /** The master has heard the ends that it was sent, so their agents may drop them. */
+    void acknowledge(Outbox outbox) {
+        if (outbox.endsSent > 0) {
+            for (int i = 0; i < outbox.endsSent; i++) {
+                fire(outbox.ended.get(i), ContainerLifecycle.Event.END_HEARD);
+            }
+            outbox.ended.subList(0, outbox.endsSent).clear();
+            outbox.endsSent = 0;
+        }
+        if (outbox.orphansSent > 0) {
+            List<Outbox.Orphan> heard = outbox.orphans.subList(0, outbox.orphansSent);
+            for (Outbox.Orphan orphan : heard) {
+                if (orphan.node() != null) {
+                    turn.emit(new Effect.AcknowledgeExit(
+                            orphan.node(), orphan.exit().container()));
+                }
+            }
+            heard.clear();
+            outbox.orphansSent = 0;
+        }
+    }
+
+    /** Ends all of the application's containers, with nobody left to tell. */
+    void revokeAll(Application application, int status, String diagnostics) {
+        List.copyOf(application.containers).forEach(container -> revoke(container, status, diagnostics));
+        application.outbox.sendEnds();
+        acknowledge(application.outbox);
+    }
+
+    private Container enter(Container container) {
+        if (byId.put(container.info.id(), container) != null) {
+            throw new IllegalStateException(container.info.id() + " exists twice");
+        }
+        container.link();
+        count(container, 1);
+        return container;
+    }
+
+    private void handOver(Container container) {
+        Application application = container.application;
+        scheduler.delivered(container.grant);
+        container.deliveredAt = turn.steadyMillis();
+        application.visited.set(container.node.number);
+        if (application.grantsExpireAt == Long.MAX_VALUE) {
+            application.grantsExpireAt =
+                    container.deliveredAt + config.grantExpiry().toMillis();
+        }
+    }
+
+    private void free(Container container, boolean ran) {
+        scheduler.release(container.grant);
+        container.unlink();
+        count(container, -1);
+        if (ran) {
+            container.application.remember(
+                    new EndedContainer(container.info, Objects.requireNonNull(container.exit), turn.wallMillis()));
+        }
+    }
+
+    private void count(Container container, int sign) {
+        container.application.meter.add(container.info.size(), sign, turn.steadyMillis());
+        container.node.stale = true;
+        publisher.changed(container.application);
+    }
+
+    private void tellMaster(Container container) {
+        if (container.info.master()) {
+            fire(container, ContainerLifecycle.Event.END_HEARD);
+        } else {
+            container.application.outbox.ended.add(container);
+        }
+    }
+
+    private void forget(Container container) {
+        byId.remove(container.info.id());
+        if (container.exitOnNode) {
+            turn.emit(new Effect.AcknowledgeExit(container.node.id(), container.info.id()));
+        }
+    }
+}

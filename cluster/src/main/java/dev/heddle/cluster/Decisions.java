@@ -1,0 +1,85 @@
+package dev.heddle.cluster;
+
+import dev.heddle.cluster.lifecycle.ContainerLifecycle;
+import dev.heddle.cluster.model.ContainerState;
+import dev.heddle.cluster.model.Exit;
+import dev.heddle.scheduler.Decision;
+import dev.heddle.scheduler.Grant;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import java.util.List;
+import java.util.Objects;
+
+/** Carries out what the scheduler has decided. */
+final class Decisions {
+    private final Roll roll;
+    private final NodeRoll nodes;
+    private final Applications applications;
+    private final Attempts attempts;
+    private final Containers containers;
+    private final ResourceTypes types;
+    private final Turn turn;
+
+    Decisions(
+            Roll roll,
+            NodeRoll nodes,
+            Applications applications,
+            Attempts attempts,
+            Containers containers,
+            ResourceTypes types,
+            Turn turn) {
+        this.roll = roll;
+        this.nodes = nodes;
+        this.applications = applications;
+        this.attempts = attempts;
+        this.containers = containers;
+        this.types = types;
+        this.turn = turn;
+    }
+
+    void carryOut(List<Decision> decisions) {
+        for (int i = 0; i < decisions.size(); i++) {
+            Decision decision = decisions.get(i);
+            if (decision instanceof Decision.Granted granted) {
+                grant(granted.grant());
+            } else if (decision instanceof Decision.Preempt preempt) {
+                preempt(preempt);
+            } else if (decision instanceof Decision.GangFailed failed) {
+                Application application = roll.of(failed.applicant());
+                if (application != null) {
+                    applications.giveUp(application, failed.reason().message(types));
+                }
+            } else {
+                Decision.Alert alert = (Decision.Alert) decision;
+                turn.emit(new Effect.Alert(alert.code(), alert.message()));
+            }
+        }
+    }
+
+    private void grant(Grant grant) {
+        Application application = Objects.requireNonNull(roll.of(grant.applicant()));
+        Container container = containers.create(application.attempt(), nodes.of(grant.machine()), grant);
+        if (grant.isMaster()) {
+            attempts.placed(application.attempt(), container);
+        } else {
+            application.outbox.granted.add(container);
+        }
+    }
+
+    /** The victim may be gone already, with its master. */
+    private void preempt(Decision.Preempt preempt) {
+        Container victim = nodes.containerOf(preempt.victim());
+        if (victim != null) {
+            if (victim.state != ContainerState.GRANTED) {
+                victim.application.meter.countPreemption();
+            }
+            applications.endContainer(
+                    victim,
+                    ContainerLifecycle.Event.REVOKED,
+                    new Exit(
+                            victim.info.id(),
+                            Exit.PREEMPTED,
+                            "Container preempted by scheduler: its room was due to queue %s."
+                                    .formatted(preempt.forQueue())));
+        }
+    }
+}
