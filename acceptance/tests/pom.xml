@@ -14,6 +14,10 @@
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-cli</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.4.1</version><scope>test</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>3.4.2</version><scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
     <!-- Only so that they are built first. -->
     <dependency>
       <groupId>dev.heddle</groupId><artifactId>heddle-acceptance-stock</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -143,19 +144,36 @@ final class Program implements AutoCloseable {
         return exits(128 + 15);
     }
 
+    long pid() {
+        return process.pid();
+    }
+
     /** The live processes that work in or beneath a folder, as every container of a cluster there does. */
     static List<String> survivorsIn(Path folder) {
-        return ProcessHandle.allProcesses()
-                .filter(process -> worksIn(process, folder))
+        return survivors(work -> work.startsWith(folder));
+    }
+
+    static List<String> survivors(Predicate<Path> folder) {
+        return workingIn(folder).stream()
                 .map(process ->
                         process.pid() + " " + process.info().commandLine().orElse(""))
                 .toList();
     }
 
-    private static boolean worksIn(ProcessHandle process, Path folder) {
+    /** Sends SIGKILL to every process that works in such a folder, which must be a test's own. */
+    static void killIn(Predicate<Path> folder) {
+        workingIn(folder).forEach(ProcessHandle::destroyForcibly);
+    }
+
+    private static List<ProcessHandle> workingIn(Predicate<Path> folder) {
+        return ProcessHandle.allProcesses()
+                .filter(process -> worksIn(process, folder))
+                .toList();
+    }
+
+    private static boolean worksIn(ProcessHandle process, Predicate<Path> folder) {
         try {
-            return Files.readSymbolicLink(Path.of("/proc/" + process.pid() + "/cwd"))
-                    .startsWith(folder);
+            return folder.test(Files.readSymbolicLink(Path.of("/proc/" + process.pid() + "/cwd")));
         } catch (IOException e) {
             return false; // It has ended, or is another user's.
         }

@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.heddle.api.ApplicationView;
+import dev.heddle.api.AttemptView;
+import dev.heddle.api.ContainerView;
+import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
+import dev.heddle.api.Page;
 import dev.heddle.cli.shell.ManagerAddress;
 import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
@@ -14,6 +18,7 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -24,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.awaitility.core.ConditionFactory;
 
 /** A cluster of real processes on loopback, Heddle's or stock's in any mix, all reading the same kind of files. */
 final class TestCluster implements AutoCloseable {
@@ -32,6 +38,23 @@ final class TestCluster implements AutoCloseable {
         HEDDLE,
         STOCK
     }
+
+    /** One of Heddle's agents, and the folder that holds all that a machine of its own would. */
+    record Node(String id, Path folder, Program agent) {
+        /** As when the machine loses power. */
+        void crash() {
+            agent.kill();
+            Program.killIn(work -> work.startsWith(folder));
+        }
+    }
+
+    /** Stock clients look for a manager or an agent that is down only every 30 or 10 seconds, and wait long for a paused one. */
+    static final Map<String, String> IMPATIENT_CLIENTS = Map.of(
+            "yarn.resourcemanager.connect.retry-interval.ms", "500",
+            "yarn.client.nodemanager-connect.retry-interval-ms", "500",
+            "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", "200",
+            "ipc.client.connect.retry.interval", "100",
+            "ipc.client.rpc-timeout.ms", "5000");
 
     private static final String HOST = "127.0.0.1";
     private static final String STOCK_PACKAGE = "org.apache.hadoop.yarn.server.";
@@ -120,6 +143,17 @@ final class TestCluster implements AutoCloseable {
         return keys;
     }
 
+    /** Prints {@code HDFS ready at URI} when it is. */
+    static Program startHdfs(Path folder) throws IOException {
+        List<?> classPath =
+                List.of(Checkout.jar("hdfs"), Checkout.libraries("hdfs").resolve("*"));
+        return Program.start(
+                folder,
+                "hdfs",
+                Map.of(),
+                Checkout.java(folder, classPath, "dev.heddle.acceptance.hdfs.MiniHdfs", folder.resolve("hdfs")));
+    }
+
     /** Starts one of a {@link #pair}, and returns once it is active or on standby. */
     Program startManager(String id) throws IOException {
         Map<String, String> own = new TreeMap<>(keys);
@@ -139,17 +173,37 @@ final class TestCluster implements AutoCloseable {
 
     /** The Nth agent keeps its files in {@code node-N}, counting from 1. */
     Program startAgent(Maker maker) throws IOException {
+        if (maker == Maker.HEDDLE) {
+            return startNode(Map.of()).agent();
+        }
+        Program agent = stock("nodemanager.NodeManager", nextNode(Map.of()).resolve("conf"));
+        agent.awaitOutput("Registered with ResourceManager");
+        return agent;
+    }
+
+    /**
+     * Starts one of Heddle's agents with settings of its own.
+     *
+     * @param wrapper a command that ends by becoming the rest of its arguments
+     */
+    Node startNode(Map<String, String> overrides, Object... wrapper) throws IOException {
+        Path node = nextNode(overrides);
+        List<?> command = Stream.concat(
+                        Stream.of(wrapper), Stream.of(Checkout.LAUNCHER, "agent", "--conf", node.resolve("conf")))
+                .toList();
+        Program agent = own(Program.start(folder, "agent", Map.of(), command));
+        return new Node(agent.awaitOutput("Agent ready at (\\S+)"), node, agent);
+    }
+
+    private Path nextNode(Map<String, String> overrides) throws IOException {
         Path node = folder.resolve("node-" + ++nodes);
         Map<String, String> own = new TreeMap<>(keys);
         own.put("heddle.data.dir", node + "/data");
         own.put("yarn.nodemanager.local-dirs", node + "/local");
         own.put("yarn.nodemanager.log-dirs", node + "/logs");
+        own.putAll(overrides);
         write(node.resolve("conf"), own);
-        Program agent = maker == Maker.HEDDLE
-                ? own(Program.heddle(folder, Map.of(), "agent", "--conf", node.resolve("conf")))
-                : stock("nodemanager.NodeManager", node.resolve("conf"));
-        agent.awaitOutput(maker == Maker.HEDDLE ? "Agent ready" : "Registered with ResourceManager");
-        return agent;
+        return node;
     }
 
     Path folder() {
@@ -180,6 +234,43 @@ final class TestCluster implements AutoCloseable {
 
     ApplicationView application(String id) {
         return operations().application(id).application();
+    }
+
+    List<AttemptView> attempts(String application) {
+        return operations().application(application).attempts();
+    }
+
+    List<ContainerView> containers(String application) {
+        Operations manager = operations();
+        return Page.collect(page -> manager.containers(application, page));
+    }
+
+    ContainerView container(String application, String id) {
+        return containers(application).stream()
+                .filter(container -> container.id().equals(id))
+                .findAny()
+                .orElseThrow(() -> new AssertionError("the manager does not know " + id));
+    }
+
+    /** Kills the processes of an application's latest master, and returns once the next has registered. */
+    void killMaster(String application) {
+        List<AttemptView> attempts = attempts(application);
+        String master = attempts.get(attempts.size() - 1).master().container();
+        Program.killIn(work -> work.startsWith(folder) && work.endsWith(master));
+        eventually()
+                .untilAsserted(() -> assertThat(attempts(application))
+                        .hasSize(attempts.size() + 1)
+                        .last()
+                        .extracting(AttemptView::state)
+                        .isEqualTo(AttemptView.State.RUNNING));
+    }
+
+    NodeView awaitNode(Node node, NodeView.State state) {
+        return eventually().until(() -> operations().node(node.id()), view -> view.state() == state);
+    }
+
+    static ConditionFactory eventually() {
+        return await().atMost(Program.PATIENCE).pollInterval(Duration.ofMillis(200));
     }
 
     /** Waits for an application to end, and expects that it did its work. */
@@ -225,7 +316,7 @@ final class TestCluster implements AutoCloseable {
 
     private static void write(Path conf, Map<String, String> keys) throws IOException {
         Files.createDirectories(conf);
-        writeFile(conf.resolve("core-site.xml"), keys, "(fs|hadoop)\\..*");
+        writeFile(conf.resolve("core-site.xml"), keys, "(fs|hadoop|ipc)\\..*");
         writeFile(conf.resolve("mapred-site.xml"), keys, "(mapreduce|yarn\\.app)\\..*");
         writeFile(conf.resolve("yarn-site.xml"), keys, "(heddle|yarn(?!\\.app\\.|\\.scheduler\\.capacity\\.))\\..*");
         writeFile(conf.resolve("capacity-scheduler.xml"), keys, QUEUE_KEYS);

@@ -18,6 +18,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.streaming.HadoopStreaming;
+import org.apache.hadoop.util.ClassUtil;
 
 /** Random text on a cluster's file system, each engine's way of counting its words, and the right answer. */
 final class WordCountJob {
@@ -50,15 +52,36 @@ final class WordCountJob {
 
     /** Each setting is {@code key=value}, and wins over those made here. */
     Program startMapReduce(String... settings) throws IOException {
+        return startMapReduce("org.apache.hadoop.examples.WordCount", List.of(settings), List.of(input, output));
+    }
+
+    /** MapReduce again, around a script that is run as {@code script map} and {@code script reduce}. */
+    Program startStreaming(java.nio.file.Path script, List<String> settings) throws IOException {
+        return startMapReduce(
+                HadoopStreaming.class.getName(),
+                settings,
+                List.of(
+                        "-input",
+                        input,
+                        "-output",
+                        output,
+                        "-mapper",
+                        script + " map",
+                        "-reducer",
+                        script + " reduce"));
+    }
+
+    private Program startMapReduce(String main, List<String> settings, List<?> arguments) throws IOException {
         List<Object> line = new ArrayList<>(List.of(
-                "org.apache.hadoop.examples.WordCount",
+                main,
                 "-Dmapreduce.job.reduces=2",
                 "-Dyarn.app.mapreduce.am.command-opts=" + Checkout.QUICK_JVM,
                 "-Dmapreduce.map.java.opts=" + Checkout.QUICK_JVM,
                 "-Dmapreduce.reduce.java.opts=" + Checkout.QUICK_JVM));
-        Stream.of(settings).forEach(setting -> line.add("-D" + setting));
-        line.addAll(List.of(input, output));
-        return cluster.client("mapreduce", Map.of(), List.of(Checkout.HADOOP_JARS), line.toArray());
+        settings.forEach(setting -> line.add("-D" + setting));
+        line.addAll(arguments);
+        List<?> classPath = List.of(Checkout.HADOOP_JARS, ClassUtil.findContainingJar(HadoopStreaming.class));
+        return cluster.client("mapreduce", Map.of(), classPath, line.toArray());
     }
 
     /** Each setting is {@code key=value}. */
@@ -89,8 +112,8 @@ final class WordCountJob {
         return cluster.client("spark", Map.of("SPARK_LOCAL_IP", "127.0.0.1"), List.of(jars), line.toArray());
     }
 
-    /** This client leaves as soon as the master runs. */
-    Program startFlink() throws IOException {
+    /** This client leaves as soon as the master runs. Each setting is {@code key=value}. */
+    Program startFlink(String... settings) throws IOException {
         java.nio.file.Path conf = Files.createTempDirectory(cluster.folder(), "flink");
         Files.writeString(conf.resolve("config.yaml"), """
                 env.java.opts.all: %s --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
@@ -99,19 +122,15 @@ final class WordCountJob {
                 jobmanager: {bind-host: 127.0.0.1, memory.process.size: 1g}
                 taskmanager: {bind-host: 127.0.0.1, host: 127.0.0.1, memory.process.size: 1g}
                 """.formatted(Checkout.QUICK_JVM));
+        List<Object> line =
+                new ArrayList<>(List.of("org.apache.flink.client.cli.CliFrontend", "run", "-t", "yarn-application"));
+        Stream.of(settings).forEach(setting -> line.add("-D" + setting));
+        line.addAll(List.of("-c", "dev.heddle.acceptance.flink.FlinkWordCount", Checkout.jar("flink"), input, output));
         return cluster.client(
                 "flink",
                 Map.of("FLINK_CONF_DIR", conf, "FLINK_LIB_DIR", Checkout.libraries("flink")),
                 List.of(Checkout.libraries("flink").resolve("*"), Checkout.HADOOP_JARS),
-                "org.apache.flink.client.cli.CliFrontend",
-                "run",
-                "-t",
-                "yarn-application",
-                "-c",
-                "dev.heddle.acceptance.flink.FlinkWordCount",
-                Checkout.jar("flink"),
-                input,
-                output);
+                line.toArray());
     }
 
     static String applicationOf(Program client) {

@@ -9,7 +9,10 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import scala.Tuple2;
 
-/** {@code SparkWordCount IN OUT}: writes the same lines as Hadoop's word count, by way of a shuffle. If {@code spark.test.gate} names a file, its tasks wait until that exists. */
+/**
+ * {@code SparkWordCount IN OUT}: writes the same lines as Hadoop's word count, by way of a shuffle. If {@code spark.test.gate}
+ * names a file, its tasks wait until that exists, and meanwhile keep writing {@code FILE.waiting}.
+ */
 public final class SparkWordCount {
     private static final int PARTITIONS = 3;
 
@@ -20,6 +23,7 @@ public final class SparkWordCount {
         String gate = spark.getConf().get("spark.test.gate", "/");
         JavaRDD<String> words = spark.textFile(args[0]).flatMap(line -> {
             while (!Files.exists(Path.of(gate))) {
+                Files.writeString(Path.of(gate + ".waiting"), "");
                 Thread.sleep(100);
             }
             return Pattern.compile(" ").splitAsStream(line).iterator();
