@@ -2,17 +2,19 @@ package dev.heddle.cli.run;
 
 import dev.heddle.api.Size;
 import dev.heddle.scheduler.resource.ResourceTypes;
-import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.api.records.ResourceTypeInfo;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /** The size of each of a run's containers. */
 public record ContainerSize(long memoryMb, int cores, long gpus) {
     /** Hadoop's records drop every resource type that the process has not declared. */
     static void declareTypes() {
-        ResourceUtils.reinitializeResources(List.of(ResourceTypeInfo.newInstance(ResourceTypes.GPU)));
+        Configuration types = new Configuration(false);
+        types.set(YarnConfiguration.RESOURCE_TYPES, ResourceTypes.GPU);
+        ResourceUtils.resetResourceTypes(types);
     }
 
     static ContainerSize of(Resource wire) {
