@@ -24,7 +24,7 @@ public final class Cleanup implements AutoCloseable {
     }
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
-    private boolean closed;
+    private volatile boolean closed;
 
     public Cleanup() {
         // A plain hook would race Hadoop's, which closes the file systems that an agent uploads its last logs to.
@@ -36,6 +36,11 @@ public final class Cleanup implements AutoCloseable {
     /** Whether a signal is ending the process, so that whatever fails now is of no interest. */
     public static boolean isSignalled() {
         return ShutdownHookManager.get().isShutdownInProgress();
+    }
+
+    /** Whether things are being closed, or have been, so that their ends are no news. */
+    public boolean isClosing() {
+        return closed;
     }
 
     /** Starts something and takes charge of it. A signal waits meanwhile, so that nothing is started and then missed. */
