@@ -34,6 +34,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <curator.version>5.9.0</curator.version>
     <hadoop.version>3.5.0</hadoop.version>
     <slf4j.version>2.0.17</slf4j.version>
   </properties>
@@ -53,6 +54,17 @@
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-agent</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-cli</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>org.apache.curator</groupId><artifactId>curator-client</artifactId><version>${curator.version}</version></dependency>
+      <dependency><groupId>org.apache.curator</groupId><artifactId>curator-framework</artifactId><version>${curator.version}</version></dependency>
+      <dependency><groupId>org.apache.curator</groupId><artifactId>curator-recipes</artifactId><version>${curator.version}</version></dependency>
+      <dependency><groupId>org.apache.curator</groupId><artifactId>curator-test</artifactId><version>${curator.version}</version></dependency>
+      <dependency>
+        <groupId>org.apache.zookeeper</groupId><artifactId>zookeeper</artifactId><version>3.9.4</version>
+        <exclusions>
+          <exclusion><groupId>ch.qos.logback</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-tcnative-boringssl-static</artifactId></exclusion>
+        </exclusions>
+      </dependency>
       <dependency><groupId>io.javalin</groupId><artifactId>javalin</artifactId><version>6.7.0</version></dependency>
       <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId><version>4.7.7</version></dependency>
       <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><version>4.3.0</version></dependency>

@@ -10,5 +10,8 @@
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-yarn</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-store</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-console</artifactId></dependency>
+    <dependency><groupId>org.apache.curator</groupId><artifactId>curator-recipes</artifactId></dependency>
+    <dependency><groupId>org.apache.curator</groupId><artifactId>curator-test</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
   </dependencies>
 </project>

@@ -41,4 +41,21 @@ public record ClusterConfig(
     public record Quarantine(int applications, Duration duration, double maxFraction) {
         public static final Quarantine DEFAULT = new Quarantine(3, Duration.ofMinutes(5), 0.34);
     }
+
+    public ClusterConfig withEpoch(long newEpoch) {
+        return new ClusterConfig(
+                types,
+                newEpoch,
+                heartbeat,
+                nodeExpiry,
+                masterExpiry,
+                grantExpiry,
+                defaultAttempts,
+                maxAttempts,
+                masterBlacklistFraction,
+                maxLiveApplications,
+                maxEndedApplications,
+                safeMode,
+                quarantine);
+    }
 }

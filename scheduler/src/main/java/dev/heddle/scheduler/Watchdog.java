@@ -48,7 +48,7 @@ final class Watchdog {
         for (Applicant child : waiters) {
             Applicant parent = child.terms.parent();
             if (!child.admitted && parent != null && parent.admitted) {
-                return "The cycle: %s waits for its child %s, which waits to be admitted while its parent holds a place. %s To let children follow their parents, set heddle.admit-children to true."
+                return "The cycle: %s waits for its child %s, which waits to be admitted while its parent holds a place. %s To let children follow their parents, set heddle.scheduler.admit-children to true."
                         .formatted(parent.id, child.id, reasons(child));
             }
         }

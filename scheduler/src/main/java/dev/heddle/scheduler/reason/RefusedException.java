@@ -9,6 +9,7 @@ public final class RefusedException extends RuntimeException {
         UNKNOWN_APPLICATION,
         /** The attempt is unknown, or has ended. */
         UNKNOWN_ATTEMPT,
+        UNKNOWN_CONTAINER,
         UNKNOWN_NODE,
         UNKNOWN_QUEUE,
         UNKNOWN_PARTITION,
@@ -21,7 +22,9 @@ public final class RefusedException extends RuntimeException {
         DENIED,
         /** The command is well formed, but the present state does not allow it. */
         CONFLICT,
-        OVER_LIMIT
+        OVER_LIMIT,
+        /** The store is failing. The same command may succeed later. */
+        NOT_STORED
     }
 
     private final Code code;

@@ -1,0 +1,224 @@
+package dev.heddle.manager;
+
+import dev.heddle.api.Operations;
+import dev.heddle.api.OperatorToken;
+import dev.heddle.console.Console;
+import dev.heddle.console.MasterProxy;
+import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.config.Addresses;
+import dev.heddle.manager.config.ManagerConfig;
+import dev.heddle.manager.election.Election;
+import dev.heddle.manager.election.PairService;
+import dev.heddle.manager.operators.Active;
+import dev.heddle.manager.operators.AdminService;
+import dev.heddle.manager.operators.ClusterOperations;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.store.DataFolder;
+import dev.heddle.store.SqliteStore;
+import dev.heddle.store.Store;
+import dev.heddle.store.StoreException;
+import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Port;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.SecurityUtil;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authorize.ProxyUsers;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The running manager: what stays up whether or not it is the active one, which is its console, its admin port and its part
+ * in the election. The rest is a {@link Tenure}. Any thread may call it.
+ */
+public final class Manager implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Manager.class);
+
+    private final Parts parts;
+    private final DataFolder folder;
+    private final Console console;
+    private final Port adminPort;
+    private final Tenure.Host host;
+    private final @Nullable Election election;
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    private @Nullable Tenure tenure;
+    private volatile Optional<Active> active = Optional.empty();
+    private boolean closed;
+
+    /**
+     * Returns once a manager that is alone serves, or once one of a pair has entered the election.
+     *
+     * @throws ConfigException for whatever the operator can mend in the settings; nothing is then left open
+     * @throws StoreException if the data folder or the store cannot be used
+     */
+    public static Manager start(Settings site) {
+        ManagerConfig config = ManagerConfig.read(site);
+        Parts parts = new Parts();
+        return parts.orClose(() -> {
+            Manager manager = new Manager(site, config, parts);
+            manager.begin();
+            return manager;
+        });
+    }
+
+    private Manager(Settings site, ManagerConfig config, Parts parts) {
+        this.parts = parts;
+        String id = config.ownId();
+        Addresses addresses = config.addressesOf(id);
+        ResourceTypes types = config.cluster().types();
+        folder = parts.own(DataFolder.lock(site.dataDir(id.isEmpty() ? "manager" : "manager-" + id)));
+        configureHadoop(site.hadoop());
+
+        Operations operations =
+                new ClusterOperations(() -> active, config.pair().isPresent(), types);
+        MasterProxy proxy = parts.own(listen(
+                addresses.proxy(), () -> MasterProxy.start(addresses.proxy().value(), operations)));
+        OperatorToken token = issueToken(folder.path());
+        console = parts.own(listen(
+                addresses.console(),
+                () -> Console.start(addresses.consoleSocket(), operations, token, proxy, peers(config, id))));
+
+        Gatekeeper gatekeeper = new Gatekeeper(config.access(), site.hadoop());
+        String proxyUrl = addresses
+                .standAloneProxy()
+                .map(address -> "http://" + address)
+                .orElseGet(() -> addresses.consoleUrl(console.address().getPort()));
+        Ports ports = new Ports(site, config.checksProtocolAccess());
+        host = new Tenure.Host(site, config, addresses, gatekeeper, ports, proxyUrl, ended::completeExceptionally);
+
+        List<Port.Protocol> protocols = new ArrayList<>();
+        protocols.add(
+                new AdminService(() -> active, gatekeeper, site.dir()).protocol(gatekeeper::requireAdministrator));
+        election = config.pair()
+                .map(pair -> parts.own(new Election(pair, id, types, new Office())))
+                .orElse(null);
+        if (election != null) {
+            protocols.add(new PairService(election).protocol(gatekeeper::requireAdministrator));
+        }
+        adminPort = ports.bind(addresses.admin(), protocols, null, parts);
+    }
+
+    private void begin() {
+        String role = "on standby";
+        if (election == null) {
+            role = takeOffice(new SqliteStore(folder, host.config().cluster().types()));
+        }
+        adminPort.start();
+        LOG.info(
+                "Manager ready: {}, admin {}, console {}:{}",
+                role,
+                adminPort,
+                console.address().getHostString(),
+                console.address().getPort());
+        if (election != null) {
+            election.start();
+        }
+    }
+
+    /** Left alone, each of these would read its own configuration from the class path. */
+    private static void configureHadoop(Configuration hadoop) {
+        UserGroupInformation.setConfiguration(hadoop);
+        SecurityUtil.setConfiguration(hadoop);
+        ProxyUsers.refreshSuperUserGroupsConfiguration(hadoop);
+    }
+
+    private static List<URI> peers(ManagerConfig config, String ownId) {
+        return config.addresses().keySet().stream()
+                .filter(id -> !id.equals(ownId))
+                .map(config::addressesOf)
+                .map(peer -> URI.create(peer.consoleUrl(peer.console().value().getPort())))
+                .toList();
+    }
+
+    private static OperatorToken issueToken(Path folder) {
+        try {
+            return OperatorToken.issue(folder);
+        } catch (IOException e) {
+            throw new StoreException(
+                    "The data folder %s cannot be written (%s). Free some space, or mend its permissions."
+                            .formatted(folder, e),
+                    e);
+        }
+    }
+
+    private interface Listener<T> {
+        T start() throws IOException;
+    }
+
+    private static <T> T listen(Setting<InetSocketAddress> address, Listener<T> listener) {
+        try {
+            return listener.start();
+        } catch (IOException e) {
+            throw Port.cannotListen(address, e);
+        }
+    }
+
+    /** Returns where it serves. */
+    private synchronized String takeOffice(Store store) {
+        if (closed) {
+            throw new IllegalStateException("the manager has stopped");
+        }
+        tenure = Tenure.begin(host, store);
+        active = Optional.of(tenure.active());
+        return tenure.describePorts();
+    }
+
+    /** Returns whether it was in office. */
+    private synchronized boolean leaveOffice() {
+        Tenure ending = tenure;
+        tenure = null;
+        active = Optional.empty();
+        if (ending != null) {
+            ending.close();
+        }
+        return ending != null;
+    }
+
+    /** Blocks until the manager has been closed, or throws what made it unable to go on. */
+    public void awaitEnd() throws InterruptedException {
+        try {
+            ended.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException fault ? fault : new IllegalStateException(e.getCause());
+        }
+    }
+
+    /** Running work goes on, and the next manager finds it. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        ended.complete(null);
+        leaveOffice();
+        parts.close();
+    }
+
+    private final class Office implements Election.Office {
+        @Override
+        public void take(Store store) {
+            LOG.info("This manager is now active: {}", takeOffice(store));
+        }
+
+        @Override
+        public void leave() {
+            if (leaveOffice()) {
+                LOG.warn("This manager is now on standby");
+            }
+        }
+
+        @Override
+        public void fail(Throwable fault) {
+            ended.completeExceptionally(fault);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.heddle.manager;
+
+import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.Property;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.config.TextFile;
+import dev.heddle.yarn.config.XmlReader;
+import dev.heddle.yarn.rpc.Port;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.token.SecretManager;
+import org.jspecify.annotations.Nullable;
+
+/** Binds the manager's RPC ports, and keeps the site's {@code hadoop-policy.xml} in force on those that are open. */
+final class Ports {
+    private final Settings site;
+    private final boolean checksAccess;
+    private final Set<Port> open = ConcurrentHashMap.newKeySet();
+
+    Ports(Settings site, boolean checksAccess) {
+        this.site = site;
+        this.checksAccess = checksAccess;
+    }
+
+    Port bind(Port.Config config, List<Port.Protocol> protocols, @Nullable SecretManager<?> tokens, Parts owner) {
+        Port port = owner.own(Port.bind(config, protocols, site.hadoop(), tokens));
+        open.add(port);
+        owner.own(() -> open.remove(port));
+        if (checksAccess) {
+            port.admit(policy(site));
+        }
+        return port;
+    }
+
+    void readmit(Settings now) {
+        if (!checksAccess) {
+            throw new ConfigException(
+                    "Protocols' access lists are off. Set hadoop.security.authorization to true, and restart the manager.");
+        }
+        Configuration policy = policy(now);
+        open.forEach(port -> port.admit(policy));
+    }
+
+    private static Configuration policy(Settings site) {
+        Path file = site.dir().resolve("hadoop-policy.xml");
+        return site.under(TextFile.read(file)
+                        .map(text -> Property.allIn(XmlReader.parse(file, text, TextFile::read)))
+                        .orElse(List.of()))
+                .hadoop();
+    }
+}

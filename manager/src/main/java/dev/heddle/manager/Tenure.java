@@ -1,0 +1,208 @@
+package dev.heddle.manager;
+
+import dev.heddle.cluster.Cluster;
+import dev.heddle.cluster.ClusterConfig;
+import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.clients.ApplicationChanges;
+import dev.heddle.manager.clients.ApplicationQueries;
+import dev.heddle.manager.clients.ClientService;
+import dev.heddle.manager.clients.ClusterQueries;
+import dev.heddle.manager.config.Addresses;
+import dev.heddle.manager.config.ManagerConfig;
+import dev.heddle.manager.masters.Launcher;
+import dev.heddle.manager.masters.MasterService;
+import dev.heddle.manager.masters.MasterSessions;
+import dev.heddle.manager.nodes.Drains;
+import dev.heddle.manager.nodes.HostLists;
+import dev.heddle.manager.nodes.NodeSessions;
+import dev.heddle.manager.nodes.Pace;
+import dev.heddle.manager.nodes.Racks;
+import dev.heddle.manager.nodes.TrackerService;
+import dev.heddle.manager.operators.Active;
+import dev.heddle.manager.published.Published;
+import dev.heddle.manager.queues.QueueFile;
+import dev.heddle.manager.queues.QueueKeeper;
+import dev.heddle.manager.writer.Journal;
+import dev.heddle.manager.writer.Lane;
+import dev.heddle.manager.writer.Threads;
+import dev.heddle.manager.writer.Writer;
+import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.store.Change;
+import dev.heddle.store.Snapshot;
+import dev.heddle.store.Store;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Endpoint;
+import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.token.AgentTokens;
+import dev.heddle.yarn.token.MasterTokens;
+import dev.heddle.yarn.wire.ApplicationReports;
+import dev.heddle.yarn.wire.Sizes;
+import dev.heddle.yarn.wire.Submissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * One spell as the active manager: the core, rebuilt from the store, and everything that serves it. A manager that is alone
+ * has one tenure; one of a pair has a new one after each election that it wins, and carries nothing over.
+ */
+final class Tenure implements AutoCloseable {
+    private static final Duration CHORE_INTERVAL = Duration.ofSeconds(1);
+
+    /**
+     * What outlasts a tenure.
+     *
+     * @param proxyUrl under which {@code /proxy/ID/} leads to a master's page
+     * @param onFault stops the manager
+     */
+    record Host(
+            Settings site,
+            ManagerConfig config,
+            Addresses addresses,
+            Gatekeeper gatekeeper,
+            Ports ports,
+            String proxyUrl,
+            Consumer<Throwable> onFault) {}
+
+    private final Host host;
+    private final Parts parts;
+    private final Change.Run run;
+    private final Sizes sizes;
+    private final Keyring keys;
+    private final Published published;
+    private final Journal journal;
+    private final Writer writer;
+    private final MasterSessions masters = new MasterSessions();
+    private final NodeSessions nodes = new NodeSessions();
+    private final MasterTokens masterTokens;
+    private final AgentTokens agentTokens;
+    private final Pace pace;
+    private final Drains drains;
+    private final QueueKeeper queues;
+    private final Port clientPort;
+    private final Port masterPort;
+    private final Port agentPort;
+
+    /** Returns once it serves. If it throws, nothing is left open. */
+    static Tenure begin(Host host, Store store) {
+        Parts parts = new Parts();
+        parts.own(store);
+        return parts.orClose(() -> {
+            Snapshot stored = store.load();
+            QueueFile queueFile = QueueFile.atStart(stored.queues(), host.site());
+            Tenure tenure = new Tenure(host, parts, store, stored, queueFile);
+            // Only now, with the ports bound, is the start certain enough to be written down.
+            store.commit(List.of(tenure.run, tenure.keys.stored(), queueFile.stored()));
+            tenure.recover(stored);
+            tenure.serve();
+            return tenure;
+        });
+    }
+
+    private Tenure(Host host, Parts parts, Store store, Snapshot stored, QueueFile queueFile) {
+        ManagerConfig config = host.config();
+        this.host = host;
+        this.parts = parts;
+        run = config.epochs().after(stored.lastRun(), System.currentTimeMillis());
+        ClusterConfig rules = config.cluster().withEpoch(run.epoch());
+        sizes = new Sizes(rules.types());
+        keys = Keyring.of(config.keys(), stored.masterKeys());
+        published = new Published(stored.nodeSettings());
+        journal = parts.own(new Journal(store));
+        writer = parts.own(new Writer(new Cluster(rules, queueFile.compiled().plan(), stored.nodeSettings()), journal));
+        masterTokens = new MasterTokens(keys.masters(), masters::isLive);
+        agentTokens = new AgentTokens(keys.nodes(), keys.containers(), run.clusterTimestamp(), rules.grantExpiry());
+        pace = new Pace(rules.heartbeat(), rules.nodeExpiry());
+        drains = new Drains(HostLists.atStart(host.site()), writer, published);
+        queues = new QueueKeeper(queueFile, host.site().dir(), rules.types(), writer);
+
+        Racks racks = new Racks(config.racks(), host.site().hadoop());
+        TrackerService tracker = new TrackerService(writer, published, nodes, drains, racks, pace, agentTokens, sizes);
+        MasterService masterService =
+                new MasterService(writer, journal, published, masters, masterTokens, agentTokens, sizes);
+        clientPort = host.ports()
+                .bind(host.addresses().clients(), List.of(clientService().protocol(Endpoint.Guard.OPEN)), null, parts);
+        masterPort = host.ports()
+                .bind(
+                        host.addresses().masters(),
+                        List.of(masterService.protocol(Endpoint.Guard.OPEN)),
+                        masterTokens,
+                        parts);
+        agentPort = host.ports()
+                .bind(host.addresses().agents(), List.of(tracker.protocol(Endpoint.Guard.OPEN)), null, parts);
+    }
+
+    private ClientService clientService() {
+        Gatekeeper gatekeeper = host.gatekeeper();
+        ApplicationQueries applications = new ApplicationQueries(
+                writer, published, gatekeeper, masterTokens, new ApplicationReports(sizes, host.proxyUrl()));
+        return new ClientService(
+                new ApplicationChanges(
+                        writer,
+                        journal,
+                        published,
+                        gatekeeper,
+                        nodes,
+                        host.config().tags(),
+                        sizes,
+                        run.clusterTimestamp()),
+                applications,
+                new ClusterQueries(published, gatekeeper, applications, sizes));
+    }
+
+    private void recover(Snapshot stored) {
+        stored.launches()
+                .forEach(launch -> published.put(launch.application(), Submissions.storedPart(launch.context())));
+        Launcher launcher = parts.own(new Launcher(
+                host.config().launcher(),
+                host.site().hadoop(),
+                writer,
+                journal,
+                masters,
+                nodes,
+                new Launcher.Papers(published, masterTokens, agentTokens, sizes)));
+        writer.start(new Dispatcher(journal, published, masters, nodes, launcher, sizes), host.onFault());
+        Writer.await(writer.submit(Lane.OWN, core -> core.recover(stored)));
+        queues.catchUp(host.site(), host.config().pair().isPresent());
+    }
+
+    private void serve() {
+        // One thread for each chore, so that a store or a disk that hangs cannot hold up the tick.
+        ScheduledExecutorService chores = Executors.newScheduledThreadPool(3, Threads.named("chore"));
+        parts.own(chores::shutdownNow);
+        for (Runnable chore : List.<Runnable>of(
+                new Ticker(writer, nodes, pace, agentPort::backlog), queues::watch, () -> keys.roll(writer))) {
+            var unused = chores.scheduleWithFixedDelay(
+                    () -> attempt(chore), CHORE_INTERVAL.toMillis(), CHORE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        }
+        List.of(agentPort, masterPort, clientPort).forEach(Port::start);
+    }
+
+    private void attempt(Runnable chore) {
+        try {
+            chore.run();
+        } catch (RefusedException | RejectedExecutionException later) {
+            // The store is failing, the writer is full or the tenure is ending. The next round tries again.
+        } catch (RuntimeException | Error fault) {
+            host.onFault().accept(fault);
+        }
+    }
+
+    Active active() {
+        return new Active(
+                run.clusterTimestamp(), writer, published, nodes, drains, queues, sizes, host.ports()::readmit);
+    }
+
+    String describePorts() {
+        return "clients %s, masters %s, agents %s".formatted(clientPort, masterPort, agentPort);
+    }
+
+    @Override
+    public void close() {
+        parts.close();
+    }
+}

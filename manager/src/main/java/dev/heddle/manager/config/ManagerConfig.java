@@ -1,0 +1,116 @@
+package dev.heddle.manager.config;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.heddle.cluster.ClusterConfig;
+import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.election.Election;
+import dev.heddle.manager.masters.Launcher;
+import dev.heddle.manager.nodes.HostLists;
+import dev.heddle.manager.nodes.Racks;
+import dev.heddle.scheduler.queue.Governed;
+import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.wire.Limits;
+import dev.heddle.yarn.wire.Submissions;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * Every setting that the manager honours, but for the queue file's.
+ *
+ * @param addresses by manager id; a manager that is alone has the empty id
+ * @param pair absent for a manager that is alone
+ * @param checksProtocolAccess whether {@code hadoop-policy.xml} says who may connect
+ */
+public record ManagerConfig(
+        Map<String, Addresses> addresses,
+        Optional<Election.Config> pair,
+        ClusterConfig cluster,
+        Epochs epochs,
+        KeyPolicies keys,
+        Submissions.TagRules tags,
+        Gatekeeper.Config access,
+        boolean checksProtocolAccess,
+        Launcher.Config launcher,
+        Racks.Config racks) {
+    static final String MANAGER = "yarn.resourcemanager.";
+
+    /** Opens no socket and writes nothing. */
+    public static ManagerConfig read(Settings site) {
+        Setting<String> authentication = site.text("hadoop.security.authentication", "simple");
+        if (!authentication.value().equalsIgnoreCase("simple")) {
+            throw authentication.invalid("the manager supports only simple authentication, and will not run open"
+                    + " on a cluster that asks for more. Keep the stock ResourceManager there.");
+        }
+        Optional<Election.Config> pair = Election.Config.read(site);
+        Map<String, Addresses> addresses = new LinkedHashMap<>();
+        pair.map(Election.Config::ids).orElse(List.of("")).forEach(id -> addresses.put(id, Addresses.read(site, id)));
+        honourWhatAlwaysHolds(site);
+        HostLists.honour(site);
+        site.honour("heddle.data.dir");
+        ClusterConfig cluster = ClusterRules.read(site);
+        return new ManagerConfig(
+                Collections.unmodifiableMap(addresses),
+                pair,
+                cluster,
+                Epochs.read(site),
+                KeyPolicies.read(site, cluster),
+                new Submissions.TagRules(
+                        governed(site.integer(MANAGER + "application.max-tags", 10)
+                                .atLeast(0)),
+                        governed(site.integer(MANAGER + "application.max-tag.length", 100)
+                                .atLeast(1)
+                                .atMost(Limits.NAME_CHARS)),
+                        site.flag(MANAGER + "application-tag-based-placement.force-lowercase", true)
+                                .value()),
+                Gatekeeper.Config.read(site),
+                site.flag("hadoop.security.authorization", false).value(),
+                Launcher.Config.read(site),
+                Racks.Config.read(site));
+    }
+
+    /** Which of the configured managers this process is. May wait for DNS. */
+    public String ownId() {
+        if (pair.isEmpty()) {
+            return "";
+        }
+        Setting<Optional<String>> named = pair.get().id();
+        return named.value().orElseGet(() -> {
+            List<String> local = addresses.keySet().stream()
+                    .filter(id -> addressesOf(id).areLocal())
+                    .toList();
+            if (local.size() != 1) {
+                throw named.invalid(
+                        "%d of the managers have an address of this machine. Set this key to say which one this is."
+                                .formatted(local.size()));
+            }
+            return local.get(0);
+        });
+    }
+
+    public Addresses addressesOf(String id) {
+        return requireNonNull(addresses.get(id));
+    }
+
+    /** These cannot be switched off, so a site that tries is told that its key is ignored. */
+    private static void honourWhatAlwaysHolds(Settings site) {
+        Configuration values = site.hadoop();
+        Stream.of(
+                        MANAGER + "recovery.enabled",
+                        MANAGER + "work-preserving-recovery.enabled",
+                        MANAGER + "ha.automatic-failover.embedded",
+                        "yarn.node-labels.enabled")
+                .filter(key -> values.getBoolean(key, false))
+                .forEach(site::honour);
+    }
+
+    static <T> Governed<T> governed(Setting<T> setting) {
+        return new Governed<>(setting.value(), setting.key());
+    }
+}

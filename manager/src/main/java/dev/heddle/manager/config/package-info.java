@@ -1,0 +1,2 @@
+/** The manager's settings, read into typed records before anything starts. */
+package dev.heddle.manager.config;

@@ -1,0 +1,48 @@
+package dev.heddle.manager.nodes;
+
+import dev.heddle.cluster.Command;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.manager.writer.Core;
+import dev.heddle.scheduler.reason.RefusedException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The nodes that are registered. Only the writer adds and removes them, so they are exactly the core's. */
+public final class NodeSessions {
+    private final Map<NodeKey, NodeSession> sessions = new ConcurrentHashMap<>();
+
+    public Optional<NodeSession> of(NodeKey node) {
+        return Optional.ofNullable(sessions.get(node));
+    }
+
+    public void end(NodeKey node) {
+        sessions.remove(node);
+    }
+
+    /** The session is in place first, to receive what the core has to say to the node. */
+    NodeSession register(Core core, Command.RegisterNode registration) {
+        NodeSession session = new NodeSession(registration);
+        NodeSession earlier = sessions.put(session.id(), session);
+        try {
+            core.apply(registration);
+        } catch (RefusedException e) {
+            sessions.compute(session.id(), (id, refused) -> earlier);
+            throw e;
+        }
+        return session;
+    }
+
+    /** How long each node has been silent, of those that have been for longer than the limit. */
+    public Map<NodeKey, Long> silentFor(long limitMillis, long steadyMillis) {
+        Map<NodeKey, Long> silent = new LinkedHashMap<>();
+        sessions.forEach((id, session) -> {
+            long silence = steadyMillis - session.contactMillis();
+            if (silence > limitMillis) {
+                silent.put(id, silence);
+            }
+        });
+        return silent;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.heddle.manager.operators;
+
+import dev.heddle.manager.nodes.Drains;
+import dev.heddle.manager.nodes.NodeSessions;
+import dev.heddle.manager.published.Published;
+import dev.heddle.manager.queues.QueueKeeper;
+import dev.heddle.manager.writer.Writer;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.wire.Sizes;
+import java.util.function.Consumer;
+
+/**
+ * What operators reach of a manager while it is the active one.
+ *
+ * @param protocolAccess puts a new {@code hadoop-policy.xml} in force
+ */
+public record Active(
+        long clusterTimestamp,
+        Writer writer,
+        Published published,
+        NodeSessions nodes,
+        Drains drains,
+        QueueKeeper queues,
+        Sizes sizes,
+        Consumer<Settings> protocolAccess) {}

@@ -1,0 +1,2 @@
+/** The manager daemon: the threads, sockets and store around the core. */
+package dev.heddle.manager;

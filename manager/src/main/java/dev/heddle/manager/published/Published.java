@@ -1,0 +1,131 @@
+package dev.heddle.manager.published;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.model.Durable.NodeSettings;
+import dev.heddle.cluster.view.ApplicationStatus;
+import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.scheduler.view.QueueStatus;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Stream;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
+import org.jspecify.annotations.Nullable;
+
+/** The latest status of everything. Only the writer changes it; any thread reads it, and never holds the writer up. */
+public final class Published {
+    private final Map<ApplicationKey, ApplicationStatus> applications = new ConcurrentHashMap<>();
+
+    /** Apart from the statuses, so that the writer searches it only when an application comes or goes. */
+    private final NavigableSet<ApplicationKey> newestFirst = new ConcurrentSkipListSet<>(Comparator.reverseOrder());
+
+    private final Map<ApplicationKey, ApplicationSubmissionContextProto> launches = new ConcurrentHashMap<>();
+    private final ConcurrentNavigableMap<String, NodeStatus> nodes = new ConcurrentSkipListMap<>();
+    private volatile @Nullable QueueTree queues;
+    private volatile Resources largestContainer = Resources.NONE;
+    private volatile NodeSettings nodeSettings;
+
+    public Published(NodeSettings nodeSettings) {
+        this.nodeSettings = nodeSettings;
+    }
+
+    public Optional<ApplicationStatus> application(ApplicationKey id) {
+        return Optional.ofNullable(applications.get(id));
+    }
+
+    /** Refuses an id that is unknown. */
+    public ApplicationStatus require(ApplicationKey id) {
+        return application(id)
+                .orElseThrow(() ->
+                        new RefusedException(RefusedException.Code.UNKNOWN_APPLICATION, "No such application: " + id));
+    }
+
+    /** Newest first. */
+    public Stream<ApplicationStatus> applications() {
+        return newestFirst.stream().map(applications::get).filter(Objects::nonNull);
+    }
+
+    public Stream<ApplicationStatus> applicationsBefore(ApplicationKey id) {
+        return newestFirst.tailSet(id, false).stream().map(applications::get).filter(Objects::nonNull);
+    }
+
+    /** What the manager keeps of a submission beside the core's record; empty for an unknown application. */
+    public ApplicationSubmissionContextProto launch(ApplicationKey id) {
+        return launches.getOrDefault(id, ApplicationSubmissionContextProto.getDefaultInstance());
+    }
+
+    public boolean hasLaunch(ApplicationKey id) {
+        return launches.containsKey(id);
+    }
+
+    /** By {@code host:port}, in that order. */
+    public NavigableMap<String, NodeStatus> nodes() {
+        return Collections.unmodifiableNavigableMap(nodes);
+    }
+
+    public Stream<NodeStatus> liveNodes() {
+        return nodes.values().stream().filter(node -> !node.state().gone());
+    }
+
+    public QueueTree queues() {
+        return requireNonNull(queues, "recovery publishes the queues");
+    }
+
+    public Resources largestContainer() {
+        return largestContainer;
+    }
+
+    public NodeSettings nodeSettings() {
+        return nodeSettings;
+    }
+
+    /** Returns the status that this replaces. */
+    public @Nullable ApplicationStatus put(ApplicationStatus status) {
+        ApplicationStatus before = applications.put(status.id(), status);
+        if (before == null) {
+            newestFirst.add(status.id());
+        }
+        return before;
+    }
+
+    public void put(ApplicationKey id, ApplicationSubmissionContextProto launch) {
+        launches.put(id, launch);
+    }
+
+    /** Returns the status that this replaces. */
+    public @Nullable NodeStatus put(NodeStatus status) {
+        return nodes.put(status.address().id().toString(), status);
+    }
+
+    public void put(QueueStatus root, Resources largest) {
+        queues = new QueueTree(root);
+        largestContainer = largest;
+    }
+
+    public void put(NodeSettings settings) {
+        nodeSettings = settings;
+    }
+
+    public void forget(ApplicationKey id) {
+        newestFirst.remove(id);
+        applications.remove(id);
+        launches.remove(id);
+    }
+
+    public void forget(NodeKey id) {
+        nodes.remove(id.toString());
+    }
+}

@@ -1,0 +1,115 @@
+package dev.heddle.manager.queues;
+
+import dev.heddle.cluster.Command;
+import dev.heddle.manager.writer.Lane;
+import dev.heddle.manager.writer.Writer;
+import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.Settings;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Imports the queue file: at a start, on an operator's word, and when it has changed. An import is all or nothing. Any
+ * thread but the writer may call it; files are read and compiled on that thread.
+ */
+public final class QueueKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(QueueKeeper.class);
+
+    private final Path folder;
+    private final ResourceTypes types;
+    private final Writer writer;
+
+    private QueueFile inForce;
+    private List<Long> handled;
+    private List<Long> lastSeen;
+
+    public QueueKeeper(QueueFile inForce, Path folder, ResourceTypes types, Writer writer) {
+        this.inForce = inForce;
+        this.folder = folder;
+        this.types = types;
+        this.writer = writer;
+        handled = inForce.modifiedMillis(folder);
+        lastSeen = handled;
+    }
+
+    /**
+     * Imports a file that changed while this manager was not active.
+     *
+     * @param paired if so, a file that is older than the last import is one that this manager was never sent
+     */
+    public synchronized void catchUp(Settings site, boolean paired) {
+        try {
+            QueueFile file = QueueFile.read(site);
+            if (file.source().equals(inForce.source())) {
+                warn(file);
+            } else if (paired && Collections.max(file.modifiedMillis(folder)) <= inForce.importedMillis()) {
+                LOG.warn(
+                        "{} is older than the stored queues, which stay in force. Update it, or run yarn rmadmin -refreshQueues to use it as it is.",
+                        folder.resolve(file.source().file()));
+            } else {
+                put(file);
+            }
+        } catch (ConfigException | RefusedException e) {
+            logRefusal(e);
+        }
+    }
+
+    /** Imports the file as it is now, with the scheduler's settings in {@code yarn-site.xml}. Throws if it is refused. */
+    public synchronized void refresh() {
+        handled = inForce.modifiedMillis(folder);
+        put(read());
+    }
+
+    /** Imports a file that has changed, once it has stayed the same between two calls: it may still be being written. */
+    public synchronized void watch() {
+        List<Long> seen = inForce.modifiedMillis(folder);
+        boolean settled = seen.equals(lastSeen) && !seen.contains(0L);
+        lastSeen = seen;
+        if (settled && !seen.equals(handled)) {
+            handled = seen;
+            try {
+                QueueFile file = read();
+                if (!file.source().equals(inForce.source())) {
+                    put(file);
+                }
+            } catch (ConfigException | RefusedException e) {
+                logRefusal(e);
+            }
+        }
+    }
+
+    private QueueFile read() {
+        Settings site = Settings.load(folder);
+        if (!site.resourceTypes().equals(types)) {
+            throw new ConfigException("The resource types have changed. Restart the manager to use them.");
+        }
+        return QueueFile.read(site);
+    }
+
+    private void put(QueueFile file) {
+        Writer.await(writer.submitDurably(Lane.OPERATORS, core -> {
+            core.apply(new Command.ReplaceQueues(file.compiled().plan()));
+            core.store(file.stored());
+            return file;
+        }));
+        inForce = file;
+        LOG.info(
+                "Imported {} queues from {}",
+                file.compiled().paths().size(),
+                folder.resolve(file.source().file()));
+        warn(file);
+    }
+
+    private static void warn(QueueFile file) {
+        file.compiled().warnings().forEach(warning -> LOG.warn("{}", warning));
+    }
+
+    private static void logRefusal(RuntimeException refusal) {
+        LOG.error("The queue file was not imported, and the queues stay as they were. {}", refusal.getMessage());
+    }
+}

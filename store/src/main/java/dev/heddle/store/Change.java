@@ -1,0 +1,42 @@
+package dev.heddle.store;
+
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.model.Durable;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+
+/** One write to a {@link Store}. */
+public sealed interface Change {
+    /** Deletes all that is stored of an application. */
+    record Forget(ApplicationKey application) implements Change {}
+
+    /** A record, which replaces the earlier one of its kind and id. */
+    sealed interface Put extends Change {}
+
+    record Core(Durable record) implements Put {}
+
+    /** What the manager keeps of a submission beside the core's record. The store does not look inside. */
+    record Launch(ApplicationKey application, ByteBuffer context) implements Put {}
+
+    /**
+     * The queue file that is in force.
+     *
+     * @param includes the text of each file that it includes, by name
+     */
+    record Queues(String kind, String file, String text, Map<String, String> includes, long importedMillis)
+            implements Put {}
+
+    /** The keys that sign masters' tokens: the current one, and then the next while it is being handed out. */
+    record MasterKeys(List<Key> keys) implements Put {
+        public record Key(int id, ByteBuffer secret) {}
+    }
+
+    /**
+     * One start of the manager.
+     *
+     * @param epoch is in the ids of the containers that it grants
+     * @param clusterTimestamp is in the ids of the applications that it names, and in its container tokens
+     */
+    record Run(long epoch, long clusterTimestamp) implements Put {}
+}

@@ -1,0 +1,75 @@
+package dev.heddle.store;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A manager's own folder, which no other manager can take for as long as this is open. */
+public final class DataFolder implements AutoCloseable {
+    /** POSIX drops a process's lock when it closes any handle on the file, so a folder held here is never opened again. */
+    private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
+
+    private final Path path;
+    private final FileChannel lock;
+
+    private DataFolder(Path path, FileChannel lock) {
+        this.path = path;
+        this.lock = lock;
+    }
+
+    /**
+     * Makes the folder if need be, and locks it.
+     *
+     * @throws StoreException if it cannot, or another manager has it
+     */
+    public static DataFolder lock(Path folder) {
+        try {
+            // It holds signing keys and users' credentials.
+            Files.createDirectories(requireNonNull(folder.toAbsolutePath().getParent()));
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            return tryLock(folder.toRealPath())
+                    .orElseThrow(() -> new StoreException(
+                            "Another manager is using the data folder %s. Stop it, or give this one its own heddle.data.dir."
+                                    .formatted(folder),
+                            null));
+        } catch (IOException e) {
+            throw new StoreException(
+                    "The data folder %s cannot be used (%s). Set heddle.data.dir to a folder that this user can write."
+                            .formatted(folder, e),
+                    e);
+        }
+    }
+
+    private static synchronized Optional<DataFolder> tryLock(Path folder) throws IOException {
+        if (HELD_HERE.contains(folder)) {
+            return Optional.empty();
+        }
+        FileChannel lock =
+                FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (lock.tryLock() == null) {
+            lock.close();
+            return Optional.empty();
+        }
+        HELD_HERE.add(folder);
+        return Optional.of(new DataFolder(folder, lock));
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+        HELD_HERE.remove(path);
+    }
+}

@@ -1,0 +1,277 @@
+package dev.heddle.store;
+
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.AttemptKey;
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.model.ApplicationState;
+import dev.heddle.cluster.model.AttemptState;
+import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.cluster.model.Durable;
+import dev.heddle.cluster.model.Durable.ApplicationRecord;
+import dev.heddle.cluster.model.Durable.AttemptRecord;
+import dev.heddle.cluster.model.NodeAddress;
+import dev.heddle.cluster.model.NodeOverride;
+import dev.heddle.cluster.model.ResourceSeconds;
+import dev.heddle.cluster.model.Submission;
+import dev.heddle.cluster.model.Verdict;
+import dev.heddle.scheduler.ask.AskKey;
+import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.queue.Access;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.scheduler.resource.Resources;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+
+/**
+ * The stored form of each record, the same in any database. Fields are spelt out here, not reflected from the core's
+ * records, so that a change to those cannot change the format unnoticed. Enums and resource types go by name.
+ */
+final class Format {
+    /** Rises with any change to this class's output. Every earlier version must still be read. */
+    static final int VERSION = 1;
+
+    /**
+     * A record in its place.
+     *
+     * @param application the id of the application that it belongs to; empty for the cluster's own records
+     */
+    record Row(String application, String name, ByteBuffer body) {}
+
+    private final ResourceTypes types;
+
+    Format(ResourceTypes types) {
+        this.types = types;
+    }
+
+    Row encode(Change.Put put) {
+        Encoder out = new Encoder();
+        if (put instanceof Change.Core core) {
+            return encode(core.record(), out);
+        } else if (put instanceof Change.Launch launch) {
+            write(out.text("launch"), launch.application()).bytes(launch.context());
+            return row(launch.application().toString(), "launch", out);
+        } else if (put instanceof Change.Queues queues) {
+            out.text("queues")
+                    .text(queues.kind())
+                    .text(queues.file())
+                    .text(queues.text())
+                    .map(queues.includes(), out::text)
+                    .number(queues.importedMillis());
+            return row("", "queues", out);
+        } else if (put instanceof Change.MasterKeys keys) {
+            return row(
+                    "",
+                    "keys",
+                    out.text("keys")
+                            .list(keys.keys(), key -> out.number(key.id()).bytes(key.secret())));
+        }
+        Change.Run run = (Change.Run) put;
+        return row("", "run", out.text("run").number(run.epoch()).number(run.clusterTimestamp()));
+    }
+
+    private Row encode(Durable record, Encoder out) {
+        if (record instanceof ApplicationRecord application) {
+            write(out.text("application"), application);
+            return row(application.submission().id().toString(), "application", out);
+        } else if (record instanceof AttemptRecord attempt) {
+            write(out.text("attempt"), attempt);
+            return row(
+                    attempt.id().application().toString(),
+                    "attempt-" + attempt.id().number(),
+                    out);
+        } else if (record instanceof Durable.NodeSettings nodes) {
+            out.text("nodes")
+                    .map(nodes.partitions(), out::flag)
+                    .map(nodes.overrides(), override -> write(out, override));
+            return row("", "nodes", out);
+        }
+        return row("", "census", out.text("census").number(((Durable.Census) record).nodes()));
+    }
+
+    /** Throws {@link IllegalArgumentException} for a damaged record. */
+    Change.Put decode(byte[] body) {
+        Decoder in = new Decoder(body);
+        String kind = in.text();
+        return switch (kind) {
+            case "application" -> new Change.Core(application(in));
+            case "attempt" -> new Change.Core(attempt(in));
+            case "nodes" -> new Change.Core(new Durable.NodeSettings(in.map(in::flag), in.map(() -> override(in))));
+            case "census" -> new Change.Core(new Durable.Census(in.integer()));
+            case "launch" -> new Change.Launch(applicationKey(in), in.bytes());
+            case "queues" -> new Change.Queues(in.text(), in.text(), in.text(), in.map(in::text), in.number());
+            case "keys" -> new Change.MasterKeys(in.list(() -> new Change.MasterKeys.Key(in.integer(), in.bytes())));
+            case "run" -> new Change.Run(in.number(), in.number());
+            default -> throw new IllegalArgumentException("a record is of the unknown kind " + kind);
+        };
+    }
+
+    private static Row row(String application, String name, Encoder out) {
+        return new Row(application, name, ByteBuffer.wrap(out.finish()));
+    }
+
+    private void write(Encoder out, ApplicationRecord application) {
+        write(out, application.submission());
+        out.text(application.queue()).number(application.priority());
+        out.number(application.submittedMillis()).number(application.deadlineMillis());
+        out.text(application.state().name()).text(application.verdict().name());
+        out.text(application.diagnostics()).number(application.endedMillis());
+        ResourceSeconds usage = application.usage();
+        out.number(usage.mibSeconds()).number(usage.coreSeconds()).number(usage.preemptedContainers());
+    }
+
+    private ApplicationRecord application(Decoder in) {
+        return new ApplicationRecord(
+                submission(in),
+                in.text(),
+                in.integer(),
+                in.number(),
+                in.number(),
+                ApplicationState.valueOf(in.text()),
+                Verdict.valueOf(in.text()),
+                in.text(),
+                in.number(),
+                new ResourceSeconds(in.number(), in.number(), in.integer()));
+    }
+
+    private void write(Encoder out, Submission submission) {
+        write(out, submission.id())
+                .text(submission.user())
+                .text(submission.name())
+                .text(submission.type());
+        out.text(submission.queue())
+                .optional(submission.priority(), priority -> out.number(priority))
+                .list(submission.tags(), out::text);
+        out.list(submission.master(), row -> write(out, row)).optional(submission.partition(), out::text);
+        out.number(submission.maxAttempts())
+                .optional(submission.failureWindow(), window -> out.number(window.toMillis()));
+        out.flag(submission.keepContainers()).optional(submission.lifetime(), life -> out.number(life.toMillis()));
+        Access modifiers = submission.modifiers();
+        out.flag(modifiers.everyone()).list(new TreeSet<>(modifiers.users()), out::text);
+        out.list(new TreeSet<>(modifiers.groups()), out::text);
+    }
+
+    private Submission submission(Decoder in) {
+        Supplier<Duration> duration = () -> Duration.ofMillis(in.number());
+        return new Submission(
+                applicationKey(in),
+                in.text(),
+                in.text(),
+                in.text(),
+                in.text(),
+                in.optional(in::integer),
+                in.list(in::text),
+                in.list(() -> masterRow(in)),
+                in.optional(in::text),
+                in.integer(),
+                in.optional(duration),
+                in.flag(),
+                in.optional(duration),
+                new Access(in.flag(), Set.copyOf(in.list(in::text)), Set.copyOf(in.list(in::text))));
+    }
+
+    /** A master's ask has no tags and no constraint: YARN's submission has no place for them. */
+    private void write(Encoder out, AskRow row) {
+        write(out.number(row.key().priority()).number(row.key().requestId()).text(row.place()), row.size());
+        out.number(row.count()).flag(row.relax()).optional(row.partition(), out::text);
+    }
+
+    private AskRow masterRow(Decoder in) {
+        return new AskRow(
+                new AskKey(in.integer(), in.number()),
+                in.text(),
+                resources(in),
+                in.integer(),
+                in.flag(),
+                in.optional(in::text),
+                List.of(),
+                null);
+    }
+
+    private void write(Encoder out, AttemptRecord attempt) {
+        write(out, attempt.id().application()).number(attempt.id().number()).number(attempt.startedMillis());
+        out.optional(attempt.master(), master -> write(out, master));
+        out.text(attempt.state().name()).text(attempt.trackingUrl()).text(attempt.diagnostics());
+        out.number(attempt.exitStatus()).flag(attempt.counts()).number(attempt.endedMillis());
+    }
+
+    private AttemptRecord attempt(Decoder in) {
+        AttemptKey id = applicationKey(in).attempt(in.integer());
+        return new AttemptRecord(
+                id,
+                in.number(),
+                in.optional(() -> master(in, id)),
+                AttemptState.valueOf(in.text()),
+                in.text(),
+                in.text(),
+                in.integer(),
+                in.flag(),
+                in.number());
+    }
+
+    private void write(Encoder out, ContainerInfo master) {
+        NodeAddress node = master.node();
+        out.number(master.id().number());
+        out.text(node.id().host())
+                .number(node.id().port())
+                .number(node.httpPort())
+                .text(node.rack());
+        write(out.number(master.ask().priority()).number(master.ask().requestId()), master.size());
+        out.text(master.partition())
+                .list(master.tags(), out::text)
+                .list(master.devices(), device -> out.number(device));
+        out.number(master.createdMillis());
+    }
+
+    private ContainerInfo master(Decoder in, AttemptKey attempt) {
+        return new ContainerInfo(
+                new ContainerKey(attempt, in.number()),
+                new NodeAddress(new NodeKey(in.text(), in.integer()), in.integer(), in.text()),
+                new AskKey(in.integer(), in.number()),
+                resources(in),
+                in.text(),
+                in.list(in::text),
+                in.list(in::integer),
+                true,
+                in.number());
+    }
+
+    private void write(Encoder out, NodeOverride override) {
+        out.optional(override.partition(), out::text).optional(override.capacity(), capacity -> write(out, capacity));
+        out.map(override.attributes(), out::text).optional(override.drainDeadlineMillis(), out::number);
+    }
+
+    private NodeOverride override(Decoder in) {
+        return new NodeOverride(
+                in.optional(in::text), in.optional(() -> resources(in)), in.map(in::text), in.optional(in::number));
+    }
+
+    private void write(Encoder out, Resources amount) {
+        Map<String, Long> byName = new HashMap<>();
+        for (int type = 0; type < amount.length(); type++) {
+            byName.put(types.get(type).name(), amount.get(type));
+        }
+        out.map(byName, out::number);
+    }
+
+    /** A type that the site has since removed is dropped. */
+    private Resources resources(Decoder in) {
+        Map<String, Long> byName = in.map(in::number);
+        return Resources.generate(
+                types.count(), type -> byName.getOrDefault(types.get(type).name(), 0L));
+    }
+
+    private static Encoder write(Encoder out, ApplicationKey id) {
+        return out.number(id.clusterTimestamp()).number(id.number());
+    }
+
+    private static ApplicationKey applicationKey(Decoder in) {
+        return new ApplicationKey(in.number(), in.integer());
+    }
+}
