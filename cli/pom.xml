@@ -10,6 +10,10 @@
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-agent</artifactId></dependency>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId></dependency>
+    <dependency><groupId>org.apache.zookeeper</groupId><artifactId>zookeeper</artifactId></dependency>
+    <!-- ZooKeeper's server, which heddle up embeds, needs these two. Its client does not. -->
+    <dependency><groupId>io.dropwizard.metrics</groupId><artifactId>metrics-core</artifactId><version>4.1.12.1</version><scope>runtime</scope></dependency>
+    <dependency><groupId>org.xerial.snappy</groupId><artifactId>snappy-java</artifactId><version>1.1.10.5</version><scope>runtime</scope></dependency>
     <!-- Only so that it is built first: its jars go to hadoop/, never to lib/. -->
     <dependency>
       <groupId>dev.heddle</groupId><artifactId>heddle-hadoop</artifactId><version>${project.version}</version><scope>provided</scope>
@@ -54,7 +58,7 @@
 
   <profiles>
     <profile>
-      <id>tarball</id>
+      <id>complete</id>
       <activation><property><name>!quick</name></property></activation>
       <build>
         <plugins>
@@ -67,6 +71,17 @@
                   <finalName>heddle-${project.version}</finalName>
                   <descriptors><descriptor>src/main/assembly/tarball.xml</descriptor></descriptors>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.1</version>
+            <executions>
+              <execution>
+                <id>archive-classes</id><phase>package</phase><goals><goal>exec</goal></goals>
+                <configuration><executable>${project.build.directory}/heddle/bin/heddle-archive-classes</executable></configuration>
               </execution>
             </executions>
           </plugin>

@@ -4,6 +4,7 @@ import dev.heddle.agent.Agent;
 import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.yarn.config.Settings;
+import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -14,11 +15,12 @@ final class AgentCommand implements Callable<Integer> {
     ConfOption conf = new ConfOption();
 
     @Override
-    public Integer call() throws Exception {
+    public Integer call() throws IOException, InterruptedException {
         Logging.forDaemon();
         Settings settings = conf.daemonSettings();
         try (Cleanup cleanup = new Cleanup()) {
             Agent agent = cleanup.open(() -> Agent.start(settings));
+            Daemons.nameIgnoredKeys(settings);
             agent.awaitEnd();
         }
         return 0;

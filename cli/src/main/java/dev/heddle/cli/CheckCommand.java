@@ -1,6 +1,5 @@
 package dev.heddle.cli;
 
-import dev.heddle.agent.AgentConfig;
 import dev.heddle.cli.shell.Escapes;
 import dev.heddle.cli.shell.Terminal;
 import dev.heddle.yarn.config.Location;
@@ -44,7 +43,7 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     int report(Terminal out) {
-        Inspection inspection = Inspection.of(target, List.of(AgentConfig::read));
+        Inspection inspection = Inspection.of(target, Daemons.READERS);
         List<Finding> findings = inspection.problems().stream().map(Finding::of).toList();
         if (json) {
             out.printJson(new Verdict(

@@ -5,6 +5,7 @@ import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.cli.shell.Terminal;
+import dev.heddle.store.StoreException;
 import dev.heddle.yarn.config.ConfigException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,6 +27,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(name = "heddle", description = "Runs and operates a Heddle cluster.", synopsisSubcommandLabel = "COMMAND")
 public final class Heddle {
     private static final List<Class<?>> COMMANDS = List.of(
+            DemoCommand.class,
+            UpCommand.class,
+            ManagerCommand.class,
             AgentCommand.class,
             RunCommand.class,
             AppsCommand.class,
@@ -93,7 +97,10 @@ public final class Heddle {
     }
 
     private static String explain(Throwable failure) {
-        if (failure instanceof Failure || failure instanceof ConfigException || failure instanceof ApiException) {
+        if (failure instanceof Failure
+                || failure instanceof ConfigException
+                || failure instanceof StoreException
+                || failure instanceof ApiException) {
             return String.valueOf(failure.getMessage());
         }
         if ((failure instanceof UncheckedIOException || failure instanceof ExecutionException)

@@ -28,7 +28,9 @@ class BadInputIT {
         "run -n 0 -- true, from 1 to",
         "run --memory lots -- true, such as 512m",
         "up --nodes many, from 1 to",
-        "nodes --jsn, --json"
+        "nodes --jsn, --json",
+        "drain a --timeout soon, such as 90s",
+        "drain a --timeout 1h --cancel, exclusive"
     })
     void wrongUsageIsStatusTwo(String line, String advice) throws Exception {
         assertThat(Program.heddle(folder, Map.of(), (Object[]) line.split(" ")).refuses(2))
@@ -82,6 +84,16 @@ class BadInputIT {
             Files.writeString(cluster.conf().resolve("yarn-site.xml"), "<configuration><property>");
             assertThat(cluster.heddle("manager").refuses(1))
                     .contains("yarn-site.xml")
+                    .hasLineCount(1);
+        }
+    }
+
+    @Test
+    void capacitiesThatDoNotAddUpGetOneMessage() throws Exception {
+        try (TestCluster cluster =
+                new TestCluster(folder, Map.of("yarn.scheduler.capacity.root.default.capacity", "90"))) {
+            assertThat(cluster.heddle("manager").refuses(1))
+                    .contains("capacity-scheduler.xml", "root", "90")
                     .hasLineCount(1);
         }
     }

@@ -2,11 +2,15 @@ package dev.heddle.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.api.ApiClient;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -81,6 +85,70 @@ class LocalClusterIT {
                 assertThat(Program.survivorsIn(data)).isNotEmpty();
                 up.interrupt();
             }
+        }
+        assertNothingIsLeft();
+    }
+
+    @Test
+    void upKeepsItsHistoryAndTheUsersOwnSettings() throws Exception {
+        Path site = folder.resolve(".heddle/local/conf/yarn-site.xml");
+        String id;
+        try (Program up = Program.heddle(folder, environment, "up")) {
+            up.awaitOutput("Heddle is up");
+            id = WordCountJob.applicationOf(
+                    Program.heddle(folder, Map.of(), "run", "--", "true").succeeds());
+        }
+        Files.writeString(site, Files.readString(site).replace(">8192<", ">4096<"));
+        try (Program up = Program.heddle(folder, environment, "up")) {
+            up.awaitOutput("Heddle is up");
+            assertThat(Program.heddle(folder, Map.of(), "apps").succeeds().out())
+                    .containsPattern(id + " +SUCCEEDED");
+            assertThat(Program.heddle(folder, Map.of(), "nodes").succeeds().out())
+                    .containsPattern("RUNNING .* 4 GB");
+        }
+    }
+
+    @Test
+    void aRunAndTheCommandsOutliveTheActiveManagerOfUpsPair() throws Exception {
+        Path gate = folder.resolve("gate");
+        try (Program up = Program.heddle(folder, environment, "up", "--ha")) {
+            up.awaitOutput("HADOOP_CONF_DIR");
+            try (Program run = Program.heddle(
+                    folder,
+                    Map.of(),
+                    "run",
+                    "--",
+                    "sh",
+                    "-c",
+                    "echo before; until [ -e \"$0\" ]; do sleep 0.1; done; echo after",
+                    gate)) {
+                run.awaitOutput("before");
+                List<MatchResult> managers = Pattern.compile("(http://\\S+) .*process (\\d+)")
+                        .matcher(up.out())
+                        .results()
+                        .toList();
+                List<MatchResult> active = managers.stream()
+                        .filter(manager -> ApiClient.isActive(URI.create(manager.group(1))))
+                        .toList();
+                assertThat(managers).hasSize(2);
+                assertThat(active).hasSize(1);
+                ProcessHandle.of(Long.parseLong(active.get(0).group(2)))
+                        .orElseThrow()
+                        .destroyForcibly();
+                up.awaitOutput("has stopped");
+
+                String id = WordCountJob.applicationOf(run);
+                assertThat(Program.heddle(folder, Map.of(), "apps").succeeds().out())
+                        .contains(id);
+                Files.createFile(gate);
+                assertThat(run.succeeds().out()).isEqualTo("before\nafter\n");
+            }
+            try (Program run = Program.heddle(folder, Map.of(), "run", "--", "sleep", "900")) {
+                Program.heddle(folder, Map.of(), "kill", WordCountJob.applicationOf(run))
+                        .succeeds();
+                assertThat(run.refuses(1)).contains("was killed");
+            }
+            up.interrupt();
         }
         assertNothingIsLeft();
     }

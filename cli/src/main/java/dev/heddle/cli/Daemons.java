@@ -1,0 +1,28 @@
+package dev.heddle.cli;
+
+import dev.heddle.agent.AgentConfig;
+import dev.heddle.cli.shell.Logging;
+import dev.heddle.manager.config.ManagerConfig;
+import dev.heddle.yarn.config.Rehearsal;
+import dev.heddle.yarn.config.Settings;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What takes knowledge of both daemons, which share their files. */
+final class Daemons {
+    static final List<Consumer<Settings>> READERS = List.of(ManagerConfig::read, AgentConfig::read);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Daemons.class);
+
+    private Daemons() {}
+
+    /** Logs each key that neither daemon honours. A value that only the other daemon would refuse is its business. */
+    static void nameIgnoredKeys(Settings settings) {
+        Logging.mute(Settings.class); // Reading again would repeat its warnings.
+        Rehearsal.problems(settings, READERS).stream()
+                .filter(problem -> !problem.isError())
+                .forEach(problem -> LOG.warn("{}", problem));
+    }
+}
