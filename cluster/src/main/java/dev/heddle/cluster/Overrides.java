@@ -106,9 +106,10 @@ final class Overrides {
     /** A grant that no agent has seen yet holds it too. So does any application that ran there, for its shuffle files. */
     private String holdUp(Node node) {
         if (!node.containers.isEmpty()) {
-            return "It still has %d container(s), of %s."
+            return "It still has %d container%s, of %s."
                     .formatted(
                             node.containers.size(),
+                            node.containers.size() == 1 ? "" : "s",
                             some(node.containers.stream()
                                     .map(container -> container.application)
                                     .distinct()));

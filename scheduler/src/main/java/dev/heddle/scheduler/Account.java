@@ -55,6 +55,9 @@ final class Account extends Contender {
     /** What it holds and waits for, up to its maximum, as of the last tick. */
     Resources demand = Resources.NONE;
 
+    @Nullable
+    QueueHold hold;
+
     private Resources guaranteedMemory = Resources.NONE;
     private boolean needy;
 
@@ -125,8 +128,11 @@ final class Account extends Contender {
         tenancy.unblockThoseWithinLimit();
         wanted.set(ranking.shapes());
         if (ceiling != null) {
-            for (int type = 0; type < conditions.types.count(); type++) {
-                conditions.shapes.retainFitting(wanted, type, ceiling.get(type) - used.get(type));
+            keepWantedUnder(ceiling, Resources.NONE);
+            if (hold != null) {
+                boolean holdersFits = wanted.contains(hold.shape.number());
+                keepWantedUnder(ceiling, hold.shape.size());
+                wanted.addAll(holdersFits ? hold.shape.alone() : ShapeSet.NONE);
             }
         }
         if (above == null) {
@@ -134,11 +140,17 @@ final class Account extends Contender {
         }
         Ordering ordering = above.queue.spec.ordering();
         Resources due = ordering == Ordering.DRF ? guarantee : guaranteedMemory;
-        double ofGuarantee = due.isNone() ? 1 : used.dominantShareOf(due, due.length());
+        double ofGuarantee = due.isNone() ? 1 : used.dominantShareOf(due);
         needy = ofGuarantee < 1;
         long tier = (needy ? BELOW_GUARANTEE : weight > 0 ? WEIGHTED : WEIGHTLESS) - queue.spec.priority();
         double rank = needy ? ofGuarantee : useUnder(ordering) / (weight > 0 ? weight : 1);
         above.ranking.put(entry, tier, rank, serial, wanted);
+    }
+
+    private void keepWantedUnder(Resources limit, Resources kept) {
+        for (int type = 0; type < conditions.types.count(); type++) {
+            conditions.shapes.retainFitting(wanted, type, limit.get(type) - used.get(type) - kept.get(type));
+        }
     }
 
     /** Reranks the subtree, after the partition's size or the queues' terms have changed. */

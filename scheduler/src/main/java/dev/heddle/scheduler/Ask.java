@@ -105,6 +105,9 @@ final class Ask {
         int before = total.count;
         total.count = count;
         seat.addWaiting(shape.size(), (long) count - before);
+        if (count < before && seat.hold != null && seat.hold.ask == this) {
+            seat.hold.cancel();
+        }
         while (reservations.size() > count) {
             reservations.get(reservations.size() - 1).cancel();
         }

@@ -32,6 +32,7 @@ final class Books {
     }
 
     void release(Grant grant) {
+        grant.seat.preemptedAt = grant.markedFor == null ? 0 : grant.seat.entitlement;
         if (grant.markedFor != null) {
             grant.markedFor.unmark(grant);
         }

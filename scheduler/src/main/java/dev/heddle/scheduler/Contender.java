@@ -22,8 +22,11 @@ abstract sealed class Contender permits Account, Tenant, Seat {
     final RankedSet.Entry<Contender> entry;
     final Tally used;
 
-    /** What reservations will add to {@link #used}, less what preemption will take from it. */
-    final Tally promised;
+    /** What reservations will add to {@link #used}. */
+    private final Tally promised;
+
+    /** What preemption will take from it. */
+    private final Tally forfeit;
 
     final Spell belowFairShare = new Spell();
     private final Spell passedOver = new Spell();
@@ -41,6 +44,7 @@ abstract sealed class Contender permits Account, Tenant, Seat {
         entry = new RankedSet.Entry<>(this, serial);
         used = new Tally(conditions.types);
         promised = new Tally(conditions.types);
+        forfeit = new Tally(conditions.types);
     }
 
     abstract @Nullable Contender parent();
@@ -59,7 +63,7 @@ abstract sealed class Contender permits Account, Tenant, Seat {
     }
 
     final void measure() {
-        share = used.dominantShareOf(partition.measure, conditions.types.count());
+        share = used.dominantShareOf(partition.measure);
     }
 
     /** Books an amount here and above. */
@@ -82,18 +86,30 @@ abstract sealed class Contender permits Account, Tenant, Seat {
         }
     }
 
+    final void forfeit(Resources amount, int sign) {
+        for (Contender at = this; at != null; at = at.parent()) {
+            at.forfeit.add(amount, sign);
+        }
+    }
+
+    /** What it holds beside its victims. A reservation may come to nothing, and is no reason to take more from it. */
+    final Resources kept() {
+        return used.value().less(forfeit.value());
+    }
+
     /** What it will hold once every reservation is filled and every victim is gone. */
     final Resources projected() {
-        return Resources.generate(conditions.types.count(), type -> used.get(type) + promised.get(type));
+        return Resources.generate(
+                conditions.types.count(), type -> used.get(type) + promised.get(type) - forfeit.get(type));
     }
 
     final double projectedShare() {
-        return promised.isNone() ? share : projected().dominantShareOf(partition.measure);
+        return promised.isNone() && forfeit.isNone() ? share : projected().dominantShareOf(partition.measure);
     }
 
     /** Its use as the given ordering measures it. */
     final double useUnder(Ordering ordering) {
-        return ordering == Ordering.DRF ? share : used.dominantShareOf(partition.measure, Resources.MEMORY + 1);
+        return ordering == Ordering.DRF ? share : used.memoryShareOf(partition.measure);
     }
 
     /** Whether somebody further back may go first, to keep a machine balanced. Asking starts the clock of its patience. */

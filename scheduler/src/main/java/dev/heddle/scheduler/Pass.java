@@ -44,7 +44,7 @@ final class Pass {
             Machine machine = reservation.machine;
             if (reservation.isFilled()
                     && ask.isDue()
-                    && ask.seat.mayTake(reservation.size)
+                    && reservation.isWithinLimits()
                     && placement.accepts(ask, machine)) {
                 ask.seat.idleReservations = 0;
                 reservation.cancel();

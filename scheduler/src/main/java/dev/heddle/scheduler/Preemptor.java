@@ -10,14 +10,18 @@ import java.util.stream.Collectors;
 
 /**
  * Takes back room that was lent. It frees one machine for one waiting ask, only if that ask can then start, and keeps the
- * room for it. It cannot cycle: it takes only from those above their entitlement, and either leaves them at it, or gives
- * to one who stays within its own.
+ * room for it. It takes only from those above their entitlement, and either leaves them at it, or gives to one who
+ * stays within its own. It cannot cycle, because a victim takes nothing itself until a container of its own has ended
+ * otherwise, or it has come to be due more.
  */
 final class Preemptor {
     /** Bounds the work of one tick, and of one search. */
     private static final int MAX_SEARCHES = 256;
 
     private static final int SAMPLE = 64;
+    /** A victim may preempt again once it is due this many times as much as when it lost. */
+    private static final double NEW_CLAIM = 1.05;
+
     private static final long OBSERVATION_INTERVAL_MILLIS = 60_000;
 
     private final Placement placement;
@@ -68,6 +72,7 @@ final class Preemptor {
 
     private boolean isStarved(Seat seat) {
         return seat.waitingCount > 0
+                && seat.entitlement > NEW_CLAIM * seat.preemptedAt
                 && isBelow(seat.projectedShare(), seat.entitlement)
                 && (isQueueStarved(seat.account) || isStarvedWithinQueue(seat));
     }

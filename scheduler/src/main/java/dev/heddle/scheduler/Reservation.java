@@ -36,6 +36,9 @@ final class Reservation {
         reservation.lastFree = machine.free();
         ask.reservations.add(reservation);
         ask.seat.reservations++;
+        if (ask.seat.tenant != null) {
+            ask.seat.tenant.reservations.add(reservation);
+        }
         ask.seat.promise(reservation.size, 1);
         machine.reservation = reservation;
         machine.partition.reservations.add(reservation);
@@ -45,6 +48,11 @@ final class Reservation {
 
     boolean preempts() {
         return killAt != Long.MAX_VALUE;
+    }
+
+    /** A user's limit falls with the victims' use. It held when they were killed, and they must not have died for nothing. */
+    boolean isWithinLimits() {
+        return seat.conditions.now >= killAt ? seat.account.hasRoomFor(size, false) : seat.mayTake(size);
     }
 
     boolean isFilled() {
@@ -64,20 +72,23 @@ final class Reservation {
         victims.add(victim);
         victim.markedFor = this;
         victim.applicant().marked.add(victim);
-        victim.seat.promise(victim.charged, -1);
+        victim.seat.forfeit(victim.charged, 1);
     }
 
     void unmark(Grant victim) {
         victims.remove(victim);
         victim.markedFor = null;
         victim.applicant().marked.remove(victim);
-        victim.seat.promise(victim.charged, 1);
+        victim.seat.forfeit(victim.charged, -1);
     }
 
     void cancel() {
         List.copyOf(victims).forEach(this::unmark);
         ask.reservations.remove(this);
         seat.reservations--;
+        if (seat.tenant != null) {
+            seat.tenant.reservations.remove(this);
+        }
         seat.promise(size, -1);
         machine.reservation = null;
         machine.partition.reservations.remove(this);

@@ -38,6 +38,9 @@ final class Reserver {
             boolean overtaken = seat.overtaken.length(conditions.now) >= 0
                     || partition.lastGrantAt > conditions.now - Parking.RETRY_MILLIS * 2;
             seat.overtaken.observe(starving && overtaken, conditions.now);
+            if (seat.hold != null) {
+                review(seat.hold);
+            }
         }
         List.copyOf(partition.reservations).stream()
                 .filter(reservation -> !reservation.preempts())
@@ -95,10 +98,21 @@ final class Reserver {
         return Math.max(1, (int) (fraction * partition.index.size()));
     }
 
+    /** A user at the limit dips below it whenever a container ends, and the user's small asks would take each turn. */
+    private boolean isStuckAtUserLimit(Seat seat) {
+        return seat.tenant != null
+                && seat.isOverUserLimit()
+                && conditions.now - seat.tenant.lastGrantAt
+                        > conditions.tuning().reserving().delay().toMillis();
+    }
+
     private boolean reserve(Seat seat) {
-        Ask ask = firstUnserved(
-                seat, each -> !seat.isOverUserLimit() && seat.account.hasRoomFor(each.shape.size(), true));
+        if (isStuckAtUserLimit(seat)) {
+            return false;
+        }
+        Ask ask = firstUnserved(seat, each -> seat.account.hasRoomFor(each.shape.size(), true));
         if (ask == null) {
+            holdQueues(seat);
             return false;
         }
         Resources size = ask.shape.size();
@@ -109,6 +123,13 @@ final class Reserver {
                         machine -> size.less(machine.free()).dominantShareOf(machine.capacity)));
         nearest.ifPresent(machine -> Reservation.make(ask, machine));
         return nearest.isPresent();
+    }
+
+    private static void holdQueues(Seat seat) {
+        Ask ask = firstUnserved(seat, each -> !seat.account.hasRoomFor(each.shape.size(), false));
+        if (ask != null && seat.hold == null) {
+            QueueHold.makeIfFree(ask);
+        }
     }
 
     /** Masters stay until their tasks have run, and a gang's grants until it is whole; waiting for them could be a deadlock. */
@@ -123,23 +144,42 @@ final class Reserver {
     private void review(Reservation reservation) {
         Ask ask = reservation.ask;
         Seat seat = ask.seat;
-        long life = conditions.tuning().reserving().delay().toMillis()
-                << Math.min(seat.idleReservations + 1, MAX_DOUBLINGS);
+
         if (seat.overtaken.length(conditions.now) < 0
                 || !ask.isDue()
-                || !seat.mayTake(reservation.size)
+                || !seat.account.hasRoomFor(reservation.size, false)
                 || !placement.accepts(ask, reservation.machine)
                 || !canClear(reservation.machine, ask)) {
             reservation.cancel();
-        } else if (conditions.now - reservation.progressAt >= life) {
-            // Nothing ends there. Others get the room for as long as it was kept, and the next try lasts twice as long.
+        } else if (conditions.now - reservation.progressAt >= life(seat)) {
             reservation.cancel();
-            if (seat.reservations == 0) {
-                seat.idleReservations++;
-                seat.restsUntil = conditions.now + life;
-            }
+            restIfIdle(seat);
         } else if (reservation.isFilled()) {
             seat.partition.ripening.add(reservation);
+        }
+    }
+
+    private void review(QueueHold hold) {
+        Seat seat = hold.ask.seat;
+        hold.noteProgress();
+        if (seat.overtaken.length(conditions.now) < 0 || !hold.ask.isDue()) {
+            hold.cancel();
+        } else if (seat.reservations == 0 && conditions.now - hold.progressAt >= life(seat)) {
+            hold.cancel();
+            restIfIdle(seat);
+        }
+    }
+
+    /** How long room is kept while no more comes free. */
+    private long life(Seat seat) {
+        return conditions.tuning().reserving().delay().toMillis() << Math.min(seat.idleReservations + 1, MAX_DOUBLINGS);
+    }
+
+    /** Nothing ends there. Others get the room for as long as it was kept, and the next try lasts twice as long. */
+    private void restIfIdle(Seat seat) {
+        if (seat.reservations == 0) {
+            seat.restsUntil = conditions.now + life(seat);
+            seat.idleReservations++;
         }
     }
 }

@@ -18,7 +18,14 @@ final class Seat extends Contender {
     @Nullable
     Tenant tenant;
 
+    @Nullable
+    QueueHold hold;
+
     long waitingCount;
+
+    /** Its entitlement when it last lost a container, if that was to preemption; else zero. */
+    double preemptedAt;
+
     int reservations;
 
     /** How many of its reservations in a row have come to nothing, and until when it makes no new one. */
@@ -95,6 +102,9 @@ final class Seat extends Contender {
     }
 
     void detach() {
+        if (hold != null) {
+            hold.cancel();
+        }
         siblings().remove(entry);
         if (tenant != null && waitingCount > 0) {
             account.tenancy.waitingChanged(tenant, -1);

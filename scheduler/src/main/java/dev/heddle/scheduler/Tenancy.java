@@ -132,7 +132,7 @@ final class Tenancy {
     }
 
     private double equalPart() {
-        double active = activeUse().dominantShareOf(account.partition.measure, account.conditions.types.count());
+        double active = activeUse().dominantShareOf(account.partition.measure);
         double least = rule().minimumFraction().value() * Math.max(account.guaranteedShare(), account.share);
         return Math.max(least, activeWeight > Contender.EPSILON ? active / activeWeight : active);
     }

@@ -2,12 +2,17 @@ package dev.heddle.scheduler;
 
 import dev.heddle.scheduler.index.RankedSet;
 import dev.heddle.scheduler.resource.Resources;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One user's applications in a leaf that limits users. It stands where its first application would. */
 final class Tenant extends Contender {
     final String user;
     final Account account;
     final RankedSet<Contender> ranking = new RankedSet<>();
+    final List<Reservation> reservations = new ArrayList<>(0);
+
+    long lastGrantAt;
     int seats;
     int waitingSeats;
 
@@ -29,6 +34,11 @@ final class Tenant extends Contender {
     void book(Resources amount, int sign) {
         super.book(amount, sign);
         account.tenancy.booked(this, amount, sign);
+        if (sign > 0) {
+            lastGrantAt = conditions.now;
+        } else if (!reservations.isEmpty()) {
+            partition.ripening.addAll(reservations);
+        }
     }
 
     @Override

@@ -60,12 +60,12 @@ final class Victims {
 
     private static void take(Grant grant, List<Grant> chosen) {
         chosen.add(grant);
-        grant.seat.promise(grant.charged, -1);
+        grant.seat.forfeit(grant.charged, 1);
     }
 
     private static void spare(Grant grant, List<Grant> chosen) {
         chosen.remove(grant);
-        grant.seat.promise(grant.charged, 1);
+        grant.seat.forfeit(grant.charged, -1);
     }
 
     private static boolean canStart(Ask ask, Machine machine, List<Grant> victims) {
@@ -131,9 +131,10 @@ final class Victims {
         return takers.stream().allMatch(taker -> Preemptor.isBelow(taker.projectedShare(), taker.entitlement))
                 && holders.stream()
                         .allMatch(holder -> takersStayWithin
-                                ? Preemptor.isBelow(holder.entitlement, holder.projectedShare())
+                                ? Preemptor.isBelow(
+                                        holder.entitlement, holder.kept().dominantShareOf(measure))
                                 : !Preemptor.isBelow(
-                                        holder.projected().less(lost).dominantShareOf(measure), holder.entitlement));
+                                        holder.kept().less(lost).dominantShareOf(measure), holder.entitlement));
     }
 
     /** A leaf and the accounts above it, short of the first that it shares with the other. */

@@ -2,43 +2,44 @@ package dev.heddle.scheduler.resource;
 
 /** A running sum of resources. It changes in place, so that keeping the books allocates nothing. */
 public final class Tally {
-    private final long[] amounts;
+    private long memory;
+    private long cores;
+    private final long[] extras;
 
     public Tally(ResourceTypes types) {
-        amounts = new long[types.count()];
+        extras = types.count() > Resources.FIRST_EXTRA
+                ? new long[types.count() - Resources.FIRST_EXTRA]
+                : Resources.NO_EXTRAS;
     }
 
     public long get(int type) {
-        return amounts[type];
+        return type == Resources.MEMORY
+                ? memory
+                : type == Resources.CORES ? cores : extras[type - Resources.FIRST_EXTRA];
     }
 
     public void add(Resources amount, long times) {
-        for (int type = 0; type < amount.length(); type++) {
-            amounts[type] += amount.get(type) * times;
+        memory += amount.memory * times;
+        cores += amount.cores * times;
+        for (int i = 0; i < amount.extras.length; i++) {
+            extras[i] += amount.extras[i] * times;
         }
     }
 
     public boolean isNone() {
-        for (long amount : amounts) {
-            if (amount != 0) {
-                return false;
-            }
-        }
-        return true;
+        return value().isNone();
     }
 
-    /** The largest fraction that this is of any of the first {@code types} types of which {@code whole} has some. */
-    public double dominantShareOf(Resources whole, int types) {
-        double share = 0;
-        for (int type = 0; type < types; type++) {
-            if (whole.get(type) > 0) {
-                share = Math.max(share, (double) amounts[type] / whole.get(type));
-            }
-        }
-        return share;
+    /** The largest fraction that this is of any type of which {@code whole} has some. */
+    public double dominantShareOf(Resources whole) {
+        return whole.dominantShare(memory, cores, extras);
+    }
+
+    public double memoryShareOf(Resources whole) {
+        return whole.dominantShare(memory, 0, Resources.NO_EXTRAS);
     }
 
     public Resources value() {
-        return Resources.of(amounts);
+        return new Resources(memory, cores, extras.length == 0 ? extras : extras.clone());
     }
 }
