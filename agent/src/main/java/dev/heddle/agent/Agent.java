@@ -225,9 +225,10 @@ public final class Agent implements AutoCloseable {
             if (dismissed
                     || !config.leavesWorkRunning()
                     || supervisor.applications().isEmpty()) {
+                // First, or the manager would start the next attempt of a master that is killed here on this very node.
+                link.leave();
                 supervisor.evacuate(config.killGrace().plus(KILL_LIMIT));
                 logs.awaitUploads(UPLOAD_LIMIT);
-                link.leave();
             } else {
                 LOG.info(
                         "Leaving the containers and data of {} for the next agent",

@@ -27,9 +27,11 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.Text;
@@ -120,17 +122,21 @@ public final class Launcher implements AutoCloseable {
 
     /** For the writer. The launch waits until its attempt is stored, and until the agent is able to check its tokens. */
     public void launch(ContainerInfo master) {
+        // A submission that is taken back and sent again has the same attempt id, but another session.
+        Optional<MasterSession> session = masters.of(master.id().attempt());
+        BooleanSupplier wanted = () ->
+                session.isPresent() && session.equals(masters.of(master.id().attempt()));
         CompletableFuture<Void> confirmed = nodes.of(master.node().id())
                 .map(NodeSession::confirmed)
                 .orElseGet(() -> completedFuture(null))
                 .completeOnTimeout(null, CONFIRMATION_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
         var unused = CompletableFuture.allOf(journal.storedAtLast(), confirmed)
-                .thenRunAsync(() -> attempt(master, Threads.steadyMillis() + patience.toMillis()), threads);
+                .thenRunAsync(() -> attempt(master, wanted, Threads.steadyMillis() + patience.toMillis()), threads);
     }
 
-    private void attempt(ContainerInfo master, long giveUpMillis) {
+    private void attempt(ContainerInfo master, BooleanSupplier wanted, long giveUpMillis) {
         AttemptKey attempt = master.id().attempt();
-        if (!masters.isLive(attempt)) {
+        if (!wanted.getAsBoolean()) {
             return;
         }
         String failure;
@@ -145,7 +151,7 @@ public final class Launcher implements AutoCloseable {
             Throwable cause = e instanceof ServiceException && e.getCause() != null ? e.getCause() : e;
             if (mayPass(cause) && Threads.steadyMillis() < giveUpMillis) {
                 CompletableFuture.delayedExecutor(RETRY.toMillis(), TimeUnit.MILLISECONDS, threads)
-                        .execute(() -> attempt(master, giveUpMillis));
+                        .execute(() -> attempt(master, wanted, giveUpMillis));
                 return;
             }
             failure = String.valueOf(cause.getMessage()).lines().findFirst().orElse(cause.toString());

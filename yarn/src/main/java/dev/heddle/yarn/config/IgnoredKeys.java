@@ -31,6 +31,7 @@ public final class IgnoredKeys {
             "yarn.client.",
             "yarn.ipc.",
             "yarn.log-aggregation.retain-",
+            "yarn.resourcemanager.connect.",
             "yarn.router.",
             "yarn.service.",
             "yarn.sharedcache.",

@@ -39,6 +39,7 @@ public final class Port implements AutoCloseable {
 
     private final RPC.Server server;
     private final List<Protocol> protocols;
+    private boolean started;
 
     private Port(RPC.Server server, List<Protocol> protocols) {
         this.server = server;
@@ -110,8 +111,11 @@ public final class Port implements AutoCloseable {
         });
     }
 
-    public void start() {
-        server.start();
+    public synchronized void start() {
+        if (!started) {
+            started = true;
+            server.start();
+        }
     }
 
     /** How many calls wait for a handler. */
@@ -127,7 +131,8 @@ public final class Port implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() { // Only the listener's thread gives the socket back.
+        start();
         server.stop();
     }
 }

@@ -1,0 +1,72 @@
+package dev.heddle.manager.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.heddle.store.Change;
+import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.Settings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ManagerConfigTest {
+    @TempDir
+    Path folder;
+
+    private ManagerConfig read(String settings) throws IOException {
+        Files.writeString(
+                folder.resolve("yarn-site.xml"),
+                Stream.of(settings.split(" "))
+                        .map(setting -> "<property><name>%s</name><value>%s</value></property>".formatted((Object[])
+                                setting.replace("~", "yarn.resourcemanager.").split("=", 2)))
+                        .collect(Collectors.joining("\n", "<configuration>", "</configuration>")));
+        return ManagerConfig.read(Settings.load(folder));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "yarn.nm.liveness-monitor.expiry-interval-ms=600, healthy nodes would expire",
+        "yarn.am.liveness-monitor.expiry-interval-ms=soon, such as 15m",
+        "~am.max-attempts=two, whole number",
+        "~epoch.range=1, would repeat",
+        "hadoop.security.authentication=kerberos, only simple",
+        "~ha.enabled=true ~ha.rm-ids=rm1, at least two",
+        "'~ha.enabled=true ~ha.rm-ids=a,b', needs ZooKeeper",
+        "'~ha.enabled=true ~ha.rm-ids=a,b ~zk-address=z:1 ~cluster-id=c ~hostname.a=x', hostname.b",
+    })
+    void aBadValueIsRefusedWithItsFileAndTheWayOut(String settings, String advice) {
+        assertThatThrownBy(() -> read(settings))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContainingAll("yarn-site.xml", advice);
+    }
+
+    @Test
+    void oneOfAPairFindsItsIdByItsAddress() throws IOException {
+        ManagerConfig config = read(
+                "~ha.enabled=true ~ha.rm-ids=a,b hadoop.zk.address=z:1 ~cluster-id=c ~hostname.a=192.0.2.1 ~hostname.b=127.0.0.1");
+        assertThat(config.ownId()).isEqualTo("b");
+        assertThat(config.addressesOf("a").masters().address().value())
+                .isEqualTo(InetSocketAddress.createUnresolved("192.0.2.1", 8030));
+    }
+
+    @Test
+    void epochsStayInTheirRangeAndTimestampsRiseThoughTheClockGoesBack() throws IOException {
+        Epochs epochs = read("~epoch=1000 ~epoch.range=3").epochs();
+        assertThat(Stream.iterate(epochs.after(Optional.empty(), 50), run -> epochs.after(Optional.of(run), 10))
+                        .limit(4))
+                .containsExactly(
+                        new Change.Run(1000, 50),
+                        new Change.Run(1001, 51),
+                        new Change.Run(1002, 52),
+                        new Change.Run(1000, 53));
+    }
+}

@@ -1,0 +1,126 @@
+package dev.heddle.store;
+
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.AttemptKey;
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.model.ApplicationState;
+import dev.heddle.cluster.model.AttemptState;
+import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.cluster.model.Durable;
+import dev.heddle.cluster.model.Durable.ApplicationRecord;
+import dev.heddle.cluster.model.Durable.AttemptRecord;
+import dev.heddle.cluster.model.Durable.NodeSettings;
+import dev.heddle.cluster.model.NodeAddress;
+import dev.heddle.cluster.model.NodeOverride;
+import dev.heddle.cluster.model.ResourceSeconds;
+import dev.heddle.cluster.model.Submission;
+import dev.heddle.cluster.model.Verdict;
+import dev.heddle.scheduler.ask.AskKey;
+import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.queue.Access;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.scheduler.resource.Resources;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A record of every kind, with no field left at its default. The fixtures of format 1 hold exactly {@link #all()}. */
+final class Samples {
+    static final ResourceTypes TYPES = ResourceTypes.withExtra(List.of(new ResourceTypes.Type(ResourceTypes.GPU, "")));
+
+    private Samples() {}
+
+    static ApplicationKey id(int number) {
+        return new ApplicationKey(1_700_000_000_000L, number);
+    }
+
+    static Change.Put application(int number, String queue) {
+        AskRow master =
+                new AskRow(new AskKey(0, -1), "*", Resources.of(2048, 1000, 500), 1, true, "gpu", List.of(), null);
+        Submission submission = new Submission(
+                id(number),
+                "zoë",
+                "count 単語",
+                "SPARK",
+                "etl",
+                3,
+                List.of("heddle.gang=2", "nightly"),
+                List.of(master),
+                "gpu",
+                4,
+                ofMinutes(10),
+                true,
+                ofHours(2),
+                new Access(false, Set.of("bo"), Set.of("ops")));
+        return new Change.Core(new ApplicationRecord(
+                submission,
+                queue,
+                3,
+                1_700_000_001_000L,
+                1_700_007_201_000L,
+                ApplicationState.FINISHED,
+                Verdict.SUCCEEDED,
+                "two\nlines",
+                1_700_000_099_000L,
+                new ResourceSeconds(4096, 2, 1)));
+    }
+
+    static Change.Put launch(int number, int bytes) {
+        byte[] context = new byte[bytes];
+        for (int i = 0; i < bytes; i++) {
+            context[i] = (byte) (i * 31);
+        }
+        return new Change.Launch(id(number), ByteBuffer.wrap(context));
+    }
+
+    static List<Change.Put> all() {
+        AttemptKey attempt = id(1).attempt(2);
+        ContainerInfo master = new ContainerInfo(
+                new ContainerKey(attempt, 7L << 40 | 1),
+                new NodeAddress(new NodeKey("worker1", 8041), 8042, "/rack1"),
+                new AskKey(0, -1),
+                Resources.of(2048, 1000, 500),
+                "gpu",
+                List.of("tag"),
+                List.of(3),
+                true,
+                1_700_000_002_000L);
+        return List.of(
+                application(1, "root.etl"),
+                launch(1, 300),
+                new Change.Core(new AttemptRecord(
+                        attempt,
+                        1_700_000_001_500L,
+                        master,
+                        AttemptState.FAILED,
+                        "http://history/",
+                        "lost",
+                        -100,
+                        true,
+                        1_700_000_050_000L)),
+                new Change.Core(new NodeSettings(
+                        Map.of("gpu", true, "ssd", false),
+                        Map.of(
+                                "worker1:8041",
+                                new NodeOverride(
+                                        "gpu",
+                                        Resources.of(8192, 4000),
+                                        Map.of("rm.yarn.io/os", "new"),
+                                        Long.MAX_VALUE)))),
+                new Change.Core(new Durable.Census(40_000)),
+                new Change.Queues(
+                        "FAIR",
+                        "fair-scheduler.xml",
+                        "<allocations/>",
+                        Map.of("more.xml", "<queue name='a'/>"),
+                        1_700_000_000_500L),
+                new Change.MasterKeys(
+                        List.of(new Change.MasterKeys.Key(-17, ByteBuffer.wrap(new byte[] {1, 2, 3, 4, 5, 6, 7, 8})))),
+                new Change.Run(7, 1_700_000_000_000L));
+    }
+}
