@@ -25,6 +25,7 @@
     <module>console</module>
     <module>manager</module>
     <module>agent</module>
+    <module>sim</module>
     <module>hadoop</module>
     <module>cli</module>
     <module>acceptance</module>
@@ -53,6 +54,7 @@
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-console</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-agent</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.heddle</groupId><artifactId>heddle-sim</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-cli</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>org.apache.curator</groupId><artifactId>curator-client</artifactId><version>${curator.version}</version></dependency>
       <dependency><groupId>org.apache.curator</groupId><artifactId>curator-framework</artifactId><version>${curator.version}</version></dependency>

@@ -5,8 +5,10 @@ import dev.heddle.cli.shell.Logging;
 import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.yarn.config.Rehearsal;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.queues.QueueSource;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,7 +23,11 @@ final class Daemons {
     /** Logs each key that neither daemon honours. A value that only the other daemon would refuse is its business. */
     static void nameIgnoredKeys(Settings settings) {
         Logging.mute(Settings.class); // Reading again would repeat its warnings.
-        Rehearsal.problems(settings, READERS).stream()
+        Consumer<Settings> queues = site -> QueueSource.read(site).compile(site);
+        Rehearsal.problems(
+                        settings,
+                        Stream.concat(Stream.of(queues), READERS.stream()).toList())
+                .stream()
                 .filter(problem -> !problem.isError())
                 .forEach(problem -> LOG.warn("{}", problem));
     }

@@ -5,6 +5,7 @@ import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.cli.shell.Terminal;
+import dev.heddle.sim.SimulationException;
 import dev.heddle.store.StoreException;
 import dev.heddle.yarn.config.ConfigException;
 import java.io.IOException;
@@ -40,7 +41,8 @@ public final class Heddle {
             NodesCommand.class,
             DrainCommand.class,
             QueuesCommand.class,
-            CheckCommand.class);
+            CheckCommand.class,
+            SimCommand.class);
 
     @Option(
             names = {"-h", "--help"},
@@ -100,6 +102,7 @@ public final class Heddle {
         if (failure instanceof Failure
                 || failure instanceof ConfigException
                 || failure instanceof StoreException
+                || failure instanceof SimulationException
                 || failure instanceof ApiException) {
             return String.valueOf(failure.getMessage());
         }

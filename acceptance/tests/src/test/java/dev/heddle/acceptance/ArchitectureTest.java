@@ -50,7 +50,8 @@ class ArchitectureTest {
         "api,       api",
         "console,   console api",
         "manager,   manager console api yarn store cluster scheduler",
-        "agent,     agent console api yarn store cluster scheduler"
+        "agent,     agent console api yarn store cluster scheduler",
+        "sim,       sim yarn cluster scheduler"
     })
     void importsPointDown(String module, String visible) {
         String[] packages = Stream.of(visible.split(" "))

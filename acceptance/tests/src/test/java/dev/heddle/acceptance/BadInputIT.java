@@ -108,7 +108,9 @@ class BadInputIT {
             agent.awaitOutput(misspelt);
 
             assertThat(cluster.heddle("manager").refuses(1)).hasLineCount(1);
-            assertThat(manager.terminate().err()).containsOnlyOnce(misspelt).doesNotContain("resource.cpu-vcores");
+            assertThat(manager.terminate().err())
+                    .containsOnlyOnce(misspelt)
+                    .doesNotContain("resource.cpu-vcores", "minimum-allocation-mb");
             assertThat(agent.terminate().err())
                     .containsOnlyOnce(misspelt)
                     .doesNotContain("yarn.resourcemanager.admin.address");

@@ -151,7 +151,7 @@ class CommandsIT {
     @Test
     void nodesAndQueuesAreListed() throws Exception {
         assertThat(cluster.heddle("nodes").succeeds().out())
-                .containsPattern("127.0.0.1:\\d+ +RUNNING .* 8 GB, 8 cores");
+                .containsPattern("localhost:\\d+ +RUNNING .* 8 GB, 8 cores");
         assertThat(json("nodes", "--json").at("/nodes/0/capacity/memoryMb").asInt())
                 .isEqualTo(8192);
         assertThat(cluster.heddle("queues").succeeds().out()).contains("\nroot ", "\nroot.default ");

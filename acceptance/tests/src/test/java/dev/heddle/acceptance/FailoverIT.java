@@ -111,7 +111,8 @@ class FailoverIT {
     void sparkSurvivesTheLossOfItsMasterAndThenAFailover() throws Exception {
         WordCountJob job = new WordCountJob(cluster, 2);
         Path gate = folder.resolve("spark-gate");
-        Program client = job.startSpark("spark.test.gate=" + gate, "spark.executor.instances=1");
+        Program client = job.startSpark(
+                "spark.test.gate=" + gate, "spark.executor.instances=1", "spark.hadoop.validateOutputSpecs=false");
 
         loseMasterAndManager(WordCountJob.applicationOf(client), gate);
 

@@ -40,6 +40,8 @@ class NodeLossIT {
         Map<String, String> keys = new HashMap<>(IMPATIENT_CLIENTS);
         keys.put("yarn.nm.liveness-monitor.expiry-interval-ms", "8000");
         keys.put("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "200");
+        // MapReduce runs a task again only once it has given up stopping the first try, after three minutes by default.
+        keys.put("yarn.client.nodemanager-connect.max-wait-ms", "3000");
         cluster = TestCluster.start(folder, keys, HEDDLE);
         cluster.startNode(Map.of("yarn.nodemanager.resource.memory-mb", "1024"));
         job = new PuppetJob(cluster, 2).hold(SECOND_MAP).start();

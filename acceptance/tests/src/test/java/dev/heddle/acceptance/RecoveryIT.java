@@ -52,7 +52,7 @@ class RecoveryIT {
 
         job.assertSucceeds();
 
-        assertThat(job.report()).contains("subprocess failed with code 3", "Timed out after 12 secs");
+        assertThat(job.report()).contains("subprocess failed with code 3", "taskTimedOut: true");
         assertThat(job.awaitEnd(SECOND_MAP).exitStatus()).isEqualTo(128 + 9);
         assertThat(job.awaitEnd(THIRD_MAP).exitStatus()).isEqualTo(ContainerExitStatus.KILLED_BY_APPMASTER);
         for (String task : List.of(FIRST_MAP, SECOND_MAP, THIRD_MAP)) {

@@ -71,12 +71,15 @@ class WaitingIT {
 
     @Test
     void roomReservedForALargeAskShowsInQueuesAndNodes() throws Exception {
-        cluster = TestCluster.start(folder, Map.of("heddle.scheduler.reservation.delay-ms", "500"), HEDDLE, HEDDLE);
+        cluster = TestCluster.start(folder, Map.of("heddle.scheduler.reservation.delay-ms", "3000"), HEDDLE, HEDDLE);
         Program holder = hold("4g");
         Program large = cluster.heddle("run", "--memory", "6g", "--", "true");
+        large.awaitOutput("wait for room");
+        // Only an ask that others overtake reserves.
+        cluster.heddle("run", "--memory", "256m", "--", "true").succeeds();
         await().atMost(Program.PATIENCE)
-                .until(() -> !cluster.operations().queues().reserved().isNone()
-                        && !node().reserved().isNone());
+                .until(() -> cluster.operations().queues().reserved().memoryMb() == 3584
+                        && node().reserved().memoryMb() == 3584);
         String reserved = node().reserved().describe();
         assertThat(cluster.heddle("queues").succeeds().out())
                 .containsPattern("root.default .* 4.5 GB, 3 cores +" + reserved);

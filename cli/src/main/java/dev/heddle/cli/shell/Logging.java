@@ -52,6 +52,8 @@ public final class Logging {
         LogManager.getLogger("dev.heddle").setLevel(Level.toLevel(System.getProperty("heddle.log.level"), heddle));
         // Heddle ships no native Hadoop library, and needs none.
         LogManager.getLogger("org.apache.hadoop.util.NativeCodeLoader").setLevel(Level.OFF);
+        // It prints a stack trace each second while ZooKeeper is down. The election says so once.
+        LogManager.getLogger("org.apache.zookeeper.ClientCnxn").setLevel(Level.OFF);
     }
 
     /** Messages quote users' text. Their further lines are indented, so that none can pass for an entry. */

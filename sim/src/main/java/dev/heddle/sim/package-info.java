@@ -1,0 +1,2 @@
+/** Ways to try a scheduler without a cluster. */
+package dev.heddle.sim;
