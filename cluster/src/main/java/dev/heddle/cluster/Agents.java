@@ -63,7 +63,7 @@ final class Agents {
         Node.Facts facts =
                 new Node.Facts(call.address(), call.capacity(), call.version(), call.partition(), call.attributes());
         Node known = roll.find(id);
-        Node node = known == null ? roll.add(facts, machineFor(facts)) : renew(known, facts);
+        Node node = known == null ? roll.add(facts, machineFor(facts), types) : renew(known, facts);
         overrides.resolve(node);
         nodes.fire(node, NodeLifecycle.Event.REGISTERED);
         nodes.align(node);
@@ -121,13 +121,13 @@ final class Agents {
     /** A machine cannot change its rack, so a new rack counts once the node holds nothing. */
     private Node renew(Node node, Node.Facts facts) {
         boolean moved = !node.machine.rack().equals(facts.address().rack());
-        if (moved && node.containers.isEmpty()) {
+        if (moved && node.containerCount == 0) {
             scheduler.machines().close(node.machine);
             roll.replaceMachine(node, machineFor(facts));
         }
         if (node.state.gone()) {
             node.illness = null;
-            node.accusers.clear();
+            node.accusers = List.of();
         }
         node.reported = facts;
         node.silent = false;
@@ -141,7 +141,7 @@ final class Agents {
             started(node, info.id());
         }
         call.exited().forEach(exit -> exited(node, exit));
-        for (Container container : List.copyOf(node.containers)) {
+        for (Container container : node.containers()) {
             if (container.state == ContainerState.RUNNING && !listed.contains(container.info.id())) {
                 applications.endContainer(
                         container,
@@ -154,7 +154,7 @@ final class Agents {
             if (application != null) {
                 application.visited.set(node.number);
             } else {
-                turn.emit(new Effect.CleanUp(node.id(), id));
+                turn.emit(new Effect.CleanUp(node.id, id));
             }
         }
     }
@@ -164,7 +164,7 @@ final class Agents {
         if (container != null && container.node == node) {
             containers.fire(container, ContainerLifecycle.Event.STARTED);
         } else {
-            turn.emit(new Effect.StopContainer(node.id(), id));
+            turn.emit(new Effect.StopContainer(node.id, id));
             cleanUpIfEnded(node, id.application());
         }
     }
@@ -177,7 +177,7 @@ final class Agents {
             }
             applications.endContainer(container, ContainerLifecycle.Event.EXITED, exit);
         } else if (!recovery.awaitsMaster(exit.container())) {
-            turn.emit(new Effect.AcknowledgeExit(node.id(), exit.container()));
+            turn.emit(new Effect.AcknowledgeExit(node.id, exit.container()));
             cleanUpIfEnded(node, exit.container().application());
         }
     }
@@ -185,7 +185,7 @@ final class Agents {
     /** A launch that lost its race with the application's end has made its folders again. */
     private void cleanUpIfEnded(Node node, ApplicationKey id) {
         if (applicationRoll.findLive(id) == null) {
-            turn.emit(new Effect.CleanUp(node.id(), id));
+            turn.emit(new Effect.CleanUp(node.id, id));
         }
     }
 }

@@ -6,14 +6,10 @@ import dev.heddle.cluster.model.ApplicationState;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.view.ApplicationStatus;
-import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.scheduler.Applicant;
 import dev.heddle.scheduler.reason.Reason;
 import dev.heddle.scheduler.resource.Resources;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,13 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** An application, live or ended. */
 final class Application {
-    /** How many of the containers that ran are remembered after their end. */
-    static final int MAX_PAST_CONTAINERS = 1000;
 
     final ApplicationKey id;
     final Submission submission;
-    final List<Container> containers = new ArrayList<>();
-    final Deque<EndedContainer> past = new ArrayDeque<>(0);
+    final ContainerTable containers = new ContainerTable();
     final Outbox outbox = new Outbox();
     final Meter meter;
 
@@ -64,6 +57,11 @@ final class Application {
     /** Whether what is published of it is out of date. */
     boolean stale;
 
+    /** Whether only its use, asks or progress are. That waits for its master's next call, or for the tick. */
+    boolean useIsStale;
+
+    int containerCount;
+
     Application(Durable.ApplicationRecord record) {
         this.record = record;
         submission = record.submission();
@@ -86,13 +84,6 @@ final class Application {
                 .toList();
     }
 
-    void remember(EndedContainer container) {
-        if (past.size() == MAX_PAST_CONTAINERS) {
-            past.removeFirst();
-        }
-        past.addLast(container);
-    }
-
     ApplicationStatus status(long now) {
         Attempt current = attempt;
         return new ApplicationStatus(
@@ -101,7 +92,7 @@ final class Application {
                 attempts,
                 current == null ? null : current.address,
                 state.ended() || current == null ? 1 : current.progress,
-                containers.size(),
+                containerCount,
                 applicant == null ? Resources.NONE : applicant.granted(),
                 applicant == null ? Resources.NONE : applicant.waiting(),
                 meter.read(now),

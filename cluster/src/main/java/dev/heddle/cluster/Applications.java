@@ -155,7 +155,7 @@ final class Applications {
         application.visited.stream()
                 .mapToObj(nodes::byNumber)
                 .filter(node -> node != null && !node.state.gone())
-                .forEach(node -> turn.emit(new Effect.CleanUp(node.id(), application.id)));
+                .forEach(node -> turn.emit(new Effect.CleanUp(node.id, application.id)));
         vacate(application);
     }
 

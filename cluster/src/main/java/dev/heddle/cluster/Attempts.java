@@ -106,7 +106,7 @@ final class Attempts {
         Application application = attempt.application;
         String diagnostics = "Its attempt, %s, has ended.".formatted(attempt.id);
         if (application.submission.keepContainers()) {
-            application.containers.stream()
+            application.containers.live().stream()
                     .filter(container -> container.info.master() || container.state != ContainerState.RUNNING)
                     .toList()
                     .forEach(container -> containers.revoke(container, Exit.ABORTED, diagnostics));

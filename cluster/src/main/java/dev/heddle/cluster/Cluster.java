@@ -7,7 +7,6 @@ import dev.heddle.cluster.model.AttemptState;
 import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.view.ContainerStatus;
-import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.scheduler.Scheduler;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.queue.QueuePlan;
@@ -44,12 +43,12 @@ public final class Cluster {
     public Cluster(ClusterConfig config, QueuePlan plan, Durable.NodeSettings settings) {
         scheduler = new Scheduler(config.types(), plan, config.heartbeat());
         roll = new Roll(config.maxEndedApplications(), publisher);
-        containers = new Containers(scheduler, publisher, config, turn);
+        containers = new Containers(scheduler, roll, config, turn);
         Retries retries = new Retries(scheduler.machines(), config, turn);
         Attempts attempts = new Attempts(scheduler, containers, retries, publisher, turn);
         Applications applications =
                 new Applications(scheduler, roll, attempts, containers, retries, nodeRoll, publisher, turn);
-        decisions = new Decisions(roll, nodeRoll, applications, attempts, containers, config.types(), turn);
+        decisions = new Decisions(applications, attempts, containers, config.types(), turn);
         nodes = new Nodes(scheduler.machines(), nodeRoll, roll, applications, containers, turn);
         overrides = new Overrides(settings, scheduler, nodeRoll, nodes, roll, turn);
         quarantine = new Quarantine(nodeRoll, nodes, config.quarantine(), turn);
@@ -121,17 +120,12 @@ public final class Cluster {
 
     /** A page of the application's live containers, in the order of their ids. */
     public List<ContainerStatus> containers(ApplicationKey application, @Nullable ContainerKey after, int limit) {
-        return roll.get(application).containers.stream()
+        return roll.get(application).containers.live().stream()
                 .filter(container -> after == null || container.info.id().compareTo(after) > 0)
                 .sorted(Comparator.comparing(container -> container.info.id()))
                 .limit(limit)
                 .map(container -> new ContainerStatus(container.info, container.state))
                 .toList();
-    }
-
-    /** The last thousand of its containers that ran under this manager, oldest first. */
-    public List<EndedContainer> endedContainers(ApplicationKey application) {
-        return List.copyOf(roll.get(application).past);
     }
 
     /** Empty unless it is live. */

@@ -4,7 +4,6 @@ import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.scheduler.Grant;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A container, from its grant until its master has heard of its end. */
@@ -24,9 +23,6 @@ final class Container {
     /** Whether its agent has reported its exit, and waits to be told to drop it. */
     boolean exitOnNode;
 
-    int slotInApplication;
-    int slotOnNode;
-
     Container(ContainerInfo info, Application application, Node node, Grant grant, ContainerState state) {
         this.info = info;
         this.application = application;
@@ -35,24 +31,9 @@ final class Container {
         this.state = state;
     }
 
-    /** Joins the live containers of its application and of its node. */
-    void link() {
-        slotInApplication = application.containers.size();
-        application.containers.add(this);
-        slotOnNode = node.containers.size();
-        node.containers.add(this);
-    }
-
-    /** Leaves both in constant time: the last of each list takes its slot. */
-    void unlink() {
-        fill(application.containers, slotInApplication).slotInApplication = slotInApplication;
-        fill(node.containers, slotOnNode).slotOnNode = slotOnNode;
-    }
-
-    private static Container fill(List<Container> containers, int slot) {
-        Container last = containers.get(containers.size() - 1);
-        containers.set(slot, last);
-        containers.remove(containers.size() - 1);
-        return last;
+    /** Null while a gang holds the grant back, and once its container has ended. */
+    static @Nullable Container of(Grant grant) {
+        Container container = grant.owner(Container.class);
+        return container == null || container.state == ContainerState.ENDED ? null : container;
     }
 }

@@ -9,30 +9,28 @@ import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.scheduler.Grant;
 import dev.heddle.scheduler.Scheduler;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** All containers, and the steps of their lifecycle. */
 final class Containers {
     private final Scheduler scheduler;
-    private final Publisher publisher;
+    private final Roll roll;
     private final ClusterConfig config;
     private final Turn turn;
-    private final Map<ContainerKey, Container> byId = new HashMap<>();
 
-    Containers(Scheduler scheduler, Publisher publisher, ClusterConfig config, Turn turn) {
+    Containers(Scheduler scheduler, Roll roll, ClusterConfig config, Turn turn) {
         this.scheduler = scheduler;
-        this.publisher = publisher;
+        this.roll = roll;
         this.config = config;
         this.turn = turn;
     }
 
     @Nullable
     Container find(ContainerKey id) {
-        return byId.get(id);
+        Application application = roll.find(id.application());
+        return application == null ? null : application.containers.find(id);
     }
 
     Container create(Attempt attempt, Node node, Grant grant) {
@@ -93,7 +91,7 @@ final class Containers {
                 case SPEND_ASK -> handOver(container);
                 case FREE -> free(container, ran);
                 case TELL_MASTER -> tellMaster(container);
-                case STOP_ON_NODE -> turn.emit(new Effect.StopContainer(container.node.id(), container.info.id()));
+                case STOP_ON_NODE -> turn.emit(new Effect.StopContainer(container.node.id, container.info.id()));
                 case LEAVE_EXIT_ON_NODE -> container.exitOnNode = true;
                 case FORGET -> forget(container);
             }
@@ -124,16 +122,17 @@ final class Containers {
 
     /** Ends all of the application's containers, with nobody left to tell. */
     void revokeAll(Application application, int status, String diagnostics) {
-        List.copyOf(application.containers).forEach(container -> revoke(container, status, diagnostics));
+        application.containers.live().forEach(container -> revoke(container, status, diagnostics));
         application.outbox.sendEnds();
         acknowledge(application.outbox);
     }
 
     private Container enter(Container container) {
-        if (byId.put(container.info.id(), container) != null) {
+        if (container.application.containers.find(container.info.id()) != null) {
             throw new IllegalStateException(container.info.id() + " exists twice");
         }
-        container.link();
+        container.application.containers.add(container);
+        container.grant.setOwner(container);
         count(container, 1);
         return container;
     }
@@ -151,18 +150,21 @@ final class Containers {
 
     private void free(Container container, boolean ran) {
         scheduler.release(container.grant);
-        container.unlink();
+
         count(container, -1);
         if (ran) {
-            container.application.remember(
-                    new EndedContainer(container.info, Objects.requireNonNull(container.exit), turn.wallMillis()));
+            turn.emit(new Effect.ContainerEnded(
+                    new EndedContainer(container.info, Objects.requireNonNull(container.exit), turn.wallMillis())));
         }
     }
 
     private void count(Container container, int sign) {
         container.application.meter.add(container.info.size(), sign, turn.steadyMillis());
+        container.application.containerCount += sign;
+        container.application.useIsStale = true;
+        container.node.granted.add(container.info.size(), sign);
+        container.node.containerCount += sign;
         container.node.stale = true;
-        publisher.changed(container.application);
     }
 
     private void tellMaster(Container container) {
@@ -174,9 +176,9 @@ final class Containers {
     }
 
     private void forget(Container container) {
-        byId.remove(container.info.id());
+        container.application.containers.remove(container);
         if (container.exitOnNode) {
-            turn.emit(new Effect.AcknowledgeExit(container.node.id(), container.info.id()));
+            turn.emit(new Effect.AcknowledgeExit(container.node.id, container.info.id()));
         }
     }
 }

@@ -11,24 +11,15 @@ import java.util.Objects;
 
 /** Carries out what the scheduler has decided. */
 final class Decisions {
-    private final Roll roll;
-    private final NodeRoll nodes;
+
     private final Applications applications;
     private final Attempts attempts;
     private final Containers containers;
     private final ResourceTypes types;
     private final Turn turn;
 
-    Decisions(
-            Roll roll,
-            NodeRoll nodes,
-            Applications applications,
-            Attempts attempts,
-            Containers containers,
-            ResourceTypes types,
-            Turn turn) {
-        this.roll = roll;
-        this.nodes = nodes;
+    Decisions(Applications applications, Attempts attempts, Containers containers, ResourceTypes types, Turn turn) {
+
         this.applications = applications;
         this.attempts = attempts;
         this.containers = containers;
@@ -44,7 +35,7 @@ final class Decisions {
             } else if (decision instanceof Decision.Preempt preempt) {
                 preempt(preempt);
             } else if (decision instanceof Decision.GangFailed failed) {
-                Application application = roll.of(failed.applicant());
+                Application application = failed.applicant().owner(Application.class);
                 if (application != null) {
                     applications.giveUp(application, failed.reason().message(types));
                 }
@@ -56,8 +47,8 @@ final class Decisions {
     }
 
     private void grant(Grant grant) {
-        Application application = Objects.requireNonNull(roll.of(grant.applicant()));
-        Container container = containers.create(application.attempt(), nodes.of(grant.machine()), grant);
+        Application application = Objects.requireNonNull(grant.applicant().owner(Application.class));
+        Container container = containers.create(application.attempt(), Node.of(grant.machine()), grant);
         if (grant.isMaster()) {
             attempts.placed(application.attempt(), container);
         } else {
@@ -67,7 +58,7 @@ final class Decisions {
 
     /** The victim may be gone already, with its master. */
     private void preempt(Decision.Preempt preempt) {
-        Container victim = nodes.containerOf(preempt.victim());
+        Container victim = Container.of(preempt.victim());
         if (victim != null) {
             if (victim.state != ContainerState.GRANTED) {
                 victim.application.meter.countPreemption();

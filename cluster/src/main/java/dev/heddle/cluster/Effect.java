@@ -9,6 +9,7 @@ import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.cluster.view.ApplicationStatus;
+import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.view.QueueStatus;
@@ -72,6 +73,9 @@ public sealed interface Effect {
 
     /** End the node's session: tell its agent to shut down if it is decommissioned, else to register again. */
     record NodeGone(NodeKey node, NodeState state) implements Effect {}
+
+    /** One that ran. The core keeps no history of containers. */
+    record ContainerEnded(EndedContainer container) implements Effect {}
 
     record PublishApplication(ApplicationStatus status) implements Effect {}
 

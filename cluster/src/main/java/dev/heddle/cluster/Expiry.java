@@ -63,7 +63,7 @@ final class Expiry {
         notePause();
         boolean suspended = turn.steadyMillis() < suspendedUntil;
         for (Node node : List.copyOf(nodeRoll.outOfService)) {
-            if (!node.state.gone() && !silentMillis.containsKey(node.id())) {
+            if (!node.state.gone() && !silentMillis.containsKey(node.id)) {
                 nodes.setSilent(node, false);
             }
         }
@@ -102,7 +102,7 @@ final class Expiry {
     private void expireNodes(Map<NodeKey, Long> silentMillis, boolean suspended) {
         // In the roll's order, because the map's may differ from run to run.
         List<Node> silent = nodeRoll.all().stream()
-                .filter(node -> !node.state.gone() && silentMillis.containsKey(node.id()))
+                .filter(node -> !node.state.gone() && silentMillis.containsKey(node.id))
                 .toList();
         boolean many = silent.size() >= MANY_NODES && silent.size() > MANY_FRACTION * nodeRoll.inTouch();
         if (many && slowdown == 1 && !suspended) {
@@ -118,7 +118,7 @@ final class Expiry {
         slowdown = many ? SLOWDOWN : 1;
         for (Node node : silent) {
             if (!suspended
-                    && silentMillis.getOrDefault(node.id(), 0L)
+                    && silentMillis.getOrDefault(node.id, 0L)
                             >= slowdown * config.nodeExpiry().toMillis()) {
                 nodes.fire(node, NodeLifecycle.Event.EXPIRED);
             } else {
@@ -132,7 +132,7 @@ final class Expiry {
             return;
         }
         application.grantsExpireAt = Long.MAX_VALUE;
-        for (Container container : List.copyOf(application.containers)) {
+        for (Container container : application.containers.live()) {
             if (container.state == ContainerState.DELIVERED && !container.info.master()) {
                 long expiresAt = container.deliveredAt + config.grantExpiry().toMillis();
                 if (turn.steadyMillis() < expiresAt || container.node.silent) {

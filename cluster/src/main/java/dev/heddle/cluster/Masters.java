@@ -105,7 +105,7 @@ final class Masters {
         quarantine.masterRegistered(attempt);
         application.outbox.resendEnds();
         application.outbox.survivors.clear();
-        List<ContainerInfo> survivors = application.containers.stream()
+        List<ContainerInfo> survivors = application.containers.live().stream()
                 .filter(container -> container.state != ContainerState.GRANTED)
                 .map(container -> container.info)
                 .filter(info -> takesOver || !info.id().attempt().equals(id))
@@ -138,7 +138,7 @@ final class Masters {
         float progress = call.progress() >= 0 ? Math.min(1, call.progress()) : 0;
         if (progress != attempt.progress || !call.asks().isEmpty()) {
             attempt.progress = progress;
-            publisher.changed(application);
+            application.useIsStale = true;
         }
         decisions.carryOut(scheduler.ask(application.applicant(), call.asks(), call.blacklist(), call.unblacklist()));
     }
@@ -159,6 +159,9 @@ final class Masters {
                 scheduler.headroom(applicant),
                 nodes.inTouch(),
                 applicant.priority()));
+        if (application.useIsStale) {
+            publisher.publish(application);
+        }
     }
 
     void finish(Command.FinishMaster finish) {
@@ -232,7 +235,7 @@ final class Masters {
         return marked.isEmpty()
                 ? List.of()
                 : marked.stream()
-                        .map(grant -> Objects.requireNonNull(nodes.containerOf(grant)).info)
+                        .map(grant -> Objects.requireNonNull(Container.of(grant)).info)
                         .toList();
     }
 }

@@ -7,14 +7,13 @@ import dev.heddle.cluster.model.NodeOverride;
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.scheduler.Machine;
+import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
-import java.util.ArrayList;
+import dev.heddle.scheduler.resource.Tally;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -25,10 +24,10 @@ final class Node {
     /** Small and dense, so that an application can keep the nodes that it has used in a bit set. */
     final int number;
 
-    final List<Container> containers = new ArrayList<>();
+    final NodeKey id;
 
     /** Applications whose launches have failed here since one last succeeded. */
-    final Set<ApplicationKey> accusers = new LinkedHashSet<>();
+    List<ApplicationKey> accusers = List.of();
 
     Machine machine;
     Facts reported;
@@ -37,6 +36,10 @@ final class Node {
     /** The operator's, or else the agent's if that label exists. */
     String partition = "";
 
+    /** The sum of its containers' sizes, and their number. */
+    final Tally granted;
+
+    int containerCount;
     NodeState state = NodeState.RUNNING;
     long changedMillis;
 
@@ -67,14 +70,24 @@ final class Node {
             @Nullable String partition,
             Map<String, String> attributes) {}
 
-    Node(int number, Facts reported, Machine machine) {
+    Node(int number, Facts reported, Machine machine, ResourceTypes types) {
+        this.granted = new Tally(types);
         this.number = number;
+        this.id = reported.address().id();
         this.reported = reported;
         this.machine = machine;
     }
 
-    NodeKey id() {
-        return reported.address().id();
+    static Node of(Machine machine) {
+        return Objects.requireNonNull(machine.owner(Node.class));
+    }
+
+    /** Those that have not ended, as a copy. */
+    List<Container> containers() {
+        return machine.grants().stream()
+                .map(Container::of)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     boolean takesWork() {
@@ -109,10 +122,7 @@ final class Node {
     }
 
     NodeStatus status() {
-        Resources granted = Resources.NONE;
-        for (Container container : containers) {
-            granted = granted.plus(container.info.size());
-        }
+
         return new NodeStatus(
                 reported.address(),
                 state,
@@ -121,9 +131,9 @@ final class Node {
                 partition,
                 attributes(),
                 capacity(),
-                granted,
+                granted.value(),
                 machine.reserved(),
-                containers.size(),
+                containerCount,
                 changedMillis);
     }
 }

@@ -3,20 +3,18 @@ package dev.heddle.cluster;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.cluster.view.NodeStatus;
-import dev.heddle.scheduler.Grant;
 import dev.heddle.scheduler.Machine;
 import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.scheduler.resource.ResourceTypes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Every node that is remembered, and the changes to them of which masters are told. */
 final class NodeRoll {
     private final Map<NodeKey, Node> byId = new LinkedHashMap<>();
-    private final Map<Machine, Node> byMachine = new HashMap<>();
+
     private final List<@Nullable Node> byNumber = new ArrayList<>();
     private final Deque<Integer> freeNumbers = new ArrayDeque<>();
 
@@ -56,44 +54,30 @@ final class NodeRoll {
         return inTouch;
     }
 
-    Node of(Machine machine) {
-        return Objects.requireNonNull(byMachine.get(machine));
-    }
-
     @Nullable
     Node byNumber(int number) {
         return byNumber.get(number);
-    }
-
-    /** Null if it has ended. */
-    @Nullable
-    Container containerOf(Grant grant) {
-        return of(grant.machine()).containers.stream()
-                .filter(container -> container.grant == grant)
-                .findFirst()
-                .orElse(null);
     }
 
     Collection<Node> all() {
         return byId.values();
     }
 
-    Node add(Node.Facts facts, Machine machine) {
+    Node add(Node.Facts facts, Machine machine, ResourceTypes types) {
         if (freeNumbers.isEmpty()) {
             freeNumbers.add(byNumber.size());
             byNumber.add(null);
         }
-        Node node = new Node(freeNumbers.remove(), facts, machine);
-        byId.put(node.id(), node);
-        byMachine.put(machine, node);
+        Node node = new Node(freeNumbers.remove(), facts, machine, types);
+        byId.put(node.id, node);
+        machine.setOwner(node);
         byNumber.set(node.number, node);
         inTouch++;
         return node;
     }
 
     void replaceMachine(Node node, Machine machine) {
-        byMachine.remove(node.machine);
-        byMachine.put(machine, node);
+        machine.setOwner(node);
         node.machine = machine;
     }
 
@@ -104,8 +88,8 @@ final class NodeRoll {
 
     /** Forgets a node that is gone. */
     void remove(Node node) {
-        byId.remove(node.id());
-        byMachine.remove(node.machine);
+        byId.remove(node.id);
+
         byNumber.set(node.number, null);
         freeNumbers.add(node.number);
         bulletins.remove(node.bulletin);

@@ -48,7 +48,7 @@ final class Nodes {
                 case TELL_MASTERS -> nodes.announce(node);
                 case TAKE_BACK_GRANTS -> takeBackGrants(node);
                 case END_CONTAINERS -> endContainers(node);
-                case END_SESSION -> turn.emit(new Effect.NodeGone(node.id(), node.state));
+                case END_SESSION -> turn.emit(new Effect.NodeGone(node.id, node.state));
             }
         }
         publish(node);
@@ -105,22 +105,22 @@ final class Nodes {
             for (Node node : forgotten) {
                 nodes.remove(node);
                 numbers.set(node.number);
-                turn.emit(new Effect.ForgetNode(node.id()));
+                turn.emit(new Effect.ForgetNode(node.id));
             }
             roll.live().forEach(application -> application.visited.andNot(numbers));
         }
     }
 
     private void takeBackGrants(Node node) {
-        node.containers.stream()
+        node.containers().stream()
                 .filter(container -> container.state == ContainerState.GRANTED)
                 .toList()
                 .forEach(container -> containers.revoke(container, Exit.ABORTED, ""));
     }
 
     private void endContainers(Node node) {
-        String diagnostics = "Container released on a *lost* node: %s is %s.".formatted(node.id(), node.state);
-        for (Container container : List.copyOf(node.containers)) {
+        String diagnostics = "Container released on a *lost* node: %s is %s.".formatted(node.id, node.state);
+        for (Container container : node.containers()) {
             applications.endContainer(
                     container,
                     ContainerLifecycle.Event.NODE_GONE,

@@ -70,9 +70,9 @@ final class Overrides {
 
     /** Works out what is set for the node, and says whether that has changed. */
     boolean resolve(Node node) {
-        NodeOverride ofHost = settings.overrides().getOrDefault(node.id().host(), NodeOverride.NONE);
+        NodeOverride ofHost = settings.overrides().getOrDefault(node.id.host(), NodeOverride.NONE);
         NodeOverride override = settings.overrides()
-                .getOrDefault(node.id().toString(), NodeOverride.NONE)
+                .getOrDefault(node.id.toString(), NodeOverride.NONE)
                 .over(ofHost);
         String claimed = override.partition() != null ? override.partition() : node.reported.partition();
         String partition = claimed != null && settings.partitions().containsKey(claimed) ? claimed : "";
@@ -105,12 +105,12 @@ final class Overrides {
 
     /** A grant that no agent has seen yet holds it too. So does any application that ran there, for its shuffle files. */
     private String holdUp(Node node) {
-        if (!node.containers.isEmpty()) {
+        if (node.containerCount > 0) {
             return "It still has %d container%s, of %s."
                     .formatted(
-                            node.containers.size(),
-                            node.containers.size() == 1 ? "" : "s",
-                            some(node.containers.stream()
+                            node.containerCount,
+                            node.containerCount == 1 ? "" : "s",
+                            some(node.containers().stream()
                                     .map(container -> container.application)
                                     .distinct()));
         }

@@ -29,12 +29,16 @@ final class Publisher {
     void flush() {
         for (Application application : stale) {
             application.stale = false;
-            if (!application.reasons.isEmpty()
-                    && (application.applicant == null || !application.applicant.isWaiting())) {
-                application.reasons = List.of();
-            }
-            turn.emit(new Effect.PublishApplication(application.status(turn.steadyMillis())));
+            publish(application);
         }
         stale.clear();
+    }
+
+    void publish(Application application) {
+        application.useIsStale = false;
+        if (!application.reasons.isEmpty() && (application.applicant == null || !application.applicant.isWaiting())) {
+            application.reasons = List.of();
+        }
+        turn.emit(new Effect.PublishApplication(application.status(turn.steadyMillis())));
     }
 }

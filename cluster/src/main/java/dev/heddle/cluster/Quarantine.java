@@ -1,11 +1,13 @@
 package dev.heddle.cluster;
 
+import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.lifecycle.NodeLifecycle;
 import dev.heddle.cluster.model.ApplicationState;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.NodeState;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Takes out a node on which launches fail, before it swallows all new work. An application that fails to launch
@@ -66,7 +68,9 @@ final class Quarantine {
 
     private void accuse(Node node, Application application) {
         if (node.accusers.size() < rules.applications()) {
-            node.accusers.add(application.id);
+            node.accusers = Stream.concat(node.accusers.stream(), Stream.of(application.id))
+                    .distinct()
+                    .toList();
         }
         if (node.accusers.size() == rules.applications()
                 && node.state == NodeState.RUNNING
@@ -75,12 +79,16 @@ final class Quarantine {
             turn.emit(new Effect.Alert(
                     "node-quarantined",
                     "Node %s is quarantined for %d s. %s"
-                            .formatted(node.id(), rules.duration().toSeconds(), node.note())));
+                            .formatted(node.id, rules.duration().toSeconds(), node.note())));
         }
     }
 
     private void retract(Node node, Application application) {
-        if (node.accusers.remove(application.id) && node.state == NodeState.QUARANTINED) {
+        List<ApplicationKey> before = node.accusers;
+        node.accusers = before.stream()
+                .filter(accuser -> !accuser.equals(application.id))
+                .toList();
+        if (node.accusers.size() < before.size() && node.state == NodeState.QUARANTINED) {
             nodes.fire(node, NodeLifecycle.Event.PAROLE);
         }
     }
@@ -88,7 +96,7 @@ final class Quarantine {
     /** What was launched before a quarantine began says nothing about the node now. */
     private static void acquit(Node node) {
         if (node.state != NodeState.QUARANTINED && !node.accusers.isEmpty()) {
-            node.accusers.clear();
+            node.accusers = List.of();
         }
     }
 

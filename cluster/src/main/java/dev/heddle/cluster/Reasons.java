@@ -63,7 +63,7 @@ final class Reasons {
     void tick() {
         for (Application application : roll.live()) {
             explain(application);
-            if (!application.containers.isEmpty()) {
+            if (application.containerCount > 0 || application.useIsStale) {
                 publisher.changed(application);
             }
         }
@@ -80,7 +80,7 @@ final class Reasons {
 
     private static Reason outOfService(Node node) {
         return new Reason.NodeOutOfService(
-                node.id().toString(),
+                node.id.toString(),
                 "it is %s. %s"
                         .formatted(
                                 node.silent && node.state == NodeState.RUNNING

@@ -81,10 +81,10 @@ final class Recovery {
                 applications.masterExited(attempt, exit);
             } else if (attempt != null) {
                 attempt.application.visited.set(node.number);
-                attempt.application.outbox.orphans.add(new Outbox.Orphan(exit, node.id()));
+                attempt.application.outbox.orphans.add(new Outbox.Orphan(exit, node.id));
             }
         }
-        Objects.requireNonNullElse(awaited.remove(node.id()), List.<Attempt>of()).stream()
+        Objects.requireNonNullElse(awaited.remove(node.id), List.<Attempt>of()).stream()
                 .filter(attempt -> !attempt.state().ended() && attempt.master == null)
                 .forEach(this::masterMissing);
     }

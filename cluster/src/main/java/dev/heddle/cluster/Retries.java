@@ -85,7 +85,7 @@ final class Retries {
             names.clear();
         }
         if (application.failedOn.stream().filter(Node::takesWork).count() < machines.count()) {
-            application.failedOn.forEach(node -> names.add(node.id().toString()));
+            application.failedOn.forEach(node -> names.add(node.id.toString()));
         }
         return names;
     }

@@ -6,7 +6,6 @@ import dev.heddle.scheduler.Applicant;
 import dev.heddle.scheduler.reason.RefusedException;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -17,7 +16,7 @@ final class Roll {
     private final int maxEnded;
     private final Publisher publisher;
     private final Map<ApplicationKey, Application> byId = new HashMap<>();
-    private final Map<Applicant, Application> live = new LinkedHashMap<>();
+    private final Set<Application> live = new LinkedHashSet<>();
     private final Set<Application> ended = new LinkedHashSet<>();
 
     Roll(int maxEnded, Publisher publisher) {
@@ -35,11 +34,6 @@ final class Roll {
     Application findLive(ApplicationKey id) {
         Application application = byId.get(id);
         return application != null && application.applicant != null ? application : null;
-    }
-
-    @Nullable
-    Application of(Applicant applicant) {
-        return live.get(applicant);
     }
 
     Application get(ApplicationKey id) {
@@ -71,19 +65,22 @@ final class Roll {
 
     /** Oldest first. */
     Collection<Application> live() {
-        return live.values();
+        return live;
     }
 
     void addLive(Application application, Applicant applicant) {
         application.applicant = applicant;
         byId.put(application.id, application);
-        live.put(applicant, application);
+        applicant.setOwner(application);
+        live.add(application);
         publisher.changed(application);
     }
 
     /** Adds it to the ended ones, of which the oldest may have to go. */
     void addEnded(Application application) {
-        live.remove(application.applicant);
+        if (live.remove(application)) {
+            application.applicant().setOwner(null);
+        }
         application.applicant = null;
         application.attempt = null;
         byId.put(application.id, application);

@@ -41,6 +41,8 @@ record Dispatcher(
     public void accept(Effect effect) {
         if (effect instanceof Effect.AcknowledgeExit heard) {
             nodes.of(heard.node()).ifPresent(node -> node.acknowledgeExit(heard.container()));
+        } else if (effect instanceof Effect.ContainerEnded ended) {
+            published.past().add(ended.container());
         } else if (effect instanceof Effect.PublishApplication publish) {
             publish(publish.status());
         } else if (effect instanceof Effect.StopContainer stop) {

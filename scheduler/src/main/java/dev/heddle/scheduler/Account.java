@@ -61,11 +61,17 @@ final class Account extends Contender {
     private Resources guaranteedMemory = Resources.NONE;
     private boolean needy;
 
+    /** Copied from the queue, since every grant reads them at every level. */
+    Ordering ordering;
+
+    private int priority;
+
     Account(Queue queue, Partition partition, @Nullable Account above, Conditions conditions) {
         super(partition, conditions);
         this.queue = queue;
         this.above = above;
         masters = new Tally(conditions.types);
+        ordering = queue.spec.ordering();
     }
 
     @Override
@@ -93,7 +99,7 @@ final class Account extends Contender {
         return guarantee.dominantShareOf(partition.measure);
     }
 
-    @Override
+    /** The shapes that it could take now. */
     ShapeSet wanted() {
         return wanted;
     }
@@ -138,12 +144,11 @@ final class Account extends Contender {
         if (above == null) {
             return;
         }
-        Ordering ordering = above.queue.spec.ordering();
-        Resources due = ordering == Ordering.DRF ? guarantee : guaranteedMemory;
+        Resources due = above.ordering == Ordering.DRF ? guarantee : guaranteedMemory;
         double ofGuarantee = due.isNone() ? 1 : used.dominantShareOf(due);
         needy = ofGuarantee < 1;
-        long tier = (needy ? BELOW_GUARANTEE : weight > 0 ? WEIGHTED : WEIGHTLESS) - queue.spec.priority();
-        double rank = needy ? ofGuarantee : useUnder(ordering) / (weight > 0 ? weight : 1);
+        long tier = (needy ? BELOW_GUARANTEE : weight > 0 ? WEIGHTED : WEIGHTLESS) - priority;
+        double rank = needy ? ofGuarantee : useUnder(above.ordering) / (weight > 0 ? weight : 1);
         above.ranking.put(entry, tier, rank, serial, wanted);
     }
 
@@ -155,6 +160,8 @@ final class Account extends Contender {
 
     /** Reranks the subtree, after the partition's size or the queues' terms have changed. */
     void rerankAll() {
+        ordering = queue.spec.ordering();
+        priority = queue.spec.priority();
         guaranteedMemory = Resources.of(guarantee.memoryMib());
         if (seatCount > 0) {
             children().forEach(Account::rerankAll);

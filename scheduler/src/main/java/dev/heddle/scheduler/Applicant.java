@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An application as the scheduler sees it: its queue, its asks and what it holds. It lasts through all attempts. */
-public final class Applicant {
+public final class Applicant extends Owned {
     static final Comparator<Applicant> BY_TURN = Comparator.<Applicant>comparingLong(
                     applicant -> -(long) applicant.priority)
             .thenComparingLong(applicant -> applicant.serial);

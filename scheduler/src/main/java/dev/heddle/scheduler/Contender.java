@@ -1,7 +1,6 @@
 package dev.heddle.scheduler;
 
 import dev.heddle.scheduler.index.RankedSet;
-import dev.heddle.scheduler.index.ShapeSet;
 import dev.heddle.scheduler.queue.Ordering;
 import dev.heddle.scheduler.queue.Tuning;
 import dev.heddle.scheduler.resource.Resources;
@@ -51,11 +50,6 @@ abstract sealed class Contender permits Account, Tenant, Seat {
 
     /** Takes its present place in its parent's ranking. */
     abstract void rerank();
-
-    /** The shapes that it could take now. */
-    ShapeSet wanted() {
-        return entry.shapes();
-    }
 
     void book(Resources amount, int sign) {
         used.add(amount, sign);

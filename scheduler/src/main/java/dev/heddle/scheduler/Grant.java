@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Room on one machine that one application holds. */
-public final class Grant {
+public final class Grant extends Owned {
     final Seat seat;
     final Machine machine;
     final AskKey key;
@@ -16,7 +16,6 @@ public final class Grant {
     final List<String> tags;
     final boolean master;
     final long grantedAt;
-    int slotOnMachine;
 
     /** Until the master hears of it: the ask to which it returns if it is lost, and the rows that it was counted against. */
     @Nullable

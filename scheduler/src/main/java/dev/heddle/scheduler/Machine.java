@@ -4,6 +4,7 @@ import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.resource.Tally;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A node as the scheduler sees it: where it is, what it has, and what is granted on it. */
-public final class Machine {
+public final class Machine extends Owned {
     private static final long[] NO_DEVICES = {};
 
     final String name;
@@ -49,6 +50,10 @@ public final class Machine {
         return rack;
     }
 
+    public List<Grant> grants() {
+        return Collections.unmodifiableList(grants);
+    }
+
     public Resources charged() {
         return charged.value();
     }
@@ -71,9 +76,8 @@ public final class Machine {
 
     /** The largest container that fits now. */
     Resources free() {
-        return Resources.generate(
-                capacity.length(),
-                type -> type == gpu ? largestGpuAsk(deviceUse) : Math.max(0, capacity.get(type) - charged.get(type)));
+        Resources free = capacity.less(charged.value());
+        return deviceUse.length == 0 ? free : free.with(gpu, largestGpuAsk(deviceUse));
     }
 
     /** What anybody may have: the free room, less what is reserved. */
@@ -109,18 +113,17 @@ public final class Machine {
     }
 
     void add(Grant grant) {
-        grant.slotOnMachine = grants.size();
+
         grants.add(grant);
         charged.add(grant.charged, 1);
         count(deviceUse, grant, 1);
     }
 
     void remove(Grant grant) {
-        Grant last = grants.remove(grants.size() - 1);
-        if (last != grant) {
-            grants.set(grant.slotOnMachine, last);
-            last.slotOnMachine = grant.slotOnMachine;
-        }
+        // Searching a few references is cheaper than keeping a slot in each grant, which is cold by the time that it
+        // moves.
+        grants.set(grants.indexOf(grant), grants.get(grants.size() - 1));
+        grants.remove(grants.size() - 1);
         charged.add(grant.charged, -1);
         count(deviceUse, grant, -1);
     }

@@ -86,7 +86,7 @@ final class Pass {
             fitting.retainAll(account.wanted());
             suiting.retainAll(account.wanted());
             at = Objects.requireNonNull(account.first(fitting));
-            if (!suiting.isEmpty() && !at.wanted().intersects(suiting) && at.yieldsForBalance()) {
+            if (!suiting.isEmpty() && !at.entry.offers(suiting) && at.yieldsForBalance()) {
                 at = Objects.requireNonNull(account.first(suiting));
             }
         }

@@ -5,7 +5,9 @@ import dev.heddle.scheduler.queue.Tuning;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /**
@@ -15,8 +17,10 @@ import java.util.stream.Collectors;
  * otherwise, or it has come to be due more.
  */
 final class Preemptor {
-    /** Bounds the work of one tick, and of one search. */
+    // These bound the work of one tick, and of one search. A search that finds nothing looks at the most machines.
     private static final int MAX_SEARCHES = 256;
+    private static final int MAX_FRUITLESS_SEARCHES = 16;
+    private static final int ENOUGH_CHOICES = 16;
 
     private static final int SAMPLE = 64;
     /** A victim may preempt again once it is due this many times as much as when it lost. */
@@ -28,7 +32,7 @@ final class Preemptor {
     private final Victims victims;
     private final Conditions conditions;
     private long nextObservationAt = Long.MIN_VALUE;
-    private int turn;
+    private int served;
 
     Preemptor(Placement placement, Victims victims, Conditions conditions) {
         this.placement = placement;
@@ -51,14 +55,22 @@ final class Preemptor {
         List<Seat> starved =
                 new ArrayList<>(seats.stream().filter(this::isStarved).toList());
         // Starting somewhere else each time, so that asks for which nothing can be freed do not use up every tick.
-        Collections.rotate(starved, starved.size() > MAX_SEARCHES ? -(turn++ * MAX_SEARCHES) : 0);
+        Collections.rotate(starved, -served);
         int searches = 0;
+        int fruitless = 0;
         for (Seat seat : starved) {
-            boolean freed = true;
-            while (freed && isStarved(seat) && searches++ < MAX_SEARCHES) {
-                freed = makeRoom(seat, decisions);
+            if (searches >= MAX_SEARCHES || fruitless == MAX_FRUITLESS_SEARCHES) {
+                return;
+            }
+            served++;
+            while (isStarved(seat) && searches++ < MAX_SEARCHES) {
+                if (!makeRoom(seat, decisions)) {
+                    fruitless++;
+                    break;
+                }
             }
         }
+        served = 0;
     }
 
     private void observe(Seat seat) {
@@ -100,15 +112,13 @@ final class Preemptor {
             return false;
         }
         Victims.Scope scope = new Victims.Scope(isQueueStarved(seat.account), isStarvedWithinQueue(seat));
-        Victims.Choice cheapest = null;
-        for (Machine machine : placement.candidates(ask, SAMPLE)) {
-            Victims.Choice choice = machine.reservation != null && machine.reservation.preempts()
-                    ? null
-                    : victims.choose(ask, machine, scope);
-            if (choice != null && (cheapest == null || choice.cost() < cheapest.cost())) {
-                cheapest = choice;
-            }
-        }
+        Victims.Choice cheapest = placement.candidates(ask, SAMPLE).stream()
+                .filter(machine -> machine.reservation == null || !machine.reservation.preempts())
+                .map(machine -> victims.choose(ask, machine, scope))
+                .filter(Objects::nonNull)
+                .limit(ENOUGH_CHOICES)
+                .min(Comparator.comparingDouble(Victims.Choice::cost))
+                .orElse(null);
         if (cheapest == null) {
             return false;
         }

@@ -47,11 +47,10 @@ final class Seat extends Contender {
 
     @Override
     void rerank() {
-        Ordering ordering = account.queue.spec.ordering();
-        if (ordering == Ordering.FIFO) {
+        if (account.ordering == Ordering.FIFO) {
             siblings().put(entry, -(long) applicant.priority, 0, applicant.serial, asks.shapes());
         } else {
-            siblings().put(entry, 0, useUnder(ordering), applicant.serial, asks.shapes());
+            siblings().put(entry, 0, useUnder(account.ordering), applicant.serial, asks.shapes());
         }
     }
 

@@ -28,6 +28,11 @@ final class Tenancy {
 
     private double activeWeight;
 
+    // The rule in the terms that each grant needs, as of the last rerankAll.
+    private double minimumFraction;
+    private double guaranteedShare;
+    private double cap;
+
     Tenancy(Account account) {
         this.account = account;
     }
@@ -38,7 +43,8 @@ final class Tenancy {
         if (account.queue.spec.userLimit() == null) {
             return null;
         }
-        Tenant tenant = tenants.computeIfAbsent(user, name -> new Tenant(name, account));
+        Tenant tenant = tenants.computeIfAbsent(
+                user, name -> new Tenant(name, rule().weights().getOrDefault(name, 1.0), account));
         tenant.seats++;
         return tenant;
     }
@@ -56,7 +62,7 @@ final class Tenancy {
         tenant.waitingSeats += change;
         if (wasActive != tenant.waitingSeats > 0) {
             activeUse().add(tenant.used.value(), change);
-            activeWeight += change * weight(tenant);
+            activeWeight += change * tenant.weight;
         }
     }
 
@@ -85,28 +91,23 @@ final class Tenancy {
 
     /** As a dominant share of the partition. */
     double limit(Tenant tenant) {
-        return weight(tenant) * Math.min(equalPart(), cap());
+        return tenant.weight * Math.min(equalPart(), cap);
     }
 
     /** How far the tenant could grow. One who has no rival is not held to an equal part, which rises with its own use. */
     double attainable(Tenant tenant) {
-        boolean alone = activeWeight <= (tenant.waitingSeats > 0 ? weight(tenant) : 0) + Contender.EPSILON;
-        return alone || rule().minimumFraction().value() >= 1 ? weight(tenant) * cap() : limit(tenant);
+        boolean alone = activeWeight <= (tenant.waitingSeats > 0 ? tenant.weight : 0) + Contender.EPSILON;
+        return alone || minimumFraction >= 1 ? tenant.weight * cap : limit(tenant);
     }
 
     /** Whether it is {@link UserLimit#factor} that sets the limit. */
     boolean isCapped() {
-        return cap() <= equalPart();
-    }
-
-    private double cap() {
-        double factor = rule().factor().value();
-        return factor < 0 ? Double.POSITIVE_INFINITY : factor * account.guaranteedShare();
+        return cap <= equalPart();
     }
 
     void block(Tenant tenant) {
         unblock(tenant);
-        tenant.blockedAt = tenant.share / weight(tenant);
+        tenant.blockedAt = tenant.share / tenant.weight;
         blocked.add(tenant);
         tenant.rerankUpward();
     }
@@ -120,6 +121,14 @@ final class Tenancy {
     }
 
     void rerankAll() {
+        UserLimit rule = account.queue.spec.userLimit();
+        if (rule != null) {
+            minimumFraction = rule.minimumFraction().value();
+            guaranteedShare = account.guaranteedShare();
+            cap = rule.factor().value() < 0
+                    ? Double.POSITIVE_INFINITY
+                    : rule.factor().value() * guaranteedShare;
+        }
         for (Tenant tenant : tenants.values()) {
             unblock(tenant);
             tenant.measure();
@@ -133,13 +142,8 @@ final class Tenancy {
 
     private double equalPart() {
         double active = activeUse().dominantShareOf(account.partition.measure);
-        double least = rule().minimumFraction().value() * Math.max(account.guaranteedShare(), account.share);
+        double least = minimumFraction * Math.max(guaranteedShare, account.share);
         return Math.max(least, activeWeight > Contender.EPSILON ? active / activeWeight : active);
-    }
-
-    private double weight(Tenant tenant) {
-        Map<String, Double> weights = rule().weights();
-        return weights.isEmpty() ? 1 : weights.getOrDefault(tenant.user, 1.0);
     }
 
     private void unblock(Tenant tenant) {

@@ -8,6 +8,7 @@ import java.util.List;
 /** One user's applications in a leaf that limits users. It stands where its first application would. */
 final class Tenant extends Contender {
     final String user;
+    final double weight;
     final Account account;
     final RankedSet<Contender> ranking = new RankedSet<>();
     final List<Reservation> reservations = new ArrayList<>(0);
@@ -19,9 +20,10 @@ final class Tenant extends Contender {
     /** Its use over its weight when it was found to be over the limit; NaN while it is not parked for that. */
     double blockedAt = Double.NaN;
 
-    Tenant(String user, Account account) {
+    Tenant(String user, double weight, Account account) {
         super(account.partition, account.conditions);
         this.user = user;
+        this.weight = weight;
         this.account = account;
     }
 

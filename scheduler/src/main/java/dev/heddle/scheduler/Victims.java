@@ -31,6 +31,7 @@ final class Victims {
         Resources size = ask.shape.size();
         List<Grant> chosen = new ArrayList<>();
         for (Grant grant : machine.grants.stream()
+                .filter(each -> isWorthWeighing(each, ask.seat))
                 .sorted(Comparator.comparingDouble(this::cost))
                 .toList()) {
             if (canStart(ask, machine, chosen)) {
@@ -77,6 +78,12 @@ final class Victims {
     private double cost(Grant grant) {
         double work = grant.charged.dominantShareOf(grant.machine.capacity) * (conditions.now - grant.grantedAt + 1);
         return work + (grant.master ? 2 * HEAVY : 0) + (isGuest(grant) ? 0 : HEAVY);
+    }
+
+    /** A quick first sieve: a queue within its entitlement owes no other queue anything. */
+    private boolean isWorthWeighing(Grant grant, Seat taker) {
+        Account leaf = grant.seat.account;
+        return isGuest(grant) || leaf == taker.account || Preemptor.isBelow(leaf.entitlement, leaf.share);
     }
 
     private boolean isGuest(Grant grant) {

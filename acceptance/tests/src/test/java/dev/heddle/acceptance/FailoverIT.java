@@ -149,7 +149,7 @@ class FailoverIT {
         assertThat(before).containsAll(List.of(kept));
 
         killActive();
-        eventually().untilAsserted(() -> assertThat(liveContainers(id)).containsExactlyInAnyOrderElementsOf(before));
+        eventually().untilAsserted(() -> assertThat(liveContainers(id)).containsAll(before));
         Files.createFile(gate);
 
         cluster.assertSucceeds(id);

@@ -135,7 +135,7 @@ public final class ApplicationQueries {
                         core -> core.cluster()
                                 .container(id)
                                 .map(live -> Containers.report(live.info(), user, reports.sizes()))
-                                .or(() -> core.cluster().endedContainers(id.application()).stream()
+                                .or(() -> published.past().of(id.application()).stream()
                                         .filter(ended -> ended.info().id().equals(id))
                                         .findAny()
                                         .map(ended -> Containers.report(ended, user, reports.sizes())))

@@ -86,7 +86,7 @@ public final class ClusterOperations implements Operations {
                         Lane.USERS,
                         core -> new Both(
                                 core.cluster().containers(id, after, page.limit() + 1),
-                                core.cluster().endedContainers(id))));
+                                now.published().past().of(id))));
         NavigableMap<ContainerKey, ContainerView> byId = new TreeMap<>();
         both.live().forEach(live -> byId.put(live.info().id(), views.container(live)));
         both.ended().forEach(ended -> byId.put(ended.info().id(), views.container(ended)));

@@ -34,6 +34,7 @@ public final class Published {
 
     private final Map<ApplicationKey, ApplicationSubmissionContextProto> launches = new ConcurrentHashMap<>();
     private final ConcurrentNavigableMap<String, NodeStatus> nodes = new ConcurrentSkipListMap<>();
+    private final PastContainers past = new PastContainers();
     private volatile @Nullable QueueTree queues;
     private volatile Resources largestContainer = Resources.NONE;
     private volatile NodeSettings nodeSettings;
@@ -80,6 +81,11 @@ public final class Published {
         return nodes.values().stream().filter(node -> !node.state().gone());
     }
 
+    /** Unlike the rest, this may be read only on the writer's thread. */
+    public PastContainers past() {
+        return past;
+    }
+
     public QueueTree queues() {
         return requireNonNull(queues, "recovery publishes the queues");
     }
@@ -123,6 +129,7 @@ public final class Published {
         newestFirst.remove(id);
         applications.remove(id);
         launches.remove(id);
+        past.forget(id);
     }
 
     public void forget(NodeKey id) {

@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
 public final class RankedSet<T> {
     private @Nullable Entry<T> root;
 
-    /** A value's place in one set. Entries order by tier, then rank, then serial. */
-    public static final class Entry<T> {
+    /** A value's place in one set. Entries order by tier, then rank, then serial. As a set of shapes, it is the union over
+     * its subtree: walking the tree is most of a grant, and this way each step reads one object. */
+    public static final class Entry<T> extends ShapeSet {
         private final T value;
         private final int height;
-        private final ShapeSet shapes = new ShapeSet();
-        private final ShapeSet subtree = new ShapeSet();
+        private long ownLow;
+        private long[] ownHigh = NO_WORDS;
+        private boolean present;
         private long tier;
         private double rank;
         private long serial;
@@ -37,9 +39,9 @@ public final class RankedSet<T> {
             return value;
         }
 
-        /** Empty exactly when the entry is not in its set. */
-        public ShapeSet shapes() {
-            return shapes;
+        /** Whether it has any of these shapes itself. */
+        public boolean offers(ShapeSet wanted) {
+            return wanted.meets(ownLow, ownHigh);
         }
 
         public boolean isBefore(Entry<?> other) {
@@ -53,34 +55,49 @@ public final class RankedSet<T> {
             return later ? right : left;
         }
 
+        /** Works out its union afresh, and says whether that may have changed. */
         private boolean gather() {
-            return subtree.setUnion(shapes, subtreeOf(left), subtreeOf(right));
+            long before = low;
+            low = ownLow;
+            if (high != ownHigh) {
+                high = copied(ownHigh, high);
+            }
+            if (left != null) {
+                addAll(left);
+            }
+            if (right != null) {
+                addAll(right);
+            }
+            return low != before || high != NO_WORDS;
         }
     }
 
-    /** The shapes of all entries. */
+    /** The shapes of all entries, until the set next changes. */
     public ShapeSet shapes() {
-        return subtreeOf(root);
+        return root == null ? ShapeSet.NONE : root;
     }
 
     /** Adds or moves the entry; with no shapes, removes it. */
     public void put(Entry<T> entry, long tier, double rank, long serial, ShapeSet shapes) {
-        boolean present = !entry.shapes.isEmpty();
         boolean stays = !shapes.isEmpty();
-        if (present && stays && entry.tier == tier && entry.rank == rank && entry.serial == serial) {
-            if (entry.shapes.set(shapes)) {
-                gatherUpFrom(entry);
-            }
-            return;
-        }
-        if (present) {
+        boolean inPlace = entry.present
+                && stays
+                && ((entry == root && entry.left == null && entry.right == null)
+                        || (entry.tier == tier && entry.rank == rank && entry.serial == serial));
+        if (entry.present && !inPlace) {
             unlink(entry);
         }
         entry.tier = tier;
         entry.rank = rank;
         entry.serial = serial;
-        entry.shapes.set(shapes);
-        if (stays) {
+        entry.present = stays;
+        entry.ownLow = shapes.low;
+        if (entry.ownHigh != shapes.high) {
+            entry.ownHigh = ShapeSet.copied(shapes.high, entry.ownHigh);
+        }
+        if (inPlace) {
+            gatherUpFrom(entry);
+        } else if (stays) {
             link(entry);
         }
     }
@@ -100,7 +117,7 @@ public final class RankedSet<T> {
 
     /** The first entry with a wanted shape, or going backward, the last. */
     public @Nullable Entry<T> start(ShapeSet wanted, boolean forward) {
-        return root != null && root.subtree.intersects(wanted) ? outermost(root, wanted, forward) : null;
+        return root != null && root.intersects(wanted) ? outermost(root, wanted, forward) : null;
     }
 
     /** The next entry with a wanted shape, in the given direction. */
@@ -108,7 +125,7 @@ public final class RankedSet<T> {
         Entry<T> at = entry;
         while (true) {
             Entry<T> ahead = at.child(forward);
-            if (ahead != null && ahead.subtree.intersects(wanted)) {
+            if (ahead != null && ahead.intersects(wanted)) {
                 return outermost(ahead, wanted, forward);
             }
             Entry<T> above = at.parent;
@@ -116,7 +133,7 @@ public final class RankedSet<T> {
                 at = above;
                 above = at.parent;
             }
-            if (above == null || above.shapes.intersects(wanted)) {
+            if (above == null || above.offers(wanted)) {
                 return above;
             }
             at = above;
@@ -127,9 +144,9 @@ public final class RankedSet<T> {
         Entry<T> at = top;
         while (true) {
             Entry<T> behind = at.child(!forward);
-            if (behind != null && behind.subtree.intersects(wanted)) {
+            if (behind != null && behind.intersects(wanted)) {
                 at = behind;
-            } else if (at.shapes.intersects(wanted)) {
+            } else if (at.offers(wanted)) {
                 return at;
             } else {
                 at = Objects.requireNonNull(at.child(forward));
@@ -138,11 +155,11 @@ public final class RankedSet<T> {
     }
 
     private void link(Entry<T> entry) {
-        entry.subtree.set(entry.shapes);
+        entry.gather();
         Entry<T> above = null;
         boolean before = false;
         for (Entry<T> at = root; at != null; at = before ? at.left : at.right) {
-            at.subtree.addAll(entry.shapes);
+            at.addAll(entry);
             before = entry.isBefore(at);
             above = at;
         }
@@ -191,7 +208,7 @@ public final class RankedSet<T> {
             handedOver.parent = above;
         }
         above.parent = entry;
-        entry.subtree.set(above.subtree);
+        entry.set(above);
         above.gather();
     }
 
@@ -214,9 +231,5 @@ public final class RankedSet<T> {
         while (at != null && at.gather()) {
             at = at.parent;
         }
-    }
-
-    private static ShapeSet subtreeOf(@Nullable Entry<?> entry) {
-        return entry == null ? ShapeSet.NONE : entry.subtree;
     }
 }

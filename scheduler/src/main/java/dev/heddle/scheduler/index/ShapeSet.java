@@ -3,81 +3,85 @@ package dev.heddle.scheduler.index;
 import java.util.Arrays;
 
 /** A set of shapes, by their numbers. The first 64 need no array, and few clusters have more in play. */
-public final class ShapeSet {
-    private static final long[] NO_WORDS = {};
+public sealed class ShapeSet permits RankedSet.Entry {
+    static final long[] NO_WORDS = {};
 
     /** Never changed. */
     public static final ShapeSet NONE = new ShapeSet();
 
-    private long low;
-    private long[] high = NO_WORDS;
+    long low;
+    long[] high = NO_WORDS;
 
-    public void add(int shape) {
+    public final void add(int shape) {
         if (shape < Long.SIZE) {
             low |= 1L << shape;
         } else {
-            widen(shape / Long.SIZE);
+            high = widened(high, shape / Long.SIZE);
             high[shape / Long.SIZE - 1] |= 1L << shape;
         }
     }
 
-    public boolean contains(int shape) {
-        return ((shape < Long.SIZE ? low : word(shape / Long.SIZE - 1)) & (1L << shape)) != 0;
+    public final boolean contains(int shape) {
+        return ((shape < Long.SIZE ? low : word(high, shape / Long.SIZE - 1)) & (1L << shape)) != 0;
     }
 
-    public boolean isEmpty() {
+    public final boolean isEmpty() {
         return !intersects(this);
     }
 
-    public boolean intersects(ShapeSet other) {
-        if ((low & other.low) != 0) {
+    public final boolean intersects(ShapeSet other) {
+        return other.meets(low, high);
+    }
+
+    public final void set(ShapeSet other) {
+        low = other.low;
+        if (high != other.high) {
+            high = copied(other.high, high);
+        }
+    }
+
+    public final void addAll(ShapeSet other) {
+        low |= other.low;
+        if (other.high != NO_WORDS) {
+            high = widened(high, other.high.length);
+            for (int i = 0; i < other.high.length; i++) {
+                high[i] |= other.high[i];
+            }
+        }
+    }
+
+    public final void retainAll(ShapeSet other) {
+        low &= other.low;
+        for (int i = 0; i < high.length; i++) {
+            high[i] &= word(other.high, i);
+        }
+    }
+
+    /** Whether it has a shape in common with a set that is given by its words. */
+    final boolean meets(long otherLow, long[] otherHigh) {
+        if ((low & otherLow) != 0) {
             return true;
         }
-        for (int i = 0; i < high.length; i++) {
-            if ((high[i] & other.word(i)) != 0) {
+        for (int i = 0; i < otherHigh.length; i++) {
+            if ((otherHigh[i] & word(high, i)) != 0) {
                 return true;
             }
         }
         return false;
     }
 
-    /** Becomes equal to {@code other}, and says whether that changed it. */
-    public boolean set(ShapeSet other) {
-        return setUnion(other, NONE, NONE);
+    static long word(long[] words, int index) {
+        return index < words.length ? words[index] : 0;
     }
 
-    public void addAll(ShapeSet other) {
-        setUnion(this, other, NONE);
+    static long[] widened(long[] words, int length) {
+        return length > words.length ? Arrays.copyOf(words, length) : words;
     }
 
-    public void retainAll(ShapeSet other) {
-        low &= other.low;
-        for (int i = 0; i < high.length; i++) {
-            high[i] &= other.word(i);
-        }
-    }
-
-    /** Becomes the union of the three, and says whether that changed it. */
-    boolean setUnion(ShapeSet a, ShapeSet b, ShapeSet c) {
-        long union = a.low | b.low | c.low;
-        boolean changed = union != low;
-        low = union;
-        widen(Math.max(a.high.length, Math.max(b.high.length, c.high.length)));
-        for (int i = 0; i < high.length; i++) {
-            union = a.word(i) | b.word(i) | c.word(i);
-            changed |= union != high[i];
-            high[i] = union;
-        }
-        return changed;
-    }
-
-    private long word(int index) {
-        return index < high.length ? high[index] : 0;
-    }
-
-    private void widen(int words) {
-        if (words > high.length) {
-            high = Arrays.copyOf(high, words);
-        }
+    /** Uses {@code target} if it is long enough. */
+    static long[] copied(long[] source, long[] target) {
+        long[] copy = widened(target, source.length);
+        Arrays.setAll(copy, index -> word(source, index));
+        return copy;
     }
 }

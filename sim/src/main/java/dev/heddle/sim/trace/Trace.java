@@ -20,7 +20,7 @@ public record Trace(Format format, List<Job> jobs) {
         ALIBABA
     }
 
-    /** @param format null to tell it from the columns */
+    /** With no format, it is told from the columns. */
     public static Trace read(Path file, @Nullable Format format, Model model) throws IOException {
         Sheet sheet = Sheet.read(file);
         Format chosen = format != null ? format : formatOf(sheet);
