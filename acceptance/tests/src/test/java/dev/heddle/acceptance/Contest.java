@@ -37,7 +37,7 @@ record Contest(long seed, List<Queue> queues, List<Contestant> contestants) {
         }
     }
 
-    /** With an even seed all containers have one size. Some leaves are idle, some modest, and some want everything. */
+    /** Some leaves are idle, some modest, and some want everything. */
     static Contest random(long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         List<Queue> queues = branch("root", "s" + seed, 1, random);
@@ -49,7 +49,7 @@ record Contest(long seed, List<Queue> queues, List<Contestant> contestants) {
                         queue.name() + "-" + i,
                         USERS.get(random.nextInt(USERS.size())),
                         queue.path(),
-                        SIZES.get(seed % 2 == 0 ? 0 : random.nextInt(SIZES.size())),
+                        SIZES.get(mixesSizes(seed) ? random.nextInt(SIZES.size()) : (int) (seed % SIZES.size())),
                         random.nextBoolean() ? random.nextInt(1, 20) : random.nextInt(20, 250)));
             }
         }
@@ -60,8 +60,13 @@ record Contest(long seed, List<Queue> queues, List<Contestant> contestants) {
         return queues.stream().flatMap(Queue::flattened);
     }
 
-    Resources largestContainer() {
-        return contestants.stream().map(Contestant::size).reduce(Resources.NONE, Resources::max);
+    /** One container. With mixed sizes two, because who gets the last scraps of each node depends on where the others went. */
+    Resources tolerance() {
+        return contestants.stream().map(Contestant::size).reduce(Resources.NONE, Resources::max).times(mixesSizes(seed) ? 2 : 1);
+    }
+
+    private static boolean mixesSizes(long seed) {
+        return seed % 3 == 2;
     }
 
     @Override

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Stock's manager and Heddle's get the same queue files and the same asks over the wire. Once nothing more is granted,
- * each queue and each application holds the same under both, to within one container. {@code -Dcontests.first} and
+ * each queue and each application holds the same under both, to within {@link Contest#tolerance()}. {@code -Dcontests.first} and
  * {@code -Dcontests} choose other seeds.
  */
 @Tag("slow")
@@ -86,8 +86,7 @@ class DifferentialIT {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void settledSharesAgree(Stock kind, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws Exception {
+    @EnumSource void settledSharesAgree(Stock kind, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws Exception {
         List<String> failures = new ArrayList<>();
         try (Arena stock = kind.open(folder, Maker.STOCK);
                 Arena heddle = kind.open(folder, Maker.HEDDLE)) {
@@ -129,7 +128,7 @@ class DifferentialIT {
         holders.forEach((name, members) -> {
             Resources expected = sum(stock, members);
             Resources actual = sum(heddle, members);
-            if (!expected.max(actual).less(expected.min(actual)).fitsIn(contest.largestContainer())) {
+            if (!expected.max(actual).less(expected.min(actual)).fitsIn(contest.tolerance())) {
                 disagreements.add("%s holds %s under stock, and %s under Heddle".formatted(name, expected, actual));
             }
         });
