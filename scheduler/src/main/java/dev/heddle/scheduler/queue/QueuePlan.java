@@ -31,4 +31,8 @@ public record QueuePlan(
     public static QueuePlan of(QueueSpec root, Tuning tuning) {
         return new QueuePlan(root, PlacementRule.AS_SPECIFIED, true, Map.of(), Admission.ANY_NUMBER, tuning);
     }
+
+    public QueuePlan withTuning(Tuning newTuning) {
+        return new QueuePlan(root, placement, shortNames, maxRunningByUser, maxRunningPerUser, newTuning);
+    }
 }

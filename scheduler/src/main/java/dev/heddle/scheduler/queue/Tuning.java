@@ -112,4 +112,18 @@ public record Tuning(
                 gangTimeout,
                 stallAlert);
     }
+
+    public Tuning withSizing(Sizing newSizing) {
+        return new Tuning(
+                newSizing,
+                memoryOnly,
+                maxPriority,
+                locality,
+                packing,
+                reserving,
+                preemption,
+                admitChildren,
+                gangTimeout,
+                stallAlert);
+    }
 }

@@ -40,7 +40,7 @@ public final class Connection {
     private static final int RETRY_MILLIS = 1000;
 
     @SuppressWarnings("ArrayRecordComponent") // Calls are never compared.
- private record Call(Method method, byte[] request, Reply reply) {}
+    private record Call(Method method, byte[] request, Reply reply) {}
 
     private final Loop loop;
     private final Port port;
@@ -223,7 +223,10 @@ public final class Connection {
                 unread = ByteBuffer.allocate(size).put(in);
                 return;
             }
-            Decoder packet = new Decoder(in.array(), in.arrayOffset() + in.position() + Integer.BYTES, in.arrayOffset() + in.position() + size);
+            Decoder packet = new Decoder(
+                    in.array(),
+                    in.arrayOffset() + in.position() + Integer.BYTES,
+                    in.arrayOffset() + in.position() + size);
             in.position(in.position() + size);
             receive(key, packet);
         }

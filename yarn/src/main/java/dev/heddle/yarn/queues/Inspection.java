@@ -55,6 +55,14 @@ public record Inspection(List<String> queues, List<Problem> problems) {
         }
     }
 
+    /** Reads a queue file of any name and either kind. */
+    public static QueueSource queueFile(Path file, Settings site) {
+        Kind kind = queueKindOf(file)
+                .orElseThrow(() -> new ConfigException(
+                        Location.of(file), "this is not a queue file. Name a Fair or a Capacity file."));
+        return QueueSource.read(site, kind, file.getFileName().toString());
+    }
+
     public boolean ok() {
         return problems.stream().noneMatch(Problem::isError);
     }

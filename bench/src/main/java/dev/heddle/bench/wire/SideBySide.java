@@ -1,0 +1,115 @@
+package dev.heddle.bench.wire;
+
+import dev.heddle.sim.swarm.Load;
+import dev.heddle.sim.swarm.Measurement;
+import dev.heddle.sim.swarm.Swarm;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/** Runs standard loads against each contender in turn, and prints Heddle's figures over the better of stock's. */
+public final class SideBySide {
+    private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warm-up", 20));
+    private static final Duration MEASURED = Duration.ofSeconds(Long.getLong("time", 15));
+
+    private record Run(Measurement seen, double cpuSeconds, long liveHeapMib) {}
+
+    private record Figure(String name, boolean moreIsBetter, ToDoubleFunction<Run> value) {}
+
+    private static final List<Figure> FIGURES = List.of(
+            new Figure("containers a second", true, run -> run.seen().containersPerSecond()),
+            new Figure("containers a CPU-second", true, run -> run.seen().containers() / run.cpuSeconds()),
+            new Figure(
+                    "CPU microseconds a heartbeat",
+                    false,
+                    run -> 1e6 * run.cpuSeconds() / run.seen().heartbeats()),
+            new Figure("live heap, MiB", false, Run::liveHeapMib),
+            new Figure(
+                    "ask to grant, median ms",
+                    false,
+                    run -> run.seen().askToGrantMillis().median()),
+            new Figure(
+                    "ask to grant, p99 ms",
+                    false,
+                    run -> run.seen().askToGrantMillis().p99()),
+            new Figure("the swarm's cores", false, run -> run.seen().swarmCores()));
+
+    private SideBySide() {}
+
+    /** Takes the number of rounds, and then the names of loads. */
+    public static void main(String[] args) throws IOException, InterruptedException {
+        List<Contender> contenders = Stream.of(
+                        System.getProperty("managers", "fair,capacity,heddle").split(",", -1))
+                .map(name -> Contender.valueOf(name.toUpperCase(Locale.ROOT)))
+                .toList();
+        for (String name : List.of(args).subList(1, args.length)) {
+            Load load = Load.Standard.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'))
+                    .load();
+            Map<Contender, List<Run>> runs = new EnumMap<>(Contender.class);
+            for (int round = Integer.parseInt(args[0]); round > 0; round--) {
+                for (Contender contender : contenders) {
+                    runs.computeIfAbsent(contender, first -> new ArrayList<>()).add(measure(contender, load));
+                }
+            }
+            print(name, runs);
+        }
+    }
+
+    private static Run measure(Contender contender, Load load) throws IOException, InterruptedException {
+        try (ManagerProcess manager = new ManagerProcess(contender, load.queues());
+                Swarm swarm = manager.swarm()) {
+            load.addNodesTo(swarm);
+            swarm.runUntilJoined(left -> {});
+            load.addApplicationsTo(swarm);
+            swarm.runUntilJoined(left -> {});
+            swarm.run(WARM_UP);
+            swarm.restartMeasurement();
+            double cpuBefore = manager.cpuSeconds();
+            swarm.run(MEASURED);
+            Measurement seen = swarm.measurement();
+            double cpuSeconds = manager.cpuSeconds() - cpuBefore;
+            swarm.violations()
+                    .forEach(broken -> System.out.printf(
+                            "%s broke a rule %d times: %s%n", contender, broken.count(), broken.first()));
+            return new Run(seen, cpuSeconds, manager.liveHeapMib());
+        }
+    }
+
+    private static void print(String load, Map<Contender, List<Run>> runs) {
+        System.out.printf("%n%-30s", load);
+        runs.keySet().forEach(contender -> System.out.printf("%12s", contender));
+        System.out.println("   ratio in each round");
+        for (Figure figure : FIGURES) {
+            System.out.printf("%-30s", figure.name());
+            runs.values()
+                    .forEach(rounds -> System.out.printf(
+                            "%,12.1f",
+                            rounds.stream()
+                                    .mapToDouble(figure.value())
+                                    .average()
+                                    .orElseThrow()));
+            List<Run> own = runs.getOrDefault(Contender.HEDDLE, List.of());
+            for (int round = 0; runs.size() > 1 && round < own.size(); round++) {
+                System.out.printf(
+                        "%8.3f", figure.value().applyAsDouble(own.get(round)) / bestOfStock(runs, round, figure));
+            }
+            System.out.println();
+        }
+    }
+
+    private static double bestOfStock(Map<Contender, List<Run>> runs, int round, Figure figure) {
+        DoubleSummaryStatistics stock = runs.entrySet().stream()
+                .filter(entry -> entry.getKey() != Contender.HEDDLE)
+                .mapToDouble(
+                        entry -> figure.value().applyAsDouble(entry.getValue().get(round)))
+                .summaryStatistics();
+        return figure.moreIsBetter() ? stock.getMax() : stock.getMin();
+    }
+}
