@@ -5,15 +5,19 @@ import dev.heddle.cli.run.Run;
 import dev.heddle.cli.run.RunRequest;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 @Command(
         name = "run",
@@ -26,6 +30,17 @@ final class RunCommand implements Callable<Integer> {
     static final class Count extends Converters.Bounded {
         Count() {
             super(MAX_CONTAINERS);
+        }
+    }
+
+    static final class Gpus implements ITypeConverter<Double> {
+        @Override
+        public Double convert(String text) {
+            if (!text.matches("\\d{1,4}|0?\\.\\d{1,3}")) {
+                throw new TypeConversionException(
+                        "'%s' is not a whole number, or a share such as 0.25".formatted(text));
+            }
+            return Double.valueOf(text);
         }
     }
 
@@ -49,9 +64,9 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--gpus",
             paramLabel = "N",
-            converter = Converters.Positive.class,
-            description = "For each container. Default: none.")
-    int gpus;
+            converter = Gpus.class,
+            description = "For each container: a whole number, or a share of one such as 0.25. Default: none.")
+    double gpus;
 
     @Option(names = "--gang", description = "Start all the containers together, or none.")
     boolean gang;
@@ -77,8 +92,16 @@ final class RunCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         // Not the arguments: a name is public, and they may hold secrets.
         String title = Objects.requireNonNullElse(name, command.get(0));
+        Set<String> tags = new HashSet<>();
+        if (gang) {
+            tags.add("heddle.gang=" + count);
+        }
+        if (gpus > 0 && gpus < 1) {
+            tags.add("heddle.gpu-share=" + gpus);
+        }
         Run.execute(
-                new RunRequest(command, count, new ContainerSize(memoryMb, cores, gpus), gang, queue, title),
+                new RunRequest(
+                        command, count, new ContainerSize(memoryMb, cores, (long) Math.ceil(gpus)), tags, queue, title),
                 conf.settings().hadoop());
         return 0;
     }

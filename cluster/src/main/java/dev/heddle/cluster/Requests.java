@@ -66,6 +66,7 @@ final class Requests {
                 submission.master(),
                 submission.partition(),
                 tags.gang(),
+                tags.gpuShare(),
                 parent == null ? null : parent.applicant);
     }
 

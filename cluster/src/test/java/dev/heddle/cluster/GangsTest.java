@@ -85,7 +85,15 @@ class GangsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"heddle.gang=0", "heddle.gang=many", "heddle.hoard=", "heddle.parent=me"})
+    @ValueSource(
+            strings = {
+                "heddle.gang=0",
+                "heddle.gang=many",
+                "heddle.hoard=",
+                "heddle.parent=me",
+                "heddle.gpu-share=0.0",
+                "heddle.gpu-share=1.5"
+            })
     void aTagThatMakesNoSenseIsRefused(String tag) {
         assertThatThrownBy(() -> cluster.submit(job("default").tags(tag))).hasMessageContaining("The tag heddle.");
         assertThat(cluster.shell().applications).isEmpty();

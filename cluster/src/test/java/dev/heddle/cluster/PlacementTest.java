@@ -6,6 +6,7 @@ import static dev.heddle.cluster.scenario.Given.gib;
 import static dev.heddle.cluster.scenario.Given.labelled;
 import static dev.heddle.cluster.scenario.Given.queue;
 import static dev.heddle.cluster.scenario.Given.size;
+import static dev.heddle.cluster.scenario.Job.job;
 import static dev.heddle.cluster.scenario.Scenario.scenario;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -157,5 +158,17 @@ class PlacementTest {
                 .hasSize(3);
         assertThat(whole.running()).extracting(ContainerInfo::devices).containsExactly(List.of(1, 2));
         assertThat(shares.ask(containers(1, gib(1).with(2, 300))).running()).hasSize(3);
+    }
+
+    @Test
+    void aTagTurnsAsksForOneGpuIntoSharesAlsoAfterARestart() {
+        Scenario cluster = scenario().withGpus().nodes(1, size(64, 64).with(2, 1000));
+        App app = cluster.submit(
+                job("default", containers(1, gib(1).with(2, 1000))).tags("heddle.gpu-share=0.5"));
+        cluster.restartManager();
+        cluster.register("node1");
+        assertThat(app.ask(containers(5, gib(1).with(2, 1000))).running())
+                .extracting(ContainerInfo::devices)
+                .containsExactly(List.of(0), List.of(0));
     }
 }

@@ -123,7 +123,7 @@ class PreemptionTest {
     }
 
     @Test
-    void onlyAFractionOfANodeIsTakenForOneAsk() {
+    void onlyAFractionOfANodeIsTakenAtOnce() {
         Scenario cluster = halves(guards(true, null, 1, 0.25)).nodes(1, size(8, 8));
         App borrower = cluster.submit("adhoc", containers(8, gib(1)));
         App owner = cluster.submit("etl", containers(1, gib(3)));
@@ -148,5 +148,16 @@ class PreemptionTest {
                 .singleElement()
                 .asString()
                 .contains("would take 1 container(s) of " + borrower.id());
+    }
+
+    @Test
+    void manyContainersOnOneNodeComeBackInOneGracePeriod() {
+        Scenario cluster = halves(Preemption.NEVER_TAKES).nodes(1, size(8, 8));
+        App borrower = cluster.submit("adhoc", containers(100, size(2, 2)));
+        App owner = cluster.submit("etl", containers(100, gib(1)));
+        cluster.advance(ofSeconds(16));
+        assertThat(owner.running()).hasSize(4);
+        cluster.advance(ofMinutes(1));
+        assertThat(borrower.preempted()).hasSize(2);
     }
 }

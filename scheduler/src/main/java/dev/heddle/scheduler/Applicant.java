@@ -65,6 +65,7 @@ public final class Applicant extends Owned {
      * @param priority null for the queue's default
      * @param master the rows of its master's ask; empty for an unmanaged master
      * @param partition for asks that name none; null for the queue's default
+     * @param gpuShare the thousandths that each of its asks for exactly one GPU takes of it
      * @param parent the application that started it, and is taken to wait for it
      */
     public record Terms(
@@ -75,6 +76,7 @@ public final class Applicant extends Owned {
             List<AskRow> master,
             @Nullable String partition,
             @Nullable Gang gang,
+            long gpuShare,
             @Nullable Applicant parent) {}
 
     Applicant(Terms terms, Queue queue, Partition home, Conditions conditions) {

@@ -50,7 +50,7 @@ final class Asks {
                 adding++;
                 sizes.check(row.size(), queue, terms.id());
                 checkAccess(queue, partitionOf(row, terms, queue));
-                Resources charged = conditions.counted(sizes.normalise(row.size(), queue));
+                Resources charged = conditions.charge(sizes.normalise(row.size(), queue), terms);
                 if (!conditions.shapes.isInUse(charged)) {
                     newSizes.add(charged);
                 }
@@ -176,7 +176,8 @@ final class Asks {
     private Ask open(Applicant applicant, AskRow row, boolean master) {
         Resources size = sizes.normalise(row.size(), applicant.queue);
         Seat seat = applicant.seat(master ? applicant.home : partitionOf(row, applicant.terms, applicant.queue));
-        Ask ask = new Ask(seat, row.key(), master, size, conditions.shapes.acquire(conditions.counted(size)));
+        Ask ask = new Ask(
+                seat, row.key(), master, size, conditions.shapes.acquire(conditions.charge(size, applicant.terms)));
         ask.guestSeat = guestSeatFor(seat);
         return ask;
     }
@@ -208,7 +209,7 @@ final class Asks {
         ask.setCount(0);
         conditions.shapes.release(ask.shape);
         ask.size = size;
-        ask.shape = conditions.shapes.acquire(conditions.counted(size));
+        ask.shape = conditions.shapes.acquire(conditions.charge(size, ask.applicant.terms));
         ask.seat = ask.applicant.seat(partition);
         ask.guestSeat = guestSeatFor(ask.seat);
         ask.setCount(count);

@@ -16,7 +16,8 @@ final class Books {
 
     Grant grant(Ask ask, Machine machine) {
         Seat seat = machine.partition == ask.seat.partition ? ask.seat : Objects.requireNonNull(ask.guestSeat);
-        Grant.Facts facts = new Grant.Facts(ask.key, ask.size, machine.pickDevices(ask.size), ask.tags, ask.master);
+        Grant.Facts facts =
+                new Grant.Facts(ask.key, ask.size, machine.pickDevices(ask.shape.size()), ask.tags, ask.master);
         Grant grant = new Grant(seat, machine, facts, ask.shape.size(), conditions.now);
         enter(grant);
         asks.take(ask, grant);

@@ -40,6 +40,11 @@ final class Conditions {
         return tuning().memoryOnly() ? amount.with(Resources.CORES, 0) : amount;
     }
 
+    /** What the books hold for a container of an application's. */
+    Resources charge(Resources size, Applicant.Terms terms) {
+        return counted(gpu >= 0 && size.get(gpu) == Resources.WHOLE ? size.with(gpu, terms.gpuShare()) : size);
+    }
+
     /** Breaks ties by age. */
     long nextSerial() {
         return serial++;

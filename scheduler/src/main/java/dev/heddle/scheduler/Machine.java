@@ -26,8 +26,8 @@ public final class Machine extends Owned {
     Resources capacity = Resources.NONE;
     Map<String, String> attributes = Map.of();
 
-    @Nullable
-    Reservation reservation;
+    /** Oldest first, which is the order in which they are filled. Only those that preempt share a machine. */
+    List<Reservation> reservations = List.of();
 
     /** Its place in the free-room index; null while it takes no new work. */
     NodeIndex.@Nullable Room room;
@@ -59,7 +59,20 @@ public final class Machine extends Owned {
     }
 
     public Resources reserved() {
-        return reservation == null ? Resources.NONE : reservation.size.min(free());
+        return isReserved() ? reservedAhead(null).min(free()) : Resources.NONE;
+    }
+
+    boolean isReserved() {
+        return !reservations.isEmpty();
+    }
+
+    /** The sizes of the reservations before this one, or with null of all. */
+    Resources reservedAhead(@Nullable Reservation reservation) {
+        Resources sum = Resources.NONE;
+        for (int i = 0; i < reservations.size() && reservations.get(i) != reservation; i++) {
+            sum = sum.plus(reservations.get(i).size);
+        }
+        return sum;
     }
 
     boolean isOpen() {
@@ -82,7 +95,7 @@ public final class Machine extends Owned {
 
     /** What anybody may have: the free room, less what is reserved. */
     Resources offer() {
-        return reservation == null ? free() : free().less(reservation.size);
+        return isReserved() ? free().less(reservedAhead(null)) : free();
     }
 
     /** The largest container that would fit once these grants were gone. */

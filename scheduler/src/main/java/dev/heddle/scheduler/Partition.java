@@ -97,9 +97,7 @@ final class Partition {
     }
 
     void close(Machine machine) {
-        if (machine.reservation != null) {
-            machine.reservation.cancel();
-        }
+        machine.reservations.forEach(Reservation::cancel);
         index.remove(machine);
         capacity.add(machine.capacity, -1);
         occupied.add(machine.charged(), -1);
@@ -126,8 +124,8 @@ final class Partition {
     void roomAppeared(Machine machine) {
         index.update(machine);
         parking.roomAppeared(machine);
-        if (machine.reservation != null) {
-            ripening.add(machine.reservation);
+        if (machine.isReserved()) {
+            ripening.addAll(machine.reservations);
         }
     }
 }

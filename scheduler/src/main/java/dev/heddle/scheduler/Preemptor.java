@@ -113,7 +113,6 @@ final class Preemptor {
         }
         Victims.Scope scope = new Victims.Scope(isQueueStarved(seat.account), isStarvedWithinQueue(seat));
         Victims.Choice cheapest = placement.candidates(ask, SAMPLE).stream()
-                .filter(machine -> machine.reservation == null || !machine.reservation.preempts())
                 .map(machine -> victims.choose(ask, machine, scope))
                 .filter(Objects::nonNull)
                 .limit(ENOUGH_CHOICES)
@@ -127,9 +126,7 @@ final class Preemptor {
             return false;
         }
         Machine machine = cheapest.machine();
-        if (machine.reservation != null) {
-            machine.reservation.cancel();
-        }
+        machine.reservations.stream().filter(other -> !other.preempts()).forEach(Reservation::cancel);
         Reservation reservation = Reservation.make(ask, machine);
         reservation.killAt =
                 conditions.now + conditions.tuning().preemption().grace().toMillis();
@@ -166,7 +163,7 @@ final class Preemptor {
                 && !seat.isOverUserLimit()
                 && placement.accepts(ask, reservation.machine)
                 && seat.account.hasRoomFor(Resources.NONE, true)
-                && reservation.size.fitsIn(reservation.machine.freeWithout(reservation.victims));
+                && reservation.isCovered();
         if (!stillServes || (reservation.victims.isEmpty() && !seat.mayTake(reservation.size))) {
             reservation.cancel();
         } else if (conditions.now >= reservation.killAt) {

@@ -68,7 +68,7 @@ final class QueueReport {
                         .allAsks()
                         .filter(ask -> ask.seat == seat)
                         .flatMap(ask -> ask.reservations.stream())
-                        .map(reservation -> reservation.machine.reserved())
+                        .map(Reservation::held)
                         .reduce(reserved, Resources::plus);
             }
         }

@@ -3,6 +3,7 @@ package dev.heddle.scheduler;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Room on one machine that is kept for one ask as it comes free, and the containers, if any, that will be preempted to
@@ -40,7 +41,8 @@ final class Reservation {
             ask.seat.tenant.reservations.add(reservation);
         }
         ask.seat.promise(reservation.size, 1);
-        machine.reservation = reservation;
+        machine.reservations = Stream.concat(machine.reservations.stream(), Stream.of(reservation))
+                .toList();
         machine.partition.reservations.add(reservation);
         machine.partition.index.update(machine);
         return reservation;
@@ -56,12 +58,25 @@ final class Reservation {
     }
 
     boolean isFilled() {
-        return size.fitsIn(machine.free());
+        return held().equals(size);
+    }
+
+    /** The part of its size that is free already. */
+    Resources held() {
+        return machine.free().less(machine.reservedAhead(this)).min(size);
+    }
+
+    /** Whether it will be filled once its victims, and those of the reservations ahead of it, are gone. */
+    boolean isCovered() {
+        List<Grant> leaving = machine.reservations.subList(0, machine.reservations.indexOf(this) + 1).stream()
+                .flatMap(each -> each.victims.stream())
+                .toList();
+        return size.fitsIn(machine.freeWithout(leaving).less(machine.reservedAhead(this)));
     }
 
     /** Only room in a resource that it still lacks is progress: the rest of the machine goes on being used by others. */
     void noteProgress() {
-        Resources free = machine.free().min(size);
+        Resources free = held();
         if (!free.fitsIn(lastFree)) {
             progressAt = seat.conditions.now;
             lastFree = free;
@@ -90,7 +105,8 @@ final class Reservation {
             seat.tenant.reservations.remove(this);
         }
         seat.promise(size, -1);
-        machine.reservation = null;
+        machine.reservations =
+                machine.reservations.stream().filter(other -> other != this).toList();
         machine.partition.reservations.remove(this);
         machine.partition.ripening.remove(this);
         machine.partition.roomAppeared(machine);

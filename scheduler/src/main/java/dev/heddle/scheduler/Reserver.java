@@ -117,8 +117,7 @@ final class Reserver {
         }
         Resources size = ask.shape.size();
         Optional<Machine> nearest = placement.candidates(ask, SAMPLE).stream()
-                .filter(machine ->
-                        machine.reservation == null && !size.fitsIn(machine.free()) && canClear(machine, ask))
+                .filter(machine -> !machine.isReserved() && !size.fitsIn(machine.free()) && canClear(machine, ask))
                 .min(Comparator.comparingDouble(
                         machine -> size.less(machine.free()).dominantShareOf(machine.capacity)));
         nearest.ifPresent(machine -> Reservation.make(ask, machine));

@@ -260,7 +260,7 @@ public final class Scheduler {
         boolean guest = partition.isEmpty() && machine.partition.shared;
         Seat seat = applicant.seat(
                 guest ? partitions.guests : Objects.requireNonNullElse(partitions.find(partition), machine.partition));
-        Grant grant = new Grant(seat, machine, facts, conditions.counted(facts.size()), conditions.now);
+        Grant grant = new Grant(seat, machine, facts, conditions.charge(facts.size(), applicant.terms), conditions.now);
         books.enter(grant);
         return grant;
     }
@@ -302,7 +302,7 @@ public final class Scheduler {
                 Objects.requireNonNullElse(
                         terms.priority(), queue.spec.admission().defaultPriority()),
                 tuning().maxPriority());
-        applicant.masterCharge = master.map(row -> conditions.counted(sizes.normalise(row.size(), queue)))
+        applicant.masterCharge = master.map(row -> conditions.charge(sizes.normalise(row.size(), queue), terms))
                 .orElse(Resources.NONE);
         if (queue.madeOnDemand && queue.applications == 0) {
             partitions.all().forEach(Partition::invalidate);

@@ -5,6 +5,7 @@ import dev.heddle.scheduler.resource.Resources;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the containers on one machine whose loss would let an ask start there, at the least cost and within every guard. */
@@ -25,7 +26,7 @@ final class Victims {
         this.conditions = conditions;
     }
 
-    /** Null if nothing that may be taken would be enough, or nothing needs to be. */
+    /** Null if nothing that may be taken would be enough, or there is room already. Earlier victims may leave enough over. */
     @Nullable
     Choice choose(Ask ask, Machine machine, Scope scope) {
         Resources size = ask.shape.size();
@@ -49,7 +50,10 @@ final class Victims {
                 take(grant, chosen);
             }
         }
-        Choice choice = enough && !chosen.isEmpty()
+        Choice choice = enough
+                        && (!chosen.isEmpty()
+                                || (machine.reservations.stream().anyMatch(Reservation::preempts)
+                                        && !size.fitsIn(machine.offer())))
                 ? new Choice(
                         machine,
                         List.copyOf(chosen),
@@ -70,8 +74,15 @@ final class Victims {
     }
 
     private static boolean canStart(Ask ask, Machine machine, List<Grant> victims) {
-        return ask.shape.size().fitsIn(machine.freeWithout(victims))
-                && ask.seat.account.hasRoomFor(ask.shape.size(), true);
+        List<Grant> leaving = new ArrayList<>(victims);
+        Resources needed = ask.shape.size();
+        for (Reservation earlier : machine.reservations) {
+            if (earlier.preempts()) {
+                leaving.addAll(earlier.victims);
+                needed = needed.plus(earlier.size);
+            }
+        }
+        return needed.fitsIn(machine.freeWithout(leaving)) && ask.seat.account.hasRoomFor(ask.shape.size(), true);
     }
 
     /** The work that would be lost: the container's part of its machine, times its age. */
@@ -102,7 +113,8 @@ final class Victims {
         }
         long ofOwner = owner.marked.size()
                 + chosen.stream().filter(each -> each.applicant() == owner).count();
-        Resources ofQueue = chosen.stream()
+        Resources ofQueue = Stream.concat(
+                        chosen.stream(), grant.machine.reservations.stream().flatMap(each -> each.victims.stream()))
                 .filter(each -> each.applicant().queue == owner.queue)
                 .map(each -> each.charged)
                 .reduce(grant.charged, Resources::plus);

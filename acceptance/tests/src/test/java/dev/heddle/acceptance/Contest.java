@@ -62,7 +62,10 @@ record Contest(long seed, List<Queue> queues, List<Contestant> contestants) {
 
     /** One container. With mixed sizes two, because who gets the last scraps of each node depends on where the others went. */
     Resources tolerance() {
-        return contestants.stream().map(Contestant::size).reduce(Resources.NONE, Resources::max).times(mixesSizes(seed) ? 2 : 1);
+        return contestants.stream()
+                .map(Contestant::size)
+                .reduce(Resources.NONE, Resources::max)
+                .times(mixesSizes(seed) ? 2 : 1);
     }
 
     private static boolean mixesSizes(long seed) {

@@ -86,7 +86,8 @@ class DifferentialIT {
     }
 
     @ParameterizedTest
-    @EnumSource void settledSharesAgree(Stock kind, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws Exception {
+    @EnumSource
+    void settledSharesAgree(Stock kind, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws Exception {
         List<String> failures = new ArrayList<>();
         try (Arena stock = kind.open(folder, Maker.STOCK);
                 Arena heddle = kind.open(folder, Maker.HEDDLE)) {

@@ -46,12 +46,17 @@ final class RandomQueueFiles {
         Map<String, Object> keys = new TreeMap<>(Map.of(
                 "resource-calculator",
                 "org.apache.hadoop.yarn.util.resource." + calculator,
-                "maximum-am-resource-percent", 1,
- // Left on, stock decides several grants on one stale view of the shares, and differs from run to run.
- "schedule-asynchronously.enable", false,
+                "maximum-am-resource-percent",
+                1,
+                // Left on, stock decides several grants on one stale view of the shares, and differs from run to run.
+                "schedule-asynchronously.enable",
+                false,
                 "per-node-heartbeat.maximum-offswitch-assignments",
                 1000,
-                "root." + BYSTANDER + ".maximum-applications", 100, "root." + BYSTANDER + ".user-limit-factor", -1));
+                "root." + BYSTANDER + ".maximum-applications",
+                100,
+                "root." + BYSTANDER + ".user-limit-factor",
+                -1));
         Spelling spelling = Spelling.values()[random.nextInt(Spelling.values().length)];
         capacity("root", contest.queues(), spelling, Contest.CLUSTER, keys);
         keys.merge("root.queues", BYSTANDER, (queues, bystander) -> queues + "," + bystander);

@@ -24,7 +24,21 @@ class SwarmIT {
                 narrow,1,3,1024,1,0.2
                 """);
         try (TestCluster cluster = TestCluster.start(folder, Map.of(), HEDDLE)) {
-            JsonNode outcome = new ObjectMapper().readTree(cluster.heddle("sim", "swarm", "--conf", cluster.conf(), "--nodes", "4", "--poll-ms", "50", "--trace", trace, "--json").succeeds().out());
+            JsonNode outcome = new ObjectMapper()
+                    .readTree(cluster.heddle(
+                                    "sim",
+                                    "swarm",
+                                    "--conf",
+                                    cluster.conf(),
+                                    "--nodes",
+                                    "4",
+                                    "--poll-ms",
+                                    "50",
+                                    "--trace",
+                                    trace,
+                                    "--json")
+                            .succeeds()
+                            .out());
             assertThat(outcome.get("violations")).isEmpty();
             assertThat(outcome.at("/measured/completed").asInt()).isEqualTo(203);
             assertThat(cluster.operations().cluster().nodes()).isZero();
@@ -34,7 +48,9 @@ class SwarmIT {
     @Test
     void aManagerThatIsDownIsReported() throws Exception {
         try (TestCluster cluster = new TestCluster(folder, Map.of())) {
-            assertThat(cluster.heddle("sim", "swarm", "--conf", cluster.conf()).refuses(1)).contains("No manager answers").hasLineCount(1);
+            assertThat(cluster.heddle("sim", "swarm", "--conf", cluster.conf()).refuses(1))
+                    .contains("No manager answers")
+                    .hasLineCount(1);
         }
     }
 }

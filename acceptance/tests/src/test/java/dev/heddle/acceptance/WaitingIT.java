@@ -115,6 +115,22 @@ class WaitingIT {
         agent.succeeds();
     }
 
+    @Test
+    void aGangOfSharesFitsOneGpuWhereWholeOnesDoNot() throws Exception {
+        cluster = TestCluster.start(
+                folder,
+                Map.of("yarn.resource-types", "yarn.io/gpu", "yarn.nodemanager.resource-type.yarn.io/gpu", "1"),
+                HEDDLE,
+                HEDDLE);
+        assertThat(cluster.heddle("run", "--gang", "-n", "2", "--gpus", "0.5", "--", "echo", "half")
+                        .succeeds()
+                        .out())
+                .isEqualTo("half\nhalf\n");
+        assertThat(cluster.heddle("run", "--gang", "-n", "2", "--gpus", "1", "--", "true")
+                        .refuses(1))
+                .contains("2 GPUs", "can hold only 1");
+    }
+
     private NodeView node() {
         return Page.collect(cluster.operations()::nodes).get(0);
     }

@@ -1,11 +1,12 @@
 package dev.heddle.cli.run;
 
 import java.util.List;
+import java.util.Set;
 
 /**
  * What to run, and in how many containers of what size.
  *
- * @param isGang whether the containers are granted all at once, or not at all
+ * @param tags of the application, for what YARN's asks cannot say
  */
 public record RunRequest(
-        List<String> command, int count, ContainerSize size, boolean isGang, String queue, String name) {}
+        List<String> command, int count, ContainerSize size, Set<String> tags, String queue, String name) {}

@@ -7,7 +7,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
@@ -65,7 +64,7 @@ final class Submission implements AutoCloseable {
             context.setApplicationName(request.name());
             context.setApplicationType(TYPE);
             context.setQueue(request.queue());
-            context.setApplicationTags(request.isGang() ? Set.of("heddle.gang=" + request.count()) : Set.of());
+            context.setApplicationTags(request.tags());
             context.setResource(Resource.newInstance(MASTER_MEMORY_MB, 1));
             context.setMaxAppAttempts(1); // The command may not be safe to run twice.
             context.setAMContainerSpec(ContainerLaunchContext.newInstance(

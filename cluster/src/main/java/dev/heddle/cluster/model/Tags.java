@@ -3,6 +3,7 @@ package dev.heddle.cluster.model;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.scheduler.ask.Gang;
 import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.scheduler.resource.Resources;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -14,10 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The application tags through which an unchanged engine asks for more: {@code heddle.gang=N}, {@code heddle.hoard=N},
- * {@code heddle.gang-timeout=SECONDS} and {@code heddle.parent=APPLICATION_ID}. A colon may stand for the equals sign.
+ * {@code heddle.gang-timeout=SECONDS}, {@code heddle.gpu-share=FRACTION} and
+ * {@code heddle.parent=APPLICATION_ID}. A colon may stand for the equals sign.
  */
-public record Tags(@Nullable Gang gang, @Nullable ApplicationKey parent) {
-    private static final Pattern TAG = Pattern.compile("heddle\\.(gang|hoard|gang-timeout|parent)\\s*[=:]\\s*(.*)");
+public record Tags(
+        @Nullable Gang gang, long gpuShare, @Nullable ApplicationKey parent) {
+    private static final Pattern TAG =
+            Pattern.compile("heddle\\.(gang|hoard|gang-timeout|gpu-share|parent)\\s*[=:]\\s*(.*)");
     private static final int MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
     /** Refuses a tag of Heddle's whose value makes no sense. */
@@ -32,6 +36,7 @@ public record Tags(@Nullable Gang gang, @Nullable ApplicationKey parent) {
         String parent = values.get("parent");
         return new Tags(
                 gang(values),
+                gpuShare(values.getOrDefault("gpu-share", "1")),
                 parent == null
                         ? null
                         : ApplicationKey.parse(parent)
@@ -56,6 +61,14 @@ public record Tags(@Nullable Gang gang, @Nullable ApplicationKey parent) {
                         timeout == null
                                 ? null
                                 : Duration.ofSeconds(number("gang-timeout", timeout, MAX_TIMEOUT_SECONDS)));
+    }
+
+    private static long gpuShare(String text) {
+        long share = text.matches("1|0?\\.\\d{1,3}") ? Math.round(Double.parseDouble(text) * Resources.WHOLE) : 0;
+        if (share == 0) {
+            throw refused("The tag heddle.gpu-share must be a fraction from 0.001 to 1, not '%s'.".formatted(text));
+        }
+        return share;
     }
 
     private static int number(String name, String text, int max) {

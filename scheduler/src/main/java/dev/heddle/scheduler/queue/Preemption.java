@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param spareOlderThan its containers of this age are never taken; null for no such age
  * @param maxOfApplication the largest fraction of one of its applications' containers that is marked at once; one
  *     container always may be
- * @param maxOfNode the largest fraction of one node that is taken from it for one ask
+ * @param maxOfNode the largest fraction of one node that is taken from it at once
  */
 public record Preemption(
         @Nullable Duration guaranteeTimeout,
