@@ -10,6 +10,8 @@ import java.util.List;
  * @param fairShare its share among the queues that have applications
  * @param reserved held on nodes for its asks, until they have room for them
  * @param asked what its applications still wait for
+ * @param labels its figures on the nodes of each label that it uses or has a named share of. Those beside this field are
+ *     for the nodes that have no label.
  */
 public record QueueView(
         String path,
@@ -22,4 +24,15 @@ public record QueueView(
         Size asked,
         int waitingApplications,
         int runningApplications,
-        List<QueueView> children) {}
+        List<OnLabel> labels,
+        List<QueueView> children) {
+    public record OnLabel(
+            String label,
+            Size guarantee,
+            Size maximum,
+            Size steadyShare,
+            Size fairShare,
+            Size used,
+            Size reserved,
+            Size asked) {}
+}

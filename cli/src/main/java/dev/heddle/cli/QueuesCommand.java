@@ -32,6 +32,18 @@ final class QueuesCommand extends Report<QueueView> {
                 amount(queue.guarantee()),
                 amount(queue.fairShare()),
                 amount(queue.maximum()));
+        for (QueueView.OnLabel books : queue.labels()) {
+            table.row(
+                    "  on " + books.label(),
+                    "",
+                    "",
+                    amount(books.used()),
+                    amount(books.reserved()),
+                    amount(books.asked()),
+                    amount(books.guarantee()),
+                    amount(books.fairShare()),
+                    amount(books.maximum()));
+        }
         queue.children().forEach(child -> addRows(child, table));
     }
 }

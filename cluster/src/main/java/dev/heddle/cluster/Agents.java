@@ -8,8 +8,6 @@ import dev.heddle.cluster.lifecycle.NodeLifecycle;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Exit;
-import dev.heddle.cluster.model.NodeAddress;
-import dev.heddle.scheduler.Machine;
 import dev.heddle.scheduler.Scheduler;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.resource.ResourceTypes;
@@ -63,11 +61,12 @@ final class Agents {
         Node.Facts facts =
                 new Node.Facts(call.address(), call.capacity(), call.version(), call.partition(), call.attributes());
         Node known = roll.find(id);
-        Node node = known == null ? roll.add(facts, machineFor(facts), types) : renew(known, facts);
+        Node node = known == null ? nodes.add(facts) : renew(known, facts);
         overrides.resolve(node);
         nodes.fire(node, NodeLifecycle.Event.REGISTERED);
         nodes.align(node);
-        if (known == null) {
+        if (!node.hasRegistered) {
+            node.hasRegistered = true;
             node.changedMillis = turn.wallMillis();
             // Only here: masters have been told of the end of all that a node which was lost still runs.
             recovery.adopt(node, call);
@@ -113,17 +112,12 @@ final class Agents {
         }
     }
 
-    private Machine machineFor(Node.Facts facts) {
-        NodeAddress address = facts.address();
-        return scheduler.machines().add(address.id().toString(), address.id().host(), address.rack());
-    }
-
     /** A machine cannot change its rack, so a new rack counts once the node holds nothing. */
     private Node renew(Node node, Node.Facts facts) {
         boolean moved = !node.machine.rack().equals(facts.address().rack());
         if (moved && node.containerCount == 0) {
             scheduler.machines().close(node.machine);
-            roll.replaceMachine(node, machineFor(facts));
+            roll.replaceMachine(node, nodes.machineAt(facts.address()));
         }
         if (node.state.gone()) {
             node.illness = null;

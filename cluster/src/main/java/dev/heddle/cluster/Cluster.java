@@ -32,6 +32,7 @@ public final class Cluster {
     private final Nodes nodes;
     private final Overrides overrides;
     private final Quarantine quarantine;
+    private final Census census;
     private final SafeMode safeMode;
     private final Reasons reasons;
     private final Recovery recovery;
@@ -49,13 +50,14 @@ public final class Cluster {
         Applications applications =
                 new Applications(scheduler, roll, attempts, containers, retries, nodeRoll, publisher, turn);
         decisions = new Decisions(applications, attempts, containers, config.types(), turn);
-        nodes = new Nodes(scheduler.machines(), nodeRoll, roll, applications, containers, turn);
+        nodes = new Nodes(scheduler.machines(), nodeRoll, roll, applications, containers, config.types(), turn);
+        census = new Census(nodeRoll, nodes, turn);
         overrides = new Overrides(settings, scheduler, nodeRoll, nodes, roll, turn);
         quarantine = new Quarantine(nodeRoll, nodes, config.quarantine(), turn);
         safeMode = new SafeMode(nodeRoll, config.safeMode(), turn);
         reasons = new Reasons(scheduler, roll, nodeRoll, safeMode, publisher);
         recovery = new Recovery(scheduler, roll, applications, attempts, containers, config.epoch(), turn);
-        expiry = new Expiry(scheduler, roll, nodeRoll, applications, containers, nodes, config, turn);
+        expiry = new Expiry(scheduler, roll, nodeRoll, applications, containers, nodes, census, config, turn);
         requests = new Requests(scheduler, roll, applications, attempts, reasons, nodeRoll, publisher, config, turn);
         masters = new Masters(
                 scheduler,
@@ -87,12 +89,13 @@ public final class Cluster {
     public List<Effect> recover(
             List<Durable.ApplicationRecord> applications,
             List<Durable.AttemptRecord> attempts,
-            Durable.Census census,
+            Durable.Census known,
             Time now) {
         begin(now);
         recovery.restore(applications, attempts);
+        census.begin(known);
         safeMode.begin(
-                census,
+                known,
                 roll.live().stream()
                         .anyMatch(application -> application.attempts.size() > 1
                                 || application.attempt().state() != AttemptState.SCHEDULED));
@@ -190,6 +193,7 @@ public final class Cluster {
     private boolean applyFromWriter(Command command) {
         if (command instanceof Command.Settle) {
             grant();
+            census.store();
             reasons.explainNew();
             publisher.flush();
         } else if (command instanceof Command.Tick tick) {
@@ -239,7 +243,7 @@ public final class Cluster {
         expiry.tick(tick.silentMillis());
         quarantine.tick();
         overrides.tick();
-        safeMode.tick();
+        census.store();
         if (!safeMode.isOn()) {
             grant();
             decisions.carryOut(scheduler.tick());

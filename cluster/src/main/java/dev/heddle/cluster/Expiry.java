@@ -33,6 +33,7 @@ final class Expiry {
     private final Applications applications;
     private final Containers containers;
     private final Nodes nodes;
+    private final Census census;
     private final ClusterConfig config;
     private final Turn turn;
 
@@ -47,6 +48,7 @@ final class Expiry {
             Applications applications,
             Containers containers,
             Nodes nodes,
+            Census census,
             ClusterConfig config,
             Turn turn) {
         this.scheduler = scheduler;
@@ -55,6 +57,7 @@ final class Expiry {
         this.applications = applications;
         this.containers = containers;
         this.nodes = nodes;
+        this.census = census;
         this.config = config;
         this.turn = turn;
     }
@@ -69,6 +72,9 @@ final class Expiry {
         }
         if (!silentMillis.isEmpty() || slowdown > 1) {
             expireNodes(silentMillis, suspended);
+        }
+        if (!suspended) {
+            census.expireAbsent(slowdown * config.nodeExpiry().toMillis());
         }
         for (Application application : List.copyOf(roll.live())) {
             long deadline = application.record.deadlineMillis();

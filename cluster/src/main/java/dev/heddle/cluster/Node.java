@@ -53,6 +53,9 @@ final class Node {
     /** Whether its agent has missed several heartbeats. */
     boolean silent;
 
+    /** Whether its agent has ever registered with this manager. */
+    boolean hasRegistered;
+
     /** What holds up its drain. */
     String holdUp = "";
 

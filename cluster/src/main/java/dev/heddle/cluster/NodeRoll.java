@@ -33,6 +33,7 @@ final class NodeRoll {
     final Set<Node> outOfService = new LinkedHashSet<>();
 
     private long lastBulletin;
+    private long membershipVersion;
     private int inTouch;
 
     @Nullable
@@ -54,6 +55,11 @@ final class NodeRoll {
         return inTouch;
     }
 
+    /** Changes whenever a node comes or goes. */
+    long membershipVersion() {
+        return membershipVersion;
+    }
+
     @Nullable
     Node byNumber(int number) {
         return byNumber.get(number);
@@ -73,6 +79,7 @@ final class NodeRoll {
         machine.setOwner(node);
         byNumber.set(node.number, node);
         inTouch++;
+        membershipVersion++;
         return node;
     }
 
@@ -83,6 +90,7 @@ final class NodeRoll {
 
     void setState(Node node, NodeState state) {
         inTouch += (node.state.gone() ? 1 : 0) - (state.gone() ? 1 : 0);
+        membershipVersion += node.state.gone() == state.gone() ? 0 : 1;
         node.state = state;
     }
 

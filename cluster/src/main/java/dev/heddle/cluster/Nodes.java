@@ -5,13 +5,18 @@ import dev.heddle.cluster.lifecycle.Lifecycle;
 import dev.heddle.cluster.lifecycle.NodeLifecycle;
 import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Exit;
+import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.scheduler.Machine;
 import dev.heddle.scheduler.Machines;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.scheduler.resource.Resources;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 
 /** The steps of a node's lifecycle, and keeping the scheduler's machines in line with the nodes. */
 final class Nodes {
@@ -23,15 +28,37 @@ final class Nodes {
     private final Roll roll;
     private final Applications applications;
     private final Containers containers;
+    private final ResourceTypes types;
     private final Turn turn;
 
-    Nodes(Machines machines, NodeRoll nodes, Roll roll, Applications applications, Containers containers, Turn turn) {
+    Nodes(
+            Machines machines,
+            NodeRoll nodes,
+            Roll roll,
+            Applications applications,
+            Containers containers,
+            ResourceTypes types,
+            Turn turn) {
+        this.types = types;
         this.machines = machines;
         this.nodes = nodes;
         this.roll = roll;
         this.applications = applications;
         this.containers = containers;
         this.turn = turn;
+    }
+
+    Node add(Node.Facts facts) {
+        return nodes.add(facts, machineAt(facts.address()), types);
+    }
+
+    /** Adds a node that an earlier manager knew, and that has not reported to this one. */
+    void addLost(NodeAddress address) {
+        fire(add(new Node.Facts(address, Resources.NONE, "", null, Map.of())), NodeLifecycle.Event.EXPIRED);
+    }
+
+    Machine machineAt(NodeAddress address) {
+        return machines.add(address.id().toString(), address.id().host(), address.rack());
     }
 
     void fire(Node node, NodeLifecycle.Event event) {

@@ -12,8 +12,6 @@ final class SafeMode {
     private final ClusterConfig.SafeMode rules;
     private final Turn turn;
 
-    private int storedCensus;
-
     /** Zero once it is over. */
     private int needed;
 
@@ -26,8 +24,10 @@ final class SafeMode {
     }
 
     void begin(Durable.Census census, boolean workMayRun) {
-        storedCensus = census.nodes();
-        needed = workMayRun ? (int) Math.ceil(rules.nodeFraction() * census.nodes()) : 0;
+
+        needed = workMayRun
+                ? (int) Math.ceil(rules.nodeFraction() * census.nodes().size())
+                : 0;
         endsAt = turn.steadyMillis() + rules.limit().value().toMillis();
     }
 
@@ -44,14 +44,5 @@ final class SafeMode {
                 needed,
                 (endsAt - turn.steadyMillis() + 999) / 1000,
                 rules.limit().setting());
-    }
-
-    /** Keeps the count for the next start. It is not lowered while nodes may still be on their way back. */
-    void tick() {
-        int count = nodes.inTouch();
-        if (count > storedCensus || (count < storedCensus && turn.steadyMillis() >= endsAt)) {
-            storedCensus = count;
-            turn.store(new Durable.Census(count));
-        }
     }
 }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Durable;
+import dev.heddle.cluster.model.NodeState;
 import dev.heddle.cluster.scenario.App;
 import dev.heddle.cluster.scenario.Job;
 import dev.heddle.cluster.scenario.Scenario;
@@ -98,5 +99,22 @@ class RecoveryTest {
         cluster.register("node2");
         assertThat(app.status()).isEqualTo(before);
         assertThat(cluster.node("node2").partition()).isEqualTo("ssd");
+    }
+
+    @Test
+    void aNodeThatNeverReportsToTheNextManagerIsLostAndMastersAreTold() {
+        Scenario cluster = scenario().nodes(2, size(2, 2));
+        App app = cluster.submit("default", containers(4, gib(1)));
+        cluster.advance(ofSeconds(1));
+        cluster.restartManager();
+        cluster.register("node1");
+        cluster.advance(Scenario.EXPIRY.minusSeconds(1));
+        assertThat(app.nodeNews()).isEmpty();
+        cluster.advance(ofSeconds(1));
+        assertThat(cluster.node("node2").state()).isEqualTo(NodeState.LOST);
+        assertThat(app.nodeNews()).containsExactly(NodeState.LOST);
+        // Nobody was told that its containers had ended, so they are taken up if it comes after all.
+        cluster.register("node2");
+        assertThat(app.status().containers()).isEqualTo(4);
     }
 }

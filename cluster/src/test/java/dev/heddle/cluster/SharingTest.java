@@ -185,4 +185,21 @@ class SharingTest {
         assertThat(cluster.submit("new", containers(1, gib(1))).running()).hasSize(1);
         assertThat(app.ask(containers(1, gib(1))).running()).hasSize(2);
     }
+
+    @Test
+    void aMoveMayNotTakeAQueuePastItsLimits() {
+        Scenario cluster = scenario()
+                .queues(
+                        queue("large"),
+                        queue("small").atMost(25),
+                        queue("single").maxRunning(1, 1))
+                .nodes(1, size(8, 8));
+        App app = cluster.submit("large", containers(3, gib(1)));
+        cluster.submit("single");
+        assertThatThrownBy(() -> cluster.command(new Command.Move(Scenario.OPERATOR, app.id(), "small")))
+                .hasMessageContainingAll("root.small", "maximum-capacity");
+        assertThatThrownBy(() -> cluster.command(new Command.Move(Scenario.OPERATOR, app.id(), "single")))
+                .hasMessageContainingAll("root.single", "maxRunningApps");
+        assertThat(app.status().stored().queue()).isEqualTo("root.large");
+    }
 }

@@ -140,4 +140,13 @@ class WaitingTest {
         cluster.advance(ofSeconds(1));
         assertThat(app.state()).isEqualTo(ApplicationState.KILLED);
     }
+
+    @Test
+    void whenEveryNodeHasALabelAnApplicationThatNamesNoneIsToldSo() {
+        Scenario cluster = scenario().nodes(1, size(8, 8));
+        cluster.label("gpu", true, "node1");
+        App app = cluster.submit("default", containers(1, gib(1)));
+        cluster.advance(ofSeconds(1));
+        assertThat(app.why()).contains("Every node in service has a label");
+    }
 }

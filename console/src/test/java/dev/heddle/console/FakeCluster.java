@@ -154,8 +154,20 @@ final class FakeCluster implements Operations {
                 Size.NONE,
                 0,
                 0,
+                List.of(),
                 List.of(new QueueView(
-                        "root.etl", SIZE, SIZE, SIZE, SIZE, Size.NONE, Size.NONE, Size.NONE, 0, 0, List.of())));
+                        "root.etl",
+                        SIZE,
+                        SIZE,
+                        SIZE,
+                        SIZE,
+                        Size.NONE,
+                        Size.NONE,
+                        Size.NONE,
+                        0,
+                        0,
+                        List.of(),
+                        List.of())));
     }
 
     @Override

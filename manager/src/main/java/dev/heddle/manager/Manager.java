@@ -104,7 +104,9 @@ public final class Manager implements AutoCloseable {
                 .map(pair -> parts.own(new Election(pair, id, types, new Office())))
                 .orElse(null);
         if (election != null) {
-            protocols.add(new PairService(election).protocol(gatekeeper::requireAdministrator));
+            protocols.add(new PairService(
+                            election, () -> active.flatMap(now -> now.writer().storeTrouble()))
+                    .protocol(gatekeeper::requireAdministrator));
         }
         adminPort = ports.bind(addresses.admin(), protocols, null, parts);
     }

@@ -112,12 +112,12 @@ final class Tenure implements AutoCloseable {
         sizes = new Sizes(rules.types());
         keys = Keyring.of(config.keys(), stored.masterKeys());
         published = new Published(stored.nodeSettings());
-        journal = parts.own(new Journal(store));
+        journal = parts.own(new Journal(store, host.onFault()));
         writer = parts.own(new Writer(new Cluster(rules, queueFile.compiled().plan(), stored.nodeSettings()), journal));
         masterTokens = new MasterTokens(keys.masters(), masters::isLive);
         agentTokens = new AgentTokens(keys.nodes(), keys.containers(), run.clusterTimestamp(), rules.grantExpiry());
         pace = new Pace(rules.heartbeat(), rules.nodeExpiry());
-        drains = new Drains(HostLists.atStart(host.site()), writer, published);
+        drains = new Drains(HostLists.atStart(host.site()), stored.census(), writer, published);
         queues = new QueueKeeper(queueFile, host.site().dir(), rules.types(), writer);
 
         Racks racks = new Racks(config.racks(), host.site().hadoop());

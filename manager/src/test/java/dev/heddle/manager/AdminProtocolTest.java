@@ -12,6 +12,7 @@ import dev.heddle.api.Page;
 import dev.heddle.api.QueueView;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -194,7 +195,7 @@ class AdminProtocolTest {
         site = new Site(folder).start();
         FakeNode node = new FakeNode("127.0.0.2");
         node.register(site);
-        assertThat(site.operations().drain("127.0.0.2:1", ofSeconds(0)).state())
+        assertThat(site.operations().drain("127.0.0.2:1", ofSeconds(3600)).state())
                 .isEqualTo(NodeView.State.DECOMMISSIONED);
         site.restart();
         assertThat(Page.collect(site.operations()::nodes))
@@ -202,5 +203,36 @@ class AdminProtocolTest {
                 .containsExactly(NodeView.State.DECOMMISSIONED);
         site.operations().cancelDrain("127.0.0.2:1");
         assertThat(node.register(site).getNodeAction()).isEqualTo(NodeAction.NORMAL);
+    }
+
+    @Test
+    void aQueueFileIsFollowedThroughChangesToWhatItIncludes() throws Exception {
+        String include = "<xi:include xmlns:xi='http://www.w3.org/2001/XInclude' href='%s.xml'/>";
+        Files.writeString(folder.resolve("old.xml"), "<queue name='old'/>");
+        site = new Site(folder).queues(include.formatted("old")).start();
+        Files.delete(folder.resolve("old.xml"));
+        Files.writeString(folder.resolve("new.xml"), "<queue name='new'/>");
+        site.queues(include.formatted("new"));
+        eventually().untilAsserted(() -> assertThat(site.leaves()).contains("root.new"));
+    }
+
+    @Test
+    void aGracefulRefreshSparesABusyNodeThatHasYetToReportAfterARestart() throws Exception {
+        Path exclude = Files.writeString(folder.resolve("exclude"), "");
+        site = new Site(folder, "yarn.resourcemanager.nodes.exclude-path=" + exclude).start();
+        FakeNode busy = new FakeNode("127.0.0.2");
+        busy.register(site);
+        busy.run(new FakeMaster(site, site.submit("default"))
+                .register()
+                .ask(1, 1024)
+                .getAllocatedContainers());
+        eventually()
+                .until(() -> Files.readString(folder.resolve("data/manager/state.db"), StandardCharsets.ISO_8859_1)
+                        .contains("127.0.0.2"));
+        site.restart();
+        Files.writeString(exclude, "127.0.0.2");
+        site.admin(OPERATOR).refreshNodes(RefreshNodesRequest.newInstance(DecommissionType.GRACEFUL, 600));
+        assertThat(busy.register(site).getNodeAction()).isEqualTo(NodeAction.NORMAL);
+        assertThat(site.operations().node("127.0.0.2:1").state()).isEqualTo(NodeView.State.DRAINING);
     }
 }

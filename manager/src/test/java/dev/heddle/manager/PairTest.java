@@ -8,10 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.net.ConnectException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryOneTime;
 import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
 import org.apache.hadoop.conf.Configuration;
@@ -166,8 +170,28 @@ class PairTest {
                 .until(() -> node.heartbeat() != null
                         && master.ask(1, 1024).getAllocatedContainers().size() == 1);
 
+        assertThatThrownBy(switchOf(first)::monitorHealth).hasMessageContaining("ZooKeeper");
         zooKeeper.restart();
         eventually().untilAsserted(() -> first.submit("old"));
         assertThat(master.poll().getCompletedContainersStatuses()).isEmpty();
+    }
+
+    @Test
+    void aLeaderWhoseElectionNodeIsDeletedStepsDown() throws Exception {
+        startBoth();
+        try (CuratorFramework client =
+                CuratorFrameworkFactory.newClient(zooKeeper.getConnectString(), new RetryOneTime(100))) {
+            client.start();
+            String election = "/heddle/test/election";
+            eventually().until(() -> client.getChildren().forPath(election).size() == 2);
+            for (String node : client.getChildren().forPath(election)) {
+                if (new String(client.getData().forPath(election + "/" + node), StandardCharsets.UTF_8).equals("rm1")) {
+                    client.delete().forPath(election + "/" + node);
+                }
+            }
+        }
+        awaitActive(second);
+        HAServiceProtocol former = switchOf(first);
+        eventually().until(() -> former.getServiceStatus().getState() == HAServiceState.STANDBY);
     }
 }

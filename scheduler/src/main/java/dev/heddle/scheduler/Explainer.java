@@ -31,9 +31,7 @@ final class Explainer {
         Set<Reason> reasons = new LinkedHashSet<>();
         if (!applicant.admitted) {
             reasons.addAll(
-                    applicant.home.index.size() == 0
-                            ? List.of(new Reason.NoNodes(applicant.home.name))
-                            : gate.obstacles(applicant));
+                    applicant.home.index.size() == 0 ? List.of(noNodes(applicant.home)) : gate.obstacles(applicant));
         } else if (applicant.formation != null && applicant.masterAsk == null) {
             reasons.add(gangs.progress(applicant.formation));
         }
@@ -46,7 +44,7 @@ final class Explainer {
         Partition partition = seat.partition;
         Resources size = ask.shape.size();
         if (partition.index.size() == 0) {
-            reasons.add(new Reason.NoNodes(partition.name));
+            reasons.add(noNodes(partition));
             return;
         }
         partition.refresh();
@@ -103,6 +101,10 @@ final class Explainer {
                     (ask.master ? ask.applicant.masterAvoids : ask.applicant.blacklist).size(),
                     ask.constraint != null));
         }
+    }
+
+    private Reason noNodes(Partition partition) {
+        return new Reason.NoNodes(partition.name, !topology.isEmpty());
     }
 
     private @Nullable Reason neverFits(Ask ask) {

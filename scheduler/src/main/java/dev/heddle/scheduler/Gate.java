@@ -1,7 +1,9 @@
 package dev.heddle.scheduler;
 
+import dev.heddle.scheduler.queue.Admission;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.scheduler.reason.Reason;
+import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -83,6 +85,43 @@ final class Gate {
                 && parent != null
                 && parent.admitted
                 && parent.user.equals(applicant.user);
+    }
+
+    /** Refuses a move that would take a queue past its maximum, or past its limit on running applications. */
+    static void checkMove(Applicant applicant, Queue target) {
+        List<Queue> entered = target.lineage();
+        entered.removeAll(applicant.queue.lineage());
+        for (Queue queue : entered) {
+            Admission limits = queue.spec.admission();
+            if (applicant.admitted && (isFull(queue) || (queue == target && isUserFullIn(target, applicant.user)))) {
+                throw refuseMove(
+                        applicant,
+                        queue,
+                        "its limit on running applications",
+                        (isFull(queue) ? limits.maxRunning() : limits.maxRunningPerUser()).setting());
+            }
+            for (Seat seat : applicant.seats) {
+                Account account = seat.partition.account(queue);
+                if (account.above != null && !seat.used.isNone()) {
+                    seat.partition.refresh();
+                    if (account.ceiling != null
+                            && !seat.used.value().fitsIn(account.ceiling.less(account.used.value()))) {
+                        throw refuseMove(
+                                applicant,
+                                queue,
+                                "its maximum",
+                                account.terms().maximum().setting());
+                    }
+                }
+            }
+        }
+    }
+
+    private static RefusedException refuseMove(Applicant applicant, Queue queue, String limit, String setting) {
+        return new RefusedException(
+                RefusedException.Code.OVER_LIMIT,
+                "%s would take queue %s past %s. Choose another queue, or raise %s."
+                        .formatted(applicant.id, queue.path, limit, setting));
     }
 
     /** Every limit that holds the application back. */

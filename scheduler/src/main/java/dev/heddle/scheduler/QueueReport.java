@@ -1,5 +1,6 @@
 package dev.heddle.scheduler;
 
+import dev.heddle.scheduler.queue.Tuning;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.view.QueueStatus;
 import java.util.List;
@@ -9,14 +10,19 @@ import java.util.stream.Stream;
 final class QueueReport {
     private final List<Partition> partitions;
 
-    private QueueReport(List<Partition> partitions) {
+    private final boolean preemptionIsOn;
+
+    private QueueReport(List<Partition> partitions, boolean preemptionIsOn) {
         this.partitions = partitions;
+        this.preemptionIsOn = preemptionIsOn;
     }
 
-    static QueueStatus of(Queue root, Partitions partitions) {
-        return new QueueReport(Stream.concat(Stream.of(partitions.standard), partitions.all().stream())
-                        .distinct()
-                        .toList())
+    static QueueStatus of(Queue root, Partitions partitions, Tuning tuning) {
+        return new QueueReport(
+                        Stream.concat(Stream.of(partitions.standard), partitions.all().stream())
+                                .distinct()
+                                .toList(),
+                        tuning.preemption().mode() == Tuning.Preempting.Mode.ON)
                 .status(root);
     }
 
@@ -44,6 +50,7 @@ final class QueueReport {
                 queue.path,
                 queue.spec,
                 queue.madeOnDemand,
+                preemptionIsOn,
                 queue.running,
                 queue.applications - queue.running,
                 containers,

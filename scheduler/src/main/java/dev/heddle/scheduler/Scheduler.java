@@ -190,6 +190,7 @@ public final class Scheduler {
         applicant.seats.stream()
                 .filter(seat -> seat.partition != partitions.guests)
                 .forEach(seat -> Asks.checkAccess(queue, seat.partition));
+        Gate.checkMove(applicant, queue);
         unseat(applicant);
         applicant.queue = queue;
         seat(applicant);
@@ -289,7 +290,7 @@ public final class Scheduler {
     }
 
     public QueueStatus queues() {
-        return QueueReport.of(queues.root, partitions);
+        return QueueReport.of(queues.root, partitions, tuning());
     }
 
     private Applicant enter(Applicant.Terms terms, Queue queue) {

@@ -21,6 +21,10 @@ final class Topology {
         return machines.getOrDefault(place, Set.of());
     }
 
+    boolean isEmpty() {
+        return machines.isEmpty();
+    }
+
     void add(Machine machine) {
         for (String place : List.of(machine.host, machine.rack)) {
             machines.computeIfAbsent(place, name -> new LinkedHashSet<>()).add(machine);

@@ -92,7 +92,7 @@ final class Format {
                     .map(nodes.overrides(), override -> write(out, override));
             return row("", "nodes", out);
         }
-        return row("", "census", out.text("census").number(((Durable.Census) record).nodes()));
+        return row("", "census", out.text("census").list(((Durable.Census) record).nodes(), node -> write(out, node)));
     }
 
     /** Throws {@link IllegalArgumentException} for a damaged record. */
@@ -103,7 +103,7 @@ final class Format {
             case "application" -> new Change.Core(application(in));
             case "attempt" -> new Change.Core(attempt(in));
             case "nodes" -> new Change.Core(new Durable.NodeSettings(in.map(in::flag), in.map(() -> override(in))));
-            case "census" -> new Change.Core(new Durable.Census(in.integer()));
+            case "census" -> new Change.Core(new Durable.Census(in.list(() -> node(in))));
             case "launch" -> new Change.Launch(applicationKey(in), in.bytes());
             case "queues" -> new Change.Queues(in.text(), in.text(), in.text(), in.map(in::text), in.number());
             case "keys" -> new Change.MasterKeys(in.list(() -> new Change.MasterKeys.Key(in.integer(), in.bytes())));
@@ -216,12 +216,7 @@ final class Format {
     }
 
     private void write(Encoder out, ContainerInfo master) {
-        NodeAddress node = master.node();
-        out.number(master.id().number());
-        out.text(node.id().host())
-                .number(node.id().port())
-                .number(node.httpPort())
-                .text(node.rack());
+        write(out.number(master.id().number()), master.node());
         write(out.number(master.ask().priority()).number(master.ask().requestId()), master.size());
         out.text(master.partition())
                 .list(master.tags(), out::text)
@@ -232,7 +227,7 @@ final class Format {
     private ContainerInfo master(Decoder in, AttemptKey attempt) {
         return new ContainerInfo(
                 new ContainerKey(attempt, in.number()),
-                new NodeAddress(new NodeKey(in.text(), in.integer()), in.integer(), in.text()),
+                node(in),
                 new AskKey(in.integer(), in.number()),
                 resources(in),
                 in.text(),
@@ -240,6 +235,17 @@ final class Format {
                 in.list(in::integer),
                 true,
                 in.number());
+    }
+
+    private static void write(Encoder out, NodeAddress node) {
+        out.text(node.id().host())
+                .number(node.id().port())
+                .number(node.httpPort())
+                .text(node.rack());
+    }
+
+    private static NodeAddress node(Decoder in) {
+        return new NodeAddress(new NodeKey(in.text(), in.integer()), in.integer(), in.text());
     }
 
     private void write(Encoder out, NodeOverride override) {

@@ -31,7 +31,7 @@ public record Snapshot(List<Change.Put> records) {
     }
 
     public Durable.Census census() {
-        return core(Durable.Census.class).findAny().orElse(new Durable.Census(0));
+        return core(Durable.Census.class).findAny().orElse(Durable.Census.NONE);
     }
 
     public List<Change.Launch> launches() {

@@ -38,6 +38,10 @@ public final class SqliteStore implements Store {
             }
             create();
         }
+        if (file.toFile().length() == 0) {
+            // SQLite would take it for a new database, and delete the write-ahead log beside it.
+            throw damaged("it is empty", null);
+        }
         SQLiteConfig readOnly = new SQLiteConfig();
         readOnly.setReadOnly(true);
         try (Handle database = connect(file, readOnly)) {
@@ -52,7 +56,7 @@ public final class SqliteStore implements Store {
 
     private void verify(Handle database) {
         if (Integer.parseInt(pragma(database, "application_id")) != APPLICATION_ID) {
-            throw damaged("it is empty, or not Heddle's", null);
+            throw damaged("it is not Heddle's", null);
         }
         int version = Integer.parseInt(pragma(database, "user_version"));
         if (version > Format.VERSION) {
@@ -93,6 +97,8 @@ public final class SqliteStore implements Store {
                 durable.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
                 durable.setPragma(SQLiteConfig.Pragma.SECURE_DELETE, "true");
                 writable = connect(file, durable);
+                // SQLite drops a damaged log in silence, so nothing that is acknowledged may be in the log alone.
+                pragma(writable, "wal_autocheckpoint = 1");
             }
             writable.useTransaction(database -> changes.forEach(change -> write(database, change)));
         } catch (JdbiException e) {

@@ -112,7 +112,7 @@ final class Samples {
                                         Resources.of(8192, 4000),
                                         Map.of("rm.yarn.io/os", "new"),
                                         Long.MAX_VALUE)))),
-                new Change.Core(new Durable.Census(40_000)),
+                new Change.Core(new Durable.Census(List.of(master.node()))),
                 new Change.Queues(
                         "FAIR",
                         "fair-scheduler.xml",

@@ -109,4 +109,23 @@ class SqliteStoreTest extends StoreContract {
                 .isEqualTo("rw-------");
         assertThatThrownBy(() -> DataFolder.lock(path)).hasMessageContaining("Another manager is using");
     }
+
+    @Test
+    void nothingThatWasCommittedIsInTheWriteAheadLogAlone(@TempDir Path other) throws Exception {
+        try (Store store = open();
+                DataFolder copy = DataFolder.lock(other)) {
+            store.load();
+            store.commit(Samples.all());
+            Files.copy(file(), other.resolve("state.db"));
+            assertThat(new SqliteStore(copy, Samples.TYPES).load().records()).hasSameSizeAs(Samples.all());
+        }
+    }
+
+    @Test
+    void refusingAnEmptyFileKeepsTheLogBesideIt() throws Exception {
+        Files.createFile(file());
+        Path log = Files.writeString(path.resolve("state.db-wal"), "frames");
+        assertRefusedAndUntouched("empty");
+        assertThat(log).hasContent("frames");
+    }
 }

@@ -34,6 +34,8 @@ import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
@@ -56,12 +58,14 @@ public final class RunMaster {
     private final Configuration hadoop;
     private final ApplicationMasterProtocol manager;
     private final Launcher launcher;
-    private final Map<ContainerId, Integer> running = new HashMap<>();
+    private final Map<ContainerId, Task> running = new HashMap<>();
     private final Set<ContainerId> toRelease = new HashSet<>();
     private final List<String> failures = new ArrayList<>();
     private int granted;
     private int responseId;
     private boolean askChanged = true;
+
+    private record Task(int index, NodeId node) {}
 
     private RunMaster(MasterOrders orders, Configuration hadoop) throws IOException {
         this.orders = orders;
@@ -164,6 +168,9 @@ public final class RunMaster {
         launcher.remember(reply.getNMTokens());
         reply.getAllocatedContainers().forEach(this::use);
         reply.getCompletedContainersStatuses().forEach(this::settle);
+        reply.getUpdatedNodes().stream()
+                .filter(node -> node.getNodeState() == NodeState.LOST)
+                .forEach(node -> releaseAllOn(node.getNodeId()));
         return !reply.getAllocatedContainers().isEmpty()
                 || !reply.getCompletedContainersStatuses().isEmpty();
     }
@@ -178,7 +185,7 @@ public final class RunMaster {
         int index = granted++;
         try {
             launcher.launch(container, index);
-            running.put(container.getId(), index);
+            running.put(container.getId(), new Task(index, container.getNodeId()));
             Terminal.OUT.println(Journal.started(container));
         } catch (IOException | YarnException e) {
             toRelease.add(container.getId());
@@ -187,13 +194,22 @@ public final class RunMaster {
         }
     }
 
+    /** A manager that restarted never knew what ran on a node that was lost meanwhile. A release makes it report their end. */
+    private void releaseAllOn(NodeId node) {
+        running.forEach((container, task) -> {
+            if (task.node().equals(node)) {
+                toRelease.add(container);
+            }
+        });
+    }
+
     private void settle(ContainerStatus status) {
-        Integer index = running.remove(status.getContainerId());
-        if (index == null) {
+        Task task = running.remove(status.getContainerId());
+        if (task == null) {
             return;
         }
         Terminal.OUT.println(Journal.ended(status.getContainerId()));
-        String container = "%s (index %d)".formatted(status.getContainerId(), index);
+        String container = "%s (index %d)".formatted(status.getContainerId(), task.index());
         if (status.getExitStatus() > 0) {
             // The node's diagnostics would quote output that the user has just seen.
             failures.add("%s exited with status %d.".formatted(container, status.getExitStatus()));

@@ -2,6 +2,7 @@ package dev.heddle.cluster.model;
 
 import dev.heddle.cluster.id.AttemptKey;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -124,6 +125,8 @@ public sealed interface Durable {
         }
     }
 
-    /** How many nodes are in touch, so that the next start knows how many to wait for. There is one. */
-    record Census(int nodes) implements Durable {}
+    /** The nodes that are in touch, for which the next start waits. There is one. */
+    record Census(List<NodeAddress> nodes) implements Durable {
+        public static final Census NONE = new Census(List.of());
+    }
 }

@@ -14,7 +14,7 @@ public final class MemoryStore {
     final Map<ApplicationKey, Durable.ApplicationRecord> applications = new LinkedHashMap<>();
     final Map<AttemptKey, Durable.AttemptRecord> attempts = new LinkedHashMap<>();
     Durable.NodeSettings nodeSettings = Durable.NodeSettings.NONE;
-    Durable.Census census = new Durable.Census(0);
+    Durable.Census census = Durable.Census.NONE;
 
     private final Deque<Effect> pending = new ArrayDeque<>();
     private long committed;

@@ -13,12 +13,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.leader.LeaderLatch;
 import org.apache.curator.framework.recipes.leader.LeaderLatchListener;
 import org.apache.curator.utils.CloseableUtils;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Watcher;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -211,12 +214,49 @@ public final class Election implements AutoCloseable {
         try {
             office.take(new ZooKeeperStore(zooKeeper, config.root() + "/state", fence, types));
             won.complete(null);
+            watch(latch, fence);
         } catch (StoreException.Unreachable e) {
             LOG.warn("Could not take over, and will try again. {}", e.getMessage());
             withdraw();
             var unused = thread.schedule(this::stand, RETRY.toMillis(), TimeUnit.MILLISECONDS);
         } catch (RuntimeException | Error fault) {
             office.fail(fault);
+        }
+    }
+
+    /** Curator's leader does not watch its own node, and would stay active beside the next if that were deleted. */
+    private void watch(LeaderLatch latch, String fence) {
+        Runnable standAgain = () -> {
+            if (latch == candidacy && fence.equals(latch.getOurPath())) {
+                LOG.warn("This manager's election node, {}, has been deleted", fence);
+                withdraw();
+                stand();
+            }
+        };
+        try {
+            zooKeeper
+                    .getData()
+                    .usingWatcher((Watcher) event -> {
+                        if (event.getType() == Watcher.Event.EventType.NodeDeleted) {
+                            later(standAgain);
+                        }
+                    })
+                    .inBackground((client, event) -> {
+                        if (event.getResultCode() == KeeperException.Code.NONODE.intValue()) {
+                            later(standAgain);
+                        }
+                    })
+                    .forPath(fence);
+        } catch (Exception e) {
+            office.fail(e);
+        }
+    }
+
+    private void later(Runnable step) {
+        try {
+            thread.execute(step);
+        } catch (RejectedExecutionException stopping) {
+            // The node goes with the session.
         }
     }
 

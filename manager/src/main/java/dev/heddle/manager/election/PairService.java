@@ -3,7 +3,10 @@ package dev.heddle.manager.election;
 import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.rpc.Port;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.apache.hadoop.ha.HealthCheckFailedException;
 import org.apache.hadoop.ha.ServiceFailedException;
 import org.apache.hadoop.ha.proto.HAServiceProtocolProtos.GetServiceStatusRequestProto;
 import org.apache.hadoop.ha.proto.HAServiceProtocolProtos.GetServiceStatusResponseProto;
@@ -24,8 +27,11 @@ import org.apache.hadoop.security.AccessControlException;
 public final class PairService {
     private final Election election;
 
-    public PairService(Election election) {
+    private final Supplier<Optional<String>> storeTrouble;
+
+    public PairService(Election election, Supplier<Optional<String>> storeTrouble) {
         this.election = election;
+        this.storeTrouble = storeTrouble;
     }
 
     public Port.Protocol protocol(Endpoint.Guard guard) {
@@ -33,12 +39,18 @@ public final class PairService {
                 HAServiceProtocolPB.class,
                 "security.ha.service.protocol.acl",
                 new Endpoint(HAServiceProtocolService.newReflectiveBlockingService(null), guard)
-                        .now(
-                                MonitorHealthRequestProto.class,
-                                request -> MonitorHealthResponseProto.getDefaultInstance())
+                        .now(MonitorHealthRequestProto.class, request -> health())
                         .now(GetServiceStatusRequestProto.class, request -> status())
                         .later(TransitionToActiveRequestProto.class, this::toActive)
                         .later(TransitionToStandbyRequestProto.class, this::toStandby));
+    }
+
+    private MonitorHealthResponseProto health() throws HealthCheckFailedException {
+        Optional<String> trouble = storeTrouble.get();
+        if (trouble.isPresent()) {
+            throw new HealthCheckFailedException(trouble.get());
+        }
+        return MonitorHealthResponseProto.getDefaultInstance();
     }
 
     private GetServiceStatusResponseProto status() {

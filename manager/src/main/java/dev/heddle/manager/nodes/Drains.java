@@ -2,6 +2,7 @@ package dev.heddle.manager.nodes;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Durable.NodeSettings;
 import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.NodeOverride;
@@ -19,8 +20,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +39,13 @@ public final class Drains {
 
     private final Writer writer;
     private final Published published;
+    /** Those that the last manager was in touch with. */
+    private final Set<NodeKey> expected;
+
     private volatile HostLists lists;
 
-    public Drains(HostLists lists, Writer writer, Published published) {
+    public Drains(HostLists lists, Durable.Census census, Writer writer, Published published) {
+        this.expected = census.nodes().stream().map(NodeAddress::id).collect(Collectors.toSet());
         this.lists = lists;
         this.writer = writer;
         this.published = published;
@@ -63,11 +71,14 @@ public final class Drains {
             if (deadline != null
                     && Overrides.namesPort(key)
                     && !published.nodes().containsKey(key)) {
+                NodeKey id = Ids.node(Overrides.onWire(key));
                 absent.put(
                         key,
                         new NodeStatus(
-                                new NodeAddress(Ids.node(Overrides.onWire(key)), 0, ""),
-                                deadline > System.currentTimeMillis() ? NodeState.DRAINING : NodeState.DECOMMISSIONED,
+                                new NodeAddress(id, 0, ""),
+                                expected.contains(id) && deadline > System.currentTimeMillis()
+                                        ? NodeState.DRAINING
+                                        : NodeState.DECOMMISSIONED,
                                 "It has not reported to this manager.",
                                 "",
                                 "",
@@ -144,10 +155,11 @@ public final class Drains {
         return status != null && !status.state().gone();
     }
 
+    /** Just after a start, a node that has yet to report may be as busy as any. */
     private List<NodeKey> keptOutBy(HostLists next) {
-        return published
-                .liveNodes()
-                .map(node -> node.address().id())
+        return Stream.concat(
+                        published.liveNodes().map(node -> node.address().id()),
+                        expected.stream().filter(node -> !published.nodes().containsKey(node.toString())))
                 .filter(node -> !next.admit(node.host()))
                 .toList();
     }

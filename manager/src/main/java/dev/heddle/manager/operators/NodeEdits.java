@@ -36,9 +36,12 @@ import org.apache.hadoop.yarn.proto.YarnServerResourceManagerServiceProtos.Repla
 import org.apache.hadoop.yarn.proto.YarnServerResourceManagerServiceProtos.ReplaceLabelsOnNodeResponseProto;
 import org.apache.hadoop.yarn.proto.YarnServerResourceManagerServiceProtos.UpdateNodeResourceRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServerResourceManagerServiceProtos.UpdateNodeResourceResponseProto;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The admin calls that set labels, attributes and sizes for nodes. Each is made whole or not at all. */
 record NodeEdits(Active active) {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeEdits.class);
     private static final int MAX_LABELS = 1_000;
     private static final Pattern LABEL = Pattern.compile("[0-9a-zA-Z][0-9a-zA-Z_-]{0,254}");
 
@@ -160,8 +163,11 @@ record NodeEdits(Active active) {
         NavigableMap<String, NodeStatus> nodes = active.published().nodes();
         boolean isHost =
                 Objects.toString(nodes.ceilingKey(hostOrNode + ":"), "").startsWith(hostOrNode + ":");
-        if (required && !isHost && !nodes.containsKey(hostOrNode)) {
-            throw noSuchNode(hostOrNode);
+        if (!isHost && !nodes.containsKey(hostOrNode)) {
+            if (required) {
+                throw noSuchNode(hostOrNode);
+            }
+            LOG.warn("No node is registered as {}. What is set for it applies once one is.", Problem.quote(hostOrNode));
         }
         return hostOrNode;
     }

@@ -30,6 +30,7 @@ import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.view.QueueStatus;
 import dev.heddle.yarn.wire.ApplicationReports;
+import dev.heddle.yarn.wire.QueueReports;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -157,21 +158,37 @@ record Views(ResourceTypes types) {
                 deadline == null || deadline == Drains.NEVER ? null : deadline);
     }
 
-    /** Summed over the partitions that the queue has a part in. */
     QueueView queue(QueueStatus queue) {
-        List<QueueStatus.Usage> books = queue.usage();
+        QueueStatus.Usage books = QueueReports.books(queue);
+        List<QueueStatus.Usage> labelled = queue.usage().stream()
+                .filter(usage -> !usage.partition().isEmpty())
+                .toList();
+        Resources onLabels = labelled.stream().map(QueueStatus.Usage::used).reduce(Resources.NONE, Resources::plus);
         return new QueueView(
                 queue.path(),
-                sum(books, QueueStatus.Usage::guarantee),
-                sum(books, usage -> usage.maximum().min(usage.total())),
-                sum(books, QueueStatus.Usage::steadyShare),
-                sum(books, QueueStatus.Usage::fairShare),
-                size(queue.granted()),
-                sum(books, QueueStatus.Usage::reserved),
-                sum(books, QueueStatus.Usage::waiting),
+                size(books.guarantee()),
+                size(books.maximum().min(books.total())),
+                size(books.steadyShare()),
+                size(books.fairShare()),
+                size(queue.granted().less(onLabels)),
+                size(books.reserved()),
+                size(books.waiting()),
                 queue.waitingApplications(),
                 queue.runningApplications(),
+                labelled.stream().map(this::onLabel).toList(),
                 queue.children().stream().map(this::queue).toList());
+    }
+
+    private QueueView.OnLabel onLabel(QueueStatus.Usage books) {
+        return new QueueView.OnLabel(
+                books.partition(),
+                size(books.guarantee()),
+                size(books.maximum().min(books.total())),
+                size(books.steadyShare()),
+                size(books.fairShare()),
+                size(books.used()),
+                size(books.reserved()),
+                size(books.waiting()));
     }
 
     Why why(List<Reason> reasons) {

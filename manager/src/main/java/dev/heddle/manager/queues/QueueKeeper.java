@@ -10,6 +10,8 @@ import dev.heddle.yarn.config.Settings;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +22,9 @@ import org.slf4j.LoggerFactory;
 public final class QueueKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(QueueKeeper.class);
 
+    /** A refused file is read again after this many looks, since the fault may be in a file that is not watched. */
+    private static final int LOOKS_BETWEEN_TRIES = 5;
+
     private final Path folder;
     private final ResourceTypes types;
     private final Writer writer;
@@ -27,6 +32,11 @@ public final class QueueKeeper {
     private QueueFile inForce;
     private List<Long> handled;
     private List<Long> lastSeen;
+
+    /** Why the file was last refused, until it is taken. */
+    private @Nullable String refusal;
+
+    private int looks;
 
     public QueueKeeper(QueueFile inForce, Path folder, ResourceTypes types, Writer writer) {
         this.inForce = inForce;
@@ -68,15 +78,16 @@ public final class QueueKeeper {
     /** Imports a file that has changed, once it has stayed the same between two calls: it may still be being written. */
     public synchronized void watch() {
         List<Long> seen = inForce.modifiedMillis(folder);
-        boolean settled = seen.equals(lastSeen) && !seen.contains(0L);
+        boolean settled = seen.equals(lastSeen) && seen.get(0) != 0;
         lastSeen = seen;
-        if (settled && !seen.equals(handled)) {
+        if (settled && (!seen.equals(handled) || (refusal != null && ++looks % LOOKS_BETWEEN_TRIES == 0))) {
             handled = seen;
             try {
                 QueueFile file = read();
                 if (!file.source().equals(inForce.source())) {
                     put(file);
                 }
+                refusal = null;
             } catch (ConfigException | RefusedException e) {
                 logRefusal(e);
             }
@@ -91,13 +102,19 @@ public final class QueueKeeper {
         return QueueFile.read(site);
     }
 
+    /** The core may take the queues and the store then fail. They are in force all the same, and are stored when it works again. */
     private void put(QueueFile file) {
-        Writer.await(writer.submitDurably(Lane.OPERATORS, core -> {
-            core.apply(new Command.ReplaceQueues(file.compiled().plan()));
-            core.store(file.stored());
-            return file;
-        }));
-        inForce = file;
+        AtomicBoolean taken = new AtomicBoolean();
+        try {
+            Writer.await(writer.submitDurably(Lane.OPERATORS, core -> {
+                core.apply(new Command.ReplaceQueues(file.compiled().plan()));
+                core.store(file.stored());
+                taken.set(true);
+                return file;
+            }));
+        } finally {
+            inForce = taken.get() ? file : inForce;
+        }
         LOG.info(
                 "Imported {} queues from {}",
                 file.compiled().paths().size(),
@@ -109,7 +126,11 @@ public final class QueueKeeper {
         file.compiled().warnings().forEach(warning -> LOG.warn("{}", warning));
     }
 
-    private static void logRefusal(RuntimeException refusal) {
-        LOG.error("The queue file was not imported, and the queues stay as they were. {}", refusal.getMessage());
+    private void logRefusal(RuntimeException failure) {
+        String message = String.valueOf(failure.getMessage());
+        if (!message.equals(refusal)) {
+            LOG.error("The import of the queue file failed. {}", message);
+        }
+        refusal = message;
     }
 }

@@ -12,8 +12,10 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +34,7 @@ public final class Journal implements AutoCloseable {
     private record Waiter(long changes, CompletableFuture<Void> future, boolean outlastsFailures) {}
 
     private final Store store;
+    private final Consumer<Throwable> onFault;
     private final Thread thread = Threads.named("journal").newThread(this::run);
     private final List<Change> pending = new ArrayList<>();
     private final Deque<Waiter> waiters = new ArrayDeque<>();
@@ -43,8 +46,9 @@ public final class Journal implements AutoCloseable {
     private boolean closed;
     private volatile @Nullable String trouble;
 
-    public Journal(Store store) {
+    public Journal(Store store, Consumer<Throwable> onFault) {
         this.store = store;
+        this.onFault = onFault;
         thread.start();
     }
 
@@ -87,6 +91,10 @@ public final class Journal implements AutoCloseable {
         }
     }
 
+    Optional<String> failure() {
+        return Optional.ofNullable(trouble);
+    }
+
     /** For a change that was not made, or has been taken back. */
     public RefusedException refusal() {
         return new RefusedException(
@@ -107,6 +115,8 @@ public final class Journal implements AutoCloseable {
             }
         } catch (InterruptedException stopping) {
             // What was not stored was not acknowledged.
+        } catch (RuntimeException | Error fault) {
+            onFault.accept(fault);
         }
     }
 

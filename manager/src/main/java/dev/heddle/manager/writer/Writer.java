@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -140,6 +141,11 @@ public final class Writer implements AutoCloseable {
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException refusal ? refusal : e;
         }
+    }
+
+    /** Why the store is failing, if it is. */
+    public Optional<String> storeTrouble() {
+        return journal.failure();
     }
 
     /** How long the thread has worked in all. */

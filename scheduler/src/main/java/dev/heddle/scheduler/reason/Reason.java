@@ -36,7 +36,8 @@ public sealed interface Reason {
                 .toPlainString();
     }
 
-    record NoNodes(String partition) implements Reason {
+    /** {@code othersServe} is whether nodes of other partitions are in service. */
+    record NoNodes(String partition, boolean othersServe) implements Reason {
         @Override
         public String code() {
             return "no-nodes";
@@ -44,6 +45,9 @@ public sealed interface Reason {
 
         @Override
         public String message(ResourceTypes types) {
+            if (partition.isEmpty() && othersServe) {
+                return "Every node in service has a label, and this application asks for none. Ask for a label, or take it off a node with `yarn rmadmin -replaceLabelsOnNode`.";
+            }
             return partition.isEmpty()
                     ? "No agent has registered, or none is in service. Start one with `heddle agent`, and see `heddle nodes`."
                     : "No node in service has the label %s. Give it to one with `yarn rmadmin -replaceLabelsOnNode`."
@@ -149,7 +153,10 @@ public sealed interface Reason {
                             types.describe(used),
                             types.describe(size),
                             size.fitsIn(maximum) ? "must wait" : "can never start",
-                            change("Raise", setting, "at least " + types.describe(used.plus(size))));
+                            change(
+                                    "Raise",
+                                    setting,
+                                    "at least " + types.describe(used.plus(size).max(maximum))));
         }
     }
 
@@ -204,10 +211,10 @@ public sealed interface Reason {
 
         @Override
         public String message(ResourceTypes types) {
-            return "%d of %s wait for room: no node has that much to offer, and %s has %s free in all.%s Wait for containers to end, or add nodes."
+            return "Containers of %s wait for room (%d of them): no node has that much free. All nodes of %s together have %s free.%s Wait for containers to end, or add nodes."
                     .formatted(
-                            count,
                             types.describe(size),
+                            count,
                             in(partition),
                             types.describe(free),
                             reservedNodes == 0

@@ -15,6 +15,7 @@ public record QueueStatus(
         String path,
         QueueSpec spec,
         boolean madeOnDemand,
+        boolean preemptionIsOn,
         int runningApplications,
         int waitingApplications,
         int containers,

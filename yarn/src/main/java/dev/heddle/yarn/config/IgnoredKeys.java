@@ -76,18 +76,27 @@ public final class IgnoredKeys {
     }
 
     private Optional<String> complaint(String key, String asWritten) {
-        boolean forDaemons = key.equals(TIMELINE_SWITCH)
-                || (DAEMON_KEYS.stream().anyMatch(key::startsWith)
-                        && OTHERS_KEYS.stream().noneMatch(key::startsWith));
+        boolean forDaemons = isForDaemons(key);
         Optional<String> meant = forDaemons || looksLikeOurs(key) ? meant(key) : Optional.empty();
         if (meant.isPresent()) {
-            return Optional.of(
-                    "%s is not a setting, and is ignored. Did you mean %s?".formatted(asWritten, meant.get()));
+            return Optional.of("%s is not a setting, and is ignored. Did you mean %s?%s"
+                    .formatted(
+                            asWritten,
+                            meant.get(),
+                            onlyMisspelt || settings.honoured().contains(meant.get()) || !isForDaemons(meant.get())
+                                    ? ""
+                                    : " Heddle does not honour that one either."));
         }
         return forDaemons && !onlyMisspelt
                 ? Optional.of(asWritten + " is not honoured by Heddle, and has no effect on it. Remove it unless"
                         + " stock daemons share this file.")
                 : Optional.empty();
+    }
+
+    private static boolean isForDaemons(String key) {
+        return key.equals(TIMELINE_SWITCH)
+                || (DAEMON_KEYS.stream().anyMatch(key::startsWith)
+                        && OTHERS_KEYS.stream().noneMatch(key::startsWith));
     }
 
     /** A slip in the very first word, such as {@code yran.} or {@code Yarn.}. */

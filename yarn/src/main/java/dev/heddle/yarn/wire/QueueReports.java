@@ -64,8 +64,10 @@ public final class QueueReports {
                 .setWeight(share == null ? 0 : (float) share.weight())
                 .setMaxParallelApps(maxRunning)
                 .setMaxRunningApp(maxRunning)
-                .setPreemptionDisabled(!spec.preemption().preemptable())
-                .setIntraQueuePreemptionDisabled(!spec.preemption().withinQueue())
+                .setPreemptionDisabled(
+                        !queue.preemptionIsOn() || !spec.preemption().preemptable())
+                .setIntraQueuePreemptionDisabled(
+                        !queue.preemptionIsOn() || !spec.preemption().withinQueue())
                 .setMinResourceMemory(Sizes.memoryMib(books.guarantee()))
                 .setMinResourceVCore(Sizes.cores(books.guarantee()))
                 .setMaxResourceMemory(Sizes.memoryMib(maximum))
