@@ -11,6 +11,7 @@
   </properties>
 
   <dependencies>
+    <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-sim</artifactId></dependency>
     <dependency><groupId>org.openjdk.jmh</groupId><artifactId>jmh-core</artifactId><version>${jmh.version}</version></dependency>
   </dependencies>

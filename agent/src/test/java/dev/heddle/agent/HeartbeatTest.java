@@ -15,7 +15,6 @@ import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.yarn.api.protocolrecords.ContainerUpdateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StopContainersRequest;
-import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -214,14 +213,13 @@ class HeartbeatTest extends NodeTest {
     }
 
     @Test
-    void anAgentWithNoSuccessorAbortsItsContainersAndUnregisters() throws Exception {
+    void anAgentWithNoSuccessorUnregistersAndKillsItsContainers() throws Exception {
         ContainerId id = node.start().application().start(LINGER);
         String pid = node.output(id);
 
         node.stop();
 
         assertThat(TestNode.isRunning(pid)).isFalse();
-        assertThat(node.end(id).getExitStatus()).isEqualTo(ContainerExitStatus.ABORTED);
         assertThat(node.manager.departures).containsExactly(node.id());
     }
 

@@ -30,6 +30,8 @@ public final class ApiClient implements Operations {
     private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
     private static final int READ_TIMEOUT_MILLIS = 8_000;
 
+    private static final int PLAN_TIMEOUT_MILLIS = 90_000;
+
     /** Twice the default ZooKeeper session, whose end is what lets a standby take over. */
     private static final Duration LONGEST_ELECTION = Duration.ofSeconds(20);
 
@@ -49,7 +51,7 @@ public final class ApiClient implements Operations {
     /** Whether the manager with this console serves requests now. */
     public static boolean isActive(URI console) {
         try {
-            call(console, "GET", "cluster", null, new TypeReference<ClusterView>() {});
+            call(console, "GET", "cluster", null, null, new TypeReference<ClusterView>() {});
             return true;
         } catch (IOException | ApiException e) {
             return false;
@@ -104,6 +106,17 @@ public final class ApiClient implements Operations {
     }
 
     @Override
+    public Plan plan(QueueDraft draft) {
+        cluster();
+        Manager manager = active;
+        try {
+            return call(manager.console(), "POST", "plan", manager.token().get(), draft, new TypeReference<Plan>() {});
+        } catch (IOException e) {
+            throw new ApiException(Code.UNAVAILABLE, silence(manager, e));
+        }
+    }
+
+    @Override
     public ApplicationView kill(String applicationId) {
         return change("POST", applicationPath(applicationId) + "/kill", new TypeReference<ApplicationView>() {});
     }
@@ -152,7 +165,7 @@ public final class ApiClient implements Operations {
                     .distinct()
                     .toList()) {
                 try {
-                    T answer = call(manager.console(), "GET", path, null, type);
+                    T answer = call(manager.console(), "GET", path, null, null, type);
                     active = manager;
                     return answer;
                 } catch (IOException e) {
@@ -183,7 +196,7 @@ public final class ApiClient implements Operations {
         cluster();
         Manager manager = active;
         try {
-            return call(manager.console(), method, path, manager.token().get(), type);
+            return call(manager.console(), method, path, manager.token().get(), null, type);
         } catch (IOException e) {
             throw new ApiException(
                     Code.UNAVAILABLE, silence(manager, e) + " The change may have been made. It is safe to repeat.");
@@ -191,16 +204,26 @@ public final class ApiClient implements Operations {
     }
 
     private static <T> T call(
-            URI console, String method, String path, @Nullable OperatorToken token, TypeReference<T> type)
+            URI console,
+            String method,
+            String path,
+            @Nullable OperatorToken token,
+            @Nullable QueueDraft draft,
+            TypeReference<T> type)
             throws IOException {
         HttpURLConnection connection =
                 (HttpURLConnection) console.resolve("/api/v1/" + path).toURL().openConnection(Proxy.NO_PROXY);
         connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
-        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
+        connection.setReadTimeout(draft == null ? READ_TIMEOUT_MILLIS : PLAN_TIMEOUT_MILLIS);
         connection.setInstanceFollowRedirects(false);
         connection.setRequestMethod(method);
         if (token != null) {
             connection.setRequestProperty("Authorization", token.authorization());
+        }
+        if (draft != null) {
+            connection.setRequestProperty("Content-Type", "application/json");
+            connection.setDoOutput(true);
+            Json.MAPPER.writeValue(connection.getOutputStream(), draft);
         }
         boolean served = connection.getResponseCode() == HttpURLConnection.HTTP_OK;
         try (InputStream body = served ? connection.getInputStream() : connection.getErrorStream()) {

@@ -31,6 +31,9 @@ public interface Operations {
 
     Why why(String applicationId);
 
+    /** Changes nothing. On a large cluster it may take most of a minute. */
+    Plan plan(QueueDraft draft);
+
     /**
      * Kills an application and returns once that is stored. One that has already ended stays as it is.
      *

@@ -42,6 +42,7 @@ public final class Heddle {
             DrainCommand.class,
             QueuesCommand.class,
             CheckCommand.class,
+            PlanCommand.class,
             SimCommand.class);
 
     @Option(

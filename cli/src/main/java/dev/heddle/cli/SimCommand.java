@@ -6,5 +6,5 @@ import picocli.CommandLine.Command;
         name = "sim",
         description = "Try a scheduler without a cluster.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {ReplayCommand.class, SwarmCommand.class})
+        subcommands = {ReplayCommand.class, SwarmCommand.class, PackCommand.class})
 final class SimCommand {}

@@ -2,18 +2,22 @@ package dev.heddle.cluster;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.lifecycle.NodeLifecycle;
 import dev.heddle.cluster.model.AttemptState;
 import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.view.ContainerStatus;
 import dev.heddle.scheduler.Scheduler;
+import dev.heddle.scheduler.Sketch;
+import dev.heddle.scheduler.Workers;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.reason.Reason;
 import dev.heddle.scheduler.reason.RefusedException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -41,8 +45,8 @@ public final class Cluster {
     private final Masters masters;
     private final Agents agents;
 
-    public Cluster(ClusterConfig config, QueuePlan plan, Durable.NodeSettings settings) {
-        scheduler = new Scheduler(config.types(), plan, config.heartbeat());
+    public Cluster(ClusterConfig config, QueuePlan plan, Durable.NodeSettings settings, Workers workers) {
+        scheduler = new Scheduler(config.types(), plan, config.heartbeat(), workers);
         roll = new Roll(config.maxEndedApplications(), publisher);
         containers = new Containers(scheduler, roll, config, turn);
         Retries retries = new Retries(scheduler.machines(), config, turn);
@@ -141,6 +145,24 @@ public final class Cluster {
     public List<Reason> why(ApplicationKey application, Time now) {
         begin(now);
         return reasons.why(roll.get(application));
+    }
+
+    /** Copies of those of the nodes that are known. */
+    public List<Sketch.OfMachine> sketchNodes(List<NodeKey> ids) {
+        return ids.stream()
+                .map(nodeRoll::find)
+                .filter(Objects::nonNull)
+                .map(node -> Sketch.OfMachine.copy(node.machine))
+                .toList();
+    }
+
+    /** Copies of those of the applications that are live. */
+    public List<Sketch.OfApplicant> sketchApplications(List<ApplicationKey> ids) {
+        return ids.stream()
+                .map(roll::findLive)
+                .filter(Objects::nonNull)
+                .map(application -> Sketch.OfApplicant.copy(application.applicant()))
+                .toList();
     }
 
     public boolean mayModify(Caller caller, ApplicationKey application) {

@@ -1,5 +1,6 @@
 package dev.heddle.cluster;
 
+import dev.heddle.scheduler.queue.Admission;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import java.time.Duration;
@@ -40,6 +41,25 @@ public record ClusterConfig(
      */
     public record Quarantine(int applications, Duration duration, double maxFraction) {
         public static final Quarantine DEFAULT = new Quarantine(3, Duration.ofMinutes(5), 0.34);
+    }
+
+    /** For virtual time: nothing expires, and there is no limit on applications. */
+    public static ClusterConfig faultless(ResourceTypes types) {
+        Duration never = Duration.ofDays(365_000);
+        return new ClusterConfig(
+                types,
+                0,
+                Duration.ofSeconds(1),
+                never,
+                never,
+                never,
+                2,
+                2,
+                0,
+                Admission.ANY_NUMBER,
+                1,
+                new SafeMode(0, new Governed<>(Duration.ZERO, "")),
+                Quarantine.DEFAULT);
     }
 
     public ClusterConfig withEpoch(long newEpoch) {

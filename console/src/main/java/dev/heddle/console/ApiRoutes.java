@@ -1,6 +1,7 @@
 package dev.heddle.console;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApiException.Code;
 import dev.heddle.api.ApplicationFilter;
@@ -8,20 +9,25 @@ import dev.heddle.api.ApplicationView;
 import dev.heddle.api.Json;
 import dev.heddle.api.Operations;
 import dev.heddle.api.PageRequest;
+import dev.heddle.api.QueueDraft;
 import io.javalin.Javalin;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /api/v1}: one route for each method of {@link Operations}. */
 final class ApiRoutes {
     private static final int DEFAULT_LIMIT = 100;
+
+    private static final int MAX_DRAFT_BYTES = 64 << 20;
 
     private final Operations operations;
 
@@ -41,6 +47,7 @@ final class ApiRoutes {
         get(routes, "nodes", request -> operations.nodes(page(request)));
         get(routes, "nodes/{id}", request -> operations.node(request.pathParam("id")));
         get(routes, "queues", request -> operations.queues());
+        routes.post("/api/v1/plan", request -> reply(request, operations.plan(draft(request))));
         routes.post(
                 "/api/v1/applications/{id}/kill", request -> reply(request, operations.kill(request.pathParam("id"))));
         routes.post(
@@ -72,6 +79,29 @@ final class ApiRoutes {
                     Code.BAD_REQUEST,
                     "limit is '%s', but must be a number from 1 to %d".formatted(limit, PageRequest.MAX_LIMIT));
         }
+    }
+
+    private static QueueDraft draft(Context request) throws IOException {
+        byte[] body = request.bodyInputStream().readNBytes(MAX_DRAFT_BYTES);
+        try {
+            QueueDraft draft = Json.MAPPER
+                    .readerFor(QueueDraft.class)
+                    .with(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+                    .readValue(body);
+            if (draft != null
+                    && !draft.text().isEmpty()
+                    && !draft.includes().containsValue(null)
+                    && Stream.concat(Stream.of(draft.file()), draft.includes().keySet().stream())
+                            .allMatch(name -> name.matches("[^\\x00]{1,4096}"))) {
+                return draft;
+            }
+        } catch (JsonProcessingException malformed) {
+            // Jackson's message would speak of Java's classes.
+        }
+        throw new ApiException(
+                Code.BAD_REQUEST,
+                "The body must be JSON of up to %d MiB, with kind (FAIR or CAPACITY), file, text and includes"
+                        .formatted(MAX_DRAFT_BYTES >> 20));
     }
 
     private static @Nullable Duration timeout(Context request) {

@@ -14,6 +14,7 @@ import dev.heddle.api.Operations;
 import dev.heddle.api.OperatorToken;
 import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
+import dev.heddle.api.QueueDraft;
 import java.net.BindException;
 import java.net.URI;
 import java.net.http.HttpResponse;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -128,6 +130,17 @@ class ConsoleTest extends ServedCluster {
                 .isEqualTo(400);
         assertThatThrownBy(() -> client().drain("..", null)).hasMessage("No such node: ..");
         assertThat(cluster.drains).containsExactly("worker:45454 PT2M", "worker:45454 null", "worker:45454 cancelled");
+    }
+
+    @Test
+    void aPlanNeedsTheTokenAndAWellFormedBody() throws Exception {
+        assertThat(client().plan(new QueueDraft(QueueDraft.Kind.FAIR, "a.xml", "<é/>", Map.of()))
+                        .warnings())
+                .containsExactly("<é/>");
+        assertThat(send("POST", onConsole("/api/v1/plan")).statusCode()).isEqualTo(401);
+        assertThat(send("POST", onConsole("/api/v1/plan"), "Authorization", token.authorization())
+                        .statusCode())
+                .isEqualTo(400);
     }
 
     @Test

@@ -12,6 +12,8 @@ import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
+import dev.heddle.api.Plan;
+import dev.heddle.api.QueueDraft;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
 import dev.heddle.api.Why;
@@ -168,6 +170,11 @@ final class FakeCluster implements Operations {
                         0,
                         List.of(),
                         List.of())));
+    }
+
+    @Override
+    public Plan plan(QueueDraft draft) {
+        return new Plan(List.of(), List.of(), List.of(draft.text()), true);
     }
 
     @Override

@@ -22,10 +22,12 @@ import dev.heddle.manager.operators.Active;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.queues.QueueFile;
 import dev.heddle.manager.queues.QueueKeeper;
+import dev.heddle.manager.writer.AllCores;
 import dev.heddle.manager.writer.Journal;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Threads;
 import dev.heddle.manager.writer.Writer;
+import dev.heddle.scheduler.Workers;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.Change;
 import dev.heddle.store.Snapshot;
@@ -113,7 +115,13 @@ final class Tenure implements AutoCloseable {
         keys = Keyring.of(config.keys(), stored.masterKeys());
         published = new Published(stored.nodeSettings());
         journal = parts.own(new Journal(store, host.onFault()));
-        writer = parts.own(new Writer(new Cluster(rules, queueFile.compiled().plan(), stored.nodeSettings()), journal));
+        writer = parts.own(new Writer(
+                new Cluster(
+                        rules,
+                        queueFile.compiled().plan(),
+                        stored.nodeSettings(),
+                        config.parallelPlacement() ? AllCores.WORKERS : Workers.NONE),
+                journal));
         masterTokens = new MasterTokens(keys.masters(), masters::isLive);
         agentTokens = new AgentTokens(keys.nodes(), keys.containers(), run.clusterTimestamp(), rules.grantExpiry());
         pace = new Pace(rules.heartbeat(), rules.nodeExpiry());

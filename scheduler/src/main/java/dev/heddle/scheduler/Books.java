@@ -20,6 +20,9 @@ final class Books {
                 new Grant.Facts(ask.key, ask.size, machine.pickDevices(ask.shape.size()), ask.tags, ask.master);
         Grant grant = new Grant(seat, machine, facts, ask.shape.size(), conditions.now);
         enter(grant);
+        if (!grant.devices.isEmpty()) {
+            machine.partition.gpuDemand.granted(grant.charged, ask.constraint);
+        }
         asks.take(ask, grant);
         return grant;
     }

@@ -34,6 +34,10 @@ public final class Machine extends Owned {
 
     int slotInRoom;
 
+    /** Kept until its offer changes. */
+    @Nullable
+    Prospect prospect;
+
     /** The thousandths in use of each GPU. */
     private long[] deviceUse = NO_DEVICES;
 
@@ -108,6 +112,12 @@ public final class Machine extends Owned {
         }
         Resources free = capacity.less(staying);
         return gpu < 0 ? free : free.with(gpu, largestGpuAsk(use));
+    }
+
+    long[] freeOfEachGpu() {
+        return Arrays.stream(deviceUse, 0, devices())
+                .map(use -> Resources.WHOLE - use)
+                .toArray();
     }
 
     /** Whole GPUs for a whole number; for a share, the fullest GPU that can take it. */

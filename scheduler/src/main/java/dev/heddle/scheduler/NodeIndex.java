@@ -44,7 +44,7 @@ final class NodeIndex {
     /** The machines of one model that have the same offer. */
     static final class Room {
         private final Model model;
-        private final Resources offer;
+        final Resources offer;
         private final List<Machine> machines = new ArrayList<>();
         private final ShapeSet fits = new ShapeSet();
         private final ShapeSet suits = new ShapeSet();
@@ -121,6 +121,12 @@ final class NodeIndex {
         return balanced != null ? balanced : search(fitting, shape, !spread, acceptable);
     }
 
+    /** Goes through the machines that have room, fullest first, until one is accepted. */
+    @Nullable
+    Machine fullest(Shape shape, Predicate<Machine> acceptable) {
+        return search(fitting, shape, true, acceptable);
+    }
+
     /** Up to {@code limit} machines of each model that is large enough; the next call goes on where this one ends. */
     List<Machine> sample(Resources size, int limit) {
         List<Machine> sample = new ArrayList<>();
@@ -174,6 +180,7 @@ final class NodeIndex {
             assess(room);
         }
         machine.room = room;
+        machine.prospect = null;
         machine.slotInRoom = room.machines.size();
         room.machines.add(machine);
         if (room.machines.size() == 1) {

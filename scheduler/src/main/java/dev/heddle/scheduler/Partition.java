@@ -12,6 +12,7 @@ final class Partition {
     final String name;
     final NodeIndex index;
     final Account root;
+    final GpuDemand gpuDemand = new GpuDemand();
     final Set<Reservation> reservations = new LinkedHashSet<>();
 
     /** Reservations on whose machines room has come free since the last pass. */

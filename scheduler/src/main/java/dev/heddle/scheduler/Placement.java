@@ -16,9 +16,11 @@ final class Placement {
 
     private final Topology topology;
     private final Parking parking;
+    private final GpuPacker gpus;
     private final Conditions conditions;
 
-    Placement(Topology topology, Parking parking, Conditions conditions) {
+    Placement(Topology topology, Parking parking, GpuPacker gpus, Conditions conditions) {
+        this.gpus = gpus;
         this.topology = topology;
         this.parking = parking;
         this.conditions = conditions;
@@ -154,8 +156,11 @@ final class Placement {
         return borrowing + (lopsided ? 2 : 0) + emptiness;
     }
 
-    private static @Nullable Machine search(Ask ask, Partition partition, Predicate<Machine> acceptable) {
-        return partition.index.find(ask.shape, spreads(ask), acceptable);
+    private @Nullable Machine search(Ask ask, Partition partition, Predicate<Machine> acceptable) {
+        Machine found = partition.index.find(ask.shape, spreads(ask), acceptable);
+        return found != null && gpus.hasStakeIn(found) && !spreads(ask)
+                ? gpus.choose(ask.shape, partition, acceptable)
+                : found;
     }
 
     private static boolean spreads(Ask ask) {

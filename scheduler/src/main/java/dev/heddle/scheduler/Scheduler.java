@@ -48,14 +48,14 @@ public final class Scheduler {
     private final Set<Applicant> applicants = new LinkedHashSet<>();
     private List<Decision> decisions = new ArrayList<>();
 
-    public Scheduler(ResourceTypes types, QueuePlan plan, Duration heartbeat) {
+    public Scheduler(ResourceTypes types, QueuePlan plan, Duration heartbeat, Workers workers) {
         conditions = new Conditions(types, plan, heartbeat);
         queues = new QueueTree(conditions, this::forget);
         choice = new QueueChoice(queues, conditions);
         partitions = new Partitions(queues.root, parking, conditions);
         sizes = new Sizes(conditions);
         Topology topology = new Topology();
-        Placement placement = new Placement(topology, parking, conditions);
+        Placement placement = new Placement(topology, parking, new GpuPacker(workers, conditions), conditions);
         asks = new Asks(partitions, sizes, topology, parking, conditions);
         books = new Books(asks, topology, conditions);
         gangs = new Gangs(partitions, placement, books, sizes, conditions);

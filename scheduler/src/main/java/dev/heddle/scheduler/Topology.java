@@ -45,16 +45,10 @@ final class Topology {
     }
 
     boolean satisfies(Constraint constraint, Machine machine, Applicant asker) {
-        if (constraint instanceof Constraint.All all) {
-            return all.parts().stream().allMatch(part -> satisfies(part, machine, asker));
-        }
-        if (constraint instanceof Constraint.Any any) {
-            return any.parts().stream().anyMatch(part -> satisfies(part, machine, asker));
-        }
-        if (constraint instanceof Constraint.Attribute attribute) {
-            return attribute.value().equals(machine.attributes.get(attribute.name())) == attribute.equal();
-        }
-        Constraint.Cardinality cardinality = (Constraint.Cardinality) constraint;
+        return constraint.allows(machine.attributes, cardinality -> isWithin(cardinality, machine, asker));
+    }
+
+    private boolean isWithin(Constraint.Cardinality cardinality, Machine machine, Applicant asker) {
         return cardinality.tags().stream()
                 .map(tag -> cardinality.perRack()
                         ? new PlacedTag(machine.rack, null, tag)

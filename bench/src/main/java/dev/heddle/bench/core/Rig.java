@@ -14,9 +14,8 @@ import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.MasterAddress;
 import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.Submission;
+import dev.heddle.scheduler.Workers;
 import dev.heddle.scheduler.ask.AskRow;
-import dev.heddle.scheduler.queue.Access;
-import dev.heddle.scheduler.queue.Admission;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.scheduler.queue.QueuePlan;
@@ -24,7 +23,6 @@ import dev.heddle.scheduler.queue.Tuning;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.view.QueueStatus;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -36,28 +34,13 @@ final class Rig {
     static final Command SETTLE = new Command.Settle();
     static final Command TICK = new Command.Tick(Map.of());
 
-    private static final Duration NEVER = Duration.ofDays(365);
-
     private final Cluster cluster;
     private Time now = new Time(0, 0);
     private int applications;
 
     Rig(int nodes, QueuePlan plan) {
-        ClusterConfig config = new ClusterConfig(
-                ResourceTypes.STANDARD,
-                1,
-                Duration.ofSeconds(1),
-                NEVER,
-                NEVER,
-                NEVER,
-                1,
-                1,
-                0,
-                Admission.ANY_NUMBER,
-                0,
-                new ClusterConfig.SafeMode(0, new Governed<>(Duration.ZERO, "")),
-                ClusterConfig.Quarantine.DEFAULT);
-        cluster = new Cluster(config, plan, Durable.NodeSettings.NONE);
+        cluster = new Cluster(
+                ClusterConfig.faultless(ResourceTypes.STANDARD), plan, Durable.NodeSettings.NONE, Workers.NONE);
         for (int node = 0; node < nodes; node++) {
             NodeAddress address = new NodeAddress(new NodeKey("node" + node, 8041), 8042, "/rack" + node / 40);
             apply(new Command.RegisterNode(address, NODE, "", null, Map.of(), List.of(), List.of(), List.of()));
@@ -79,23 +62,7 @@ final class Rig {
     /** Submits and registers an application. They are numbered from zero. */
     AttemptKey start(String user, String queue) {
         ApplicationKey id = new ApplicationKey(1, applications++);
-        apply(new Command.Submit(
-                new Caller(user, List.of(), true),
-                new Submission(
-                        id,
-                        user,
-                        "load",
-                        "BENCH",
-                        queue,
-                        null,
-                        List.of(),
-                        List.of(),
-                        null,
-                        1,
-                        null,
-                        false,
-                        null,
-                        Access.NOBODY)));
+        apply(new Command.Submit(new Caller(user, List.of(), true), Submission.unmanaged(id, user, queue)));
         apply(new Command.RegisterMaster(id.attempt(1), new MasterAddress("", -1, "")));
         return id.attempt(1);
     }

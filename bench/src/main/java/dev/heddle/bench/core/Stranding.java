@@ -108,11 +108,10 @@ public final class Stranding {
     }
 
     private double idle(int type, Resources total) {
-        return 1
-                - IntStream.range(0, APPLICATIONS)
-                                .mapToDouble(i -> meanHeld[i] * shapes.get(i).get(type))
-                                .sum()
-                        / total.get(type);
+        double used = IntStream.range(0, APPLICATIONS)
+                .mapToDouble(i -> meanHeld[i] * shapes.get(i).get(type))
+                .sum();
+        return Math.max(0, 1 - used / total.get(type));
     }
 
     /** Each exit is settled on its own, as on a real cluster, which leaves the scheduler the least choice. */

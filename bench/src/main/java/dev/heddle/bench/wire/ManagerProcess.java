@@ -2,16 +2,21 @@ package dev.heddle.bench.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.api.ApiClient;
+import dev.heddle.api.Operations;
+import dev.heddle.api.OperatorToken;
 import dev.heddle.sim.swarm.Swarm;
 import dev.heddle.sim.swarm.Target;
 import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /** A manager in a process of its own, with its files in a temporary folder. */
@@ -71,22 +76,29 @@ final class ManagerProcess implements AutoCloseable {
         process = command.start();
     }
 
+    Operations operations() {
+        return new ApiClient(List.of(new ApiClient.Manager(
+                URI.create("http://127.0.0.1:8088"), () -> OperatorToken.read(folder.resolve("data/manager")))));
+    }
+
+    /** The entries of one of the process's folders under {@code /proc}. */
+    long count(String entries) throws IOException {
+        try (Stream<Path> all = Files.list(Path.of("/proc", String.valueOf(process.pid()), entries))) {
+            return all.count();
+        }
+    }
+
     double cpuSeconds() {
         return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
     }
 
     /** Taking the histogram collects the garbage first. */
-    long liveHeapMib() throws IOException {
+    long liveHeapBytes() throws IOException {
         Process histogram =
                 new ProcessBuilder(tool("jcmd"), String.valueOf(process.pid()), "GC.class_histogram").start();
         String table = new String(histogram.getInputStream().readAllBytes(), UTF_8);
-        return Long.parseLong(HISTOGRAM_TOTAL
-                        .matcher(table)
-                        .results()
-                        .findAny()
-                        .orElseThrow()
-                        .group(1))
-                >> 20;
+        return Long.parseLong(
+                HISTOGRAM_TOTAL.matcher(table).results().findAny().orElseThrow().group(1));
     }
 
     @Override

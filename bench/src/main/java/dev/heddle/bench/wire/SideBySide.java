@@ -78,7 +78,7 @@ public final class SideBySide {
             swarm.violations()
                     .forEach(broken -> System.out.printf(
                             "%s broke a rule %d times: %s%n", contender, broken.count(), broken.first()));
-            return new Run(seen, cpuSeconds, manager.liveHeapMib());
+            return new Run(seen, cpuSeconds, manager.liveHeapBytes() >> 20);
         }
     }
 

@@ -40,6 +40,12 @@ public record Submission(
         master = List.copyOf(master);
     }
 
+    /** With an unmanaged master, and every default. */
+    public static Submission unmanaged(ApplicationKey id, String user, String queue) {
+        return new Submission(
+                id, user, "", "", queue, null, List.of(), List.of(), null, 1, null, false, null, Access.NOBODY);
+    }
+
     public boolean unmanaged() {
         return master.isEmpty();
     }

@@ -15,6 +15,7 @@ import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.NodeOverride;
 import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.scheduler.Sketch;
 import dev.heddle.scheduler.ask.AskRow;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.queue.QueuePlan;
@@ -257,6 +258,17 @@ public final class Scenario {
 
     public List<Effect> toldToNodes() {
         return toldToNodes;
+    }
+
+    public QueuePlan plan() {
+        return plan;
+    }
+
+    public Sketch sketch() {
+        return new Sketch(
+                shell.cluster.nodeSettings().partitions(),
+                shell.cluster.sketchNodes(List.copyOf(shell.nodes.keySet())),
+                shell.cluster.sketchApplications(apps.stream().map(App::id).toList()));
     }
 
     public Shell shell() {

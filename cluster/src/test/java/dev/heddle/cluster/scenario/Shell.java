@@ -11,6 +11,7 @@ import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.cluster.view.ContainerStatus;
 import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.scheduler.Workers;
 import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.view.QueueStatus;
 import java.util.LinkedHashMap;
@@ -34,7 +35,7 @@ public final class Shell {
         this.config = config;
         this.store = store;
         this.listener = listener;
-        cluster = new Cluster(config, plan, store.nodeSettings);
+        cluster = new Cluster(config, plan, store.nodeSettings, Workers.NONE);
     }
 
     public void recover(Time now) {

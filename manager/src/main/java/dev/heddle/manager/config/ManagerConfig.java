@@ -37,6 +37,7 @@ public record ManagerConfig(
         Submissions.TagRules tags,
         Gatekeeper.Config access,
         boolean checksProtocolAccess,
+        boolean parallelPlacement,
         Launcher.Config launcher,
         Racks.Config racks) {
     static final String MANAGER = "yarn.resourcemanager.";
@@ -71,6 +72,7 @@ public record ManagerConfig(
                                 .value()),
                 Gatekeeper.Config.read(site),
                 site.flag("hadoop.security.authorization", false).value(),
+                site.flag("heddle.scheduler.parallel-placement", false).value(),
                 Launcher.Config.read(site),
                 Racks.Config.read(site));
     }

@@ -1,5 +1,7 @@
 package dev.heddle.manager.operators;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationDetail;
 import dev.heddle.api.ApplicationFilter;
@@ -10,6 +12,8 @@ import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
+import dev.heddle.api.Plan;
+import dev.heddle.api.QueueDraft;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Why;
 import dev.heddle.cluster.Command;
@@ -26,6 +30,7 @@ import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Writer;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.yarn.config.ConfigException;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableMap;
@@ -44,11 +49,13 @@ public final class ClusterOperations implements Operations {
     private final Supplier<Optional<Active>> active;
     private final ApiException.Code whileInactive;
     private final Views views;
+    private final Planner planner;
 
     public ClusterOperations(Supplier<Optional<Active>> active, boolean paired, ResourceTypes types) {
         this.active = active;
         this.whileInactive = paired ? ApiException.Code.STANDBY : ApiException.Code.UNAVAILABLE;
         this.views = new Views(types);
+        this.planner = new Planner(views);
     }
 
     @Override
@@ -123,6 +130,11 @@ public final class ClusterOperations implements Operations {
     }
 
     @Override
+    public Plan plan(QueueDraft draft) {
+        return ask(now -> completedFuture(planner.plan(now, draft)));
+    }
+
+    @Override
     public ApplicationView kill(String applicationId) {
         ApplicationStatus status = find(applicationId);
         Command kill = new Command.Kill(
@@ -164,6 +176,8 @@ public final class ClusterOperations implements Operations {
             return Writer.await(request.apply(active()));
         } catch (RejectedExecutionException e) {
             throw new ApiException(ApiException.Code.UNAVAILABLE, String.valueOf(e.getMessage()));
+        } catch (ConfigException e) {
+            throw new ApiException(ApiException.Code.BAD_REQUEST, String.valueOf(e.getMessage()));
         } catch (RefusedException e) {
             ApiException.Code code = switch (e.code()) {
                 case UNKNOWN_APPLICATION -> ApiException.Code.NOT_FOUND;

@@ -202,7 +202,7 @@ record Views(ResourceTypes types) {
         return size(items.stream().map(amount).reduce(Resources.NONE, Resources::plus));
     }
 
-    private Size size(Resources amount) {
+    Size size(Resources amount) {
         Map<String, Long> others = new TreeMap<>();
         for (int index = Resources.CORES + 1; index < types.count(); index++) {
             others.put(

@@ -3,10 +3,13 @@ package dev.heddle.manager.queues;
 import dev.heddle.cluster.Command;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Writer;
+import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.queues.CompiledQueues;
+import dev.heddle.yarn.queues.QueueSource;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -29,7 +32,7 @@ public final class QueueKeeper {
     private final ResourceTypes types;
     private final Writer writer;
 
-    private QueueFile inForce;
+    private volatile QueueFile inForce;
     private List<Long> handled;
     private List<Long> lastSeen;
 
@@ -94,12 +97,25 @@ public final class QueueKeeper {
         }
     }
 
+    public QueuePlan inForce() {
+        return inForce.compiled().plan();
+    }
+
+    /** As an import would, with the site's settings as they are now. */
+    public CompiledQueues compile(QueueSource source) {
+        return source.compile(site());
+    }
+
     private QueueFile read() {
+        return QueueFile.read(site());
+    }
+
+    private Settings site() {
         Settings site = Settings.load(folder);
         if (!site.resourceTypes().equals(types)) {
             throw new ConfigException("The resource types have changed. Restart the manager to use them.");
         }
-        return QueueFile.read(site);
+        return site;
     }
 
     /** The core may take the queues and the store then fail. They are in force all the same, and are stored when it works again. */

@@ -1,9 +1,25 @@
 package dev.heddle.scheduler.ask;
 
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 
 /** A condition on the node that a container is given. */
 public sealed interface Constraint {
+    /** Whether a node with these attributes meets it. {@code tagged} judges the parts that count containers. */
+    default boolean allows(Map<String, String> attributes, Predicate<Cardinality> tagged) {
+        if (this instanceof All all) {
+            return all.parts.stream().allMatch(part -> part.allows(attributes, tagged));
+        }
+        if (this instanceof Any any) {
+            return any.parts.stream().anyMatch(part -> part.allows(attributes, tagged));
+        }
+        if (this instanceof Attribute attribute) {
+            return attribute.value.equals(attributes.get(attribute.name)) == attribute.equal;
+        }
+        return tagged.test((Cardinality) this);
+    }
+
     record All(List<Constraint> parts) implements Constraint {}
 
     record Any(List<Constraint> parts) implements Constraint {}

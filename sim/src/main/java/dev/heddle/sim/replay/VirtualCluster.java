@@ -11,10 +11,8 @@ import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.NodeAddress;
-import dev.heddle.scheduler.queue.Admission;
-import dev.heddle.scheduler.queue.Governed;
+import dev.heddle.scheduler.Workers;
 import dev.heddle.sim.trace.Job;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -23,7 +21,7 @@ import java.util.stream.Collectors;
 
 /** The core, its nodes, and a clock that jumps from one event to the next. Nothing in it fails or falls silent. */
 final class VirtualCluster {
-    private static final Duration NEVER = Duration.ofDays(365_000);
+
     private static final int NODES_IN_A_RACK = 40;
 
     private record Event(long atMillis, long serial, Runnable action) implements Comparable<Event> {
@@ -44,21 +42,8 @@ final class VirtualCluster {
     /** The listener must not apply commands itself. It can do so {@link #after} no time. */
     VirtualCluster(Setup setup, Consumer<Effect> listener) {
         this.listener = listener;
-        ClusterConfig config = new ClusterConfig(
-                Job.TYPES,
-                0,
-                Duration.ofSeconds(1),
-                NEVER,
-                NEVER,
-                NEVER,
-                2,
-                2,
-                0,
-                Admission.ANY_NUMBER,
-                1,
-                new ClusterConfig.SafeMode(0, new Governed<>(Duration.ZERO, "")),
-                ClusterConfig.Quarantine.DEFAULT);
-        cluster = new Cluster(config, setup.plan(), Durable.NodeSettings.NONE);
+        cluster =
+                new Cluster(ClusterConfig.faultless(Job.TYPES), setup.plan(), Durable.NodeSettings.NONE, Workers.NONE);
         for (int node = 0; node < setup.nodes(); node++) {
             NodeAddress address = new NodeAddress(new NodeKey("node" + node, 1), 1, "/rack" + node / NODES_IN_A_RACK);
             cluster.apply(

@@ -33,8 +33,8 @@ public final class Sheet {
 
     /** Every table here has at least this many columns. A narrower row above the table is a title. */
     private static final int MIN_COLUMNS = 4;
-    /** The comma comes late, because it may also be the decimal mark. */
-    private static final String SEPARATORS = "\t;|, ";
+    /** The comma comes late, because it may also be the decimal mark, and the bar later, because lists in a cell use it. */
+    private static final String SEPARATORS = "\t;,| ";
 
     private static final int SAMPLED_LINES = 20;
     private static final Pattern NUMERIC = Pattern.compile("[-+]?[.,]?\\d[\\d.,]*([eE][-+]?\\d+)?");

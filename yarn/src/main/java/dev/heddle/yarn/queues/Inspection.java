@@ -60,7 +60,7 @@ public record Inspection(List<String> queues, List<Problem> problems) {
         Kind kind = queueKindOf(file)
                 .orElseThrow(() -> new ConfigException(
                         Location.of(file), "this is not a queue file. Name a Fair or a Capacity file."));
-        return QueueSource.read(site, kind, file.getFileName().toString());
+        return QueueSource.read(site, kind, file.toAbsolutePath().toString());
     }
 
     public boolean ok() {

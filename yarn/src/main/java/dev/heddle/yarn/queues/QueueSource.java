@@ -75,7 +75,8 @@ public record QueueSource(Kind kind, String file, String text, Map<String, Strin
      * @throws ConfigException with every problem, warnings included, if any is an error
      */
     public CompiledQueues compile(Settings settings) {
-        return compile(settings, other -> Optional.ofNullable(includes.get(nameOf(other, settings))));
+        Map<String, String> byPath = withFullPaths(settings).includes;
+        return compile(settings, other -> Optional.ofNullable(byPath.get(fullPath(other))));
     }
 
     /**
@@ -87,6 +88,17 @@ public record QueueSource(Kind kind, String file, String text, Map<String, Strin
             throw settings.text(ALLOCATION_FILE, FAIR_FILE).invalid("no such file. Create it, or correct the path.");
         }
         return this;
+    }
+
+    /** The same, for a manager whose configuration is in another folder. */
+    public QueueSource withFullPaths(Settings settings) {
+        Map<String, String> byPath = new HashMap<>();
+        includes.forEach((name, content) -> byPath.put(fullPath(settings.dir().resolve(name)), content));
+        return new QueueSource(kind, fullPath(settings.dir().resolve(file)), text, byPath);
+    }
+
+    private static String fullPath(Path file) {
+        return file.toAbsolutePath().normalize().toString();
     }
 
     private boolean isMissing(Settings settings) {

@@ -1,0 +1,111 @@
+package dev.heddle.scheduler;
+
+import dev.heddle.scheduler.queue.QueuePlan;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** Fills a new scheduler from a {@link Sketch}, and plays it forward to a {@link Forecast}. */
+final class Rehearsal {
+    /** A round that marks victims decides nothing, and neither does one in which a wait begins. */
+    private static final int QUIET_ROUNDS = 3;
+
+    private final Scheduler scheduler;
+    private final Map<String, Applicant> applicants = new LinkedHashMap<>();
+    private final Map<Applicant, Integer> started = new HashMap<>();
+    private final Map<Applicant, Integer> preempted = new HashMap<>();
+
+    Rehearsal(Scheduler scheduler, Sketch sketch) {
+        this.scheduler = scheduler;
+        scheduler.definePartitions(sketch.partitions());
+        sketch.applicants()
+                .forEach(each -> applicants.put(
+                        each.terms().id(), scheduler.restore(each.queue(), each.terms(), each.admitted())));
+        sketch.machines().forEach(this::add);
+        scheduler.advanceTo(0);
+        for (Sketch.OfApplicant each : sketch.applicants()) {
+            Applicant applicant =
+                    Objects.requireNonNull(applicants.get(each.terms().id()));
+            if (each.masterWaits()) {
+                scheduler.beginAttempt(applicant, Set.of());
+            }
+            scheduler.ask(applicant, each.asks(), each.blacklist(), List.of());
+        }
+    }
+
+    private void add(Sketch.OfMachine copy) {
+        Machine machine = scheduler.machines().add(copy.name(), copy.host(), copy.rack());
+        if (copy.open()) {
+            scheduler.machines().open(machine, copy.partition(), copy.capacity(), copy.attributes());
+        }
+        for (Sketch.OfGrant grant : copy.grants()) {
+            Applicant owner = applicants.get(grant.applicant());
+            if (owner != null) {
+                scheduler.advanceTo(-grant.ageMillis());
+                scheduler.adopt(owner, machine, grant.partition(), grant.facts());
+            }
+        }
+    }
+
+    Forecast play(QueuePlan plan, BooleanSupplier goOn) {
+        scheduler.replacePlan(plan);
+        round(0);
+        long now = longestTimeout().toMillis();
+        int quiet = 0;
+        while (quiet < QUIET_ROUNDS && goOn.getAsBoolean()) {
+            now += plan.tuning().preemption().grace().toMillis() + Parking.RETRY_MILLIS;
+            quiet = round(now) ? 0 : quiet + 1;
+        }
+        Map<String, Forecast.Outcome> outcomes = new LinkedHashMap<>();
+        applicants.forEach((id, applicant) -> outcomes.put(
+                id,
+                new Forecast.Outcome(
+                        started.getOrDefault(applicant, 0),
+                        preempted.getOrDefault(applicant, 0),
+                        applicant.allAsks().mapToLong(Ask::count).sum(),
+                        applicant.isWaiting() ? scheduler.why(applicant) : List.of())));
+        return new Forecast(scheduler.queues(), outcomes, quiet == QUIET_ROUNDS);
+    }
+
+    private Duration longestTimeout() {
+        return scheduler
+                .queues()
+                .flattened()
+                .map(queue -> queue.spec().preemption())
+                .flatMap(rules -> Stream.concat(
+                        Stream.ofNullable(rules.guaranteeTimeout()), Stream.ofNullable(rules.fairShareTimeout())))
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
+    /** Says whether any container started or was preempted. */
+    private boolean round(long now) {
+        scheduler.advanceTo(now);
+        boolean granted = count(scheduler.pass());
+        boolean taken = count(scheduler.tick());
+        return count(scheduler.pass()) || granted || taken;
+    }
+
+    private boolean count(List<Decision> decisions) {
+        boolean any = false;
+        for (Decision decision : decisions) {
+            if (decision instanceof Decision.Granted granted) {
+                scheduler.delivered(granted.grant());
+                started.merge(granted.grant().applicant(), 1, Integer::sum);
+                any = true;
+            } else if (decision instanceof Decision.Preempt preempt) {
+                scheduler.release(preempt.victim());
+                preempted.merge(preempt.victim().applicant(), 1, Integer::sum);
+                any = true;
+            }
+        }
+        return any;
+    }
+}
