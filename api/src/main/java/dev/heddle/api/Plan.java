@@ -31,7 +31,7 @@ public record Plan(List<Queue> queues, List<Application> applications, List<Stri
     /**
      * Counts of containers, if none ends by itself.
      *
-     * @param reason why those that wait do; null if none does
+     * @param reason why some wait, or the application fails; null if neither is so
      */
-    public record Fate(int start, int preempted, long waiting, Why.@Nullable Reason reason) {}
+    public record Fate(int start, int preempted, long waiting, boolean fails, Why.@Nullable Reason reason) {}
 }

@@ -61,6 +61,12 @@ final class PackCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         PackingTrial trial = new PackingTrial(GpuNode.read(nodes), Pod.read(pods));
+        long hopeless = trial.hopelessPods();
+        if (hopeless > 0) {
+            Terminal.ERR.println(
+                    "Warning: %,d of the pods fit on no node even when it is empty. Check their sizes and GPU models."
+                            .formatted(hopeless));
+        }
         Workers workers = parallel ? AllCores.WORKERS : Workers.NONE;
         List<Double> results = new ArrayList<>();
         try (Progress progress = new Progress(Terminal.ERR)) {

@@ -88,7 +88,7 @@ final class PlanCommand extends Report<Plan> {
                     application.queue(),
                     count(after.start(), before.start()),
                     count(after.preempted(), before.preempted()),
-                    after.waiting(),
+                    after.fails() ? "fails" : after.waiting(),
                     reason == null ? "" : reason.message());
         }
         table.printTo(out);

@@ -7,6 +7,7 @@ import dev.heddle.cluster.model.NodeState;
 import dev.heddle.scheduler.Scheduler;
 import dev.heddle.scheduler.reason.RefusedException;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -54,13 +55,15 @@ final class Overrides {
                                 .formatted(name, partition));
             }
         });
-        if (!changed.partitions().equals(settings.partitions())) {
+        boolean relabelled = !changed.partitions().equals(settings.partitions());
+        if (relabelled) {
             scheduler.definePartitions(changed.partitions());
         }
+        Set<String> hosts = changed.hostsChangedSince(settings);
         settings = changed;
         turn.store(changed);
         for (Node node : roll.all()) {
-            if (resolve(node) && !node.state.gone()) {
+            if ((relabelled || hosts.contains(node.id.host())) && resolve(node) && !node.state.gone()) {
                 nodes.align(node);
                 review(node);
                 nodes.publish(node);

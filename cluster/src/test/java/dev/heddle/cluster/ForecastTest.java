@@ -6,6 +6,7 @@ import static dev.heddle.cluster.scenario.Given.queue;
 import static dev.heddle.cluster.scenario.Given.size;
 import static dev.heddle.cluster.scenario.Job.job;
 import static dev.heddle.cluster.scenario.Scenario.scenario;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -73,5 +74,22 @@ class ForecastTest {
                 .contains("queue-maximum");
         assertThatThrownBy(() -> forecast(cluster, queue("other")))
                 .hasMessageContaining("root.one has 2 application(s)");
+    }
+
+    @Test
+    void aGangFailsOnlyIfTheFileMakesItImpossible() {
+        Scenario cluster = scenario().queues(queue("a"), queue("b")).nodes(1, size(8, 8));
+        cluster.submit("a", containers(6, gib(1)));
+        App gang = cluster.submit(job("b", containers(4, gib(1))).master(gib(1)).tags("heddle.gang=4"));
+        cluster.advance(ofSeconds(100));
+        Preemption slow = new Preemption(ofHours(1), null, 0.5, false, true, true, null, 1, 1);
+
+        assertThat(of(gang, forecast(cluster, queue("a").preemption(slow), queue("b")))
+                        .reasons())
+                .contains(new Reason.GangForming(4, 4, 1, 500));
+        Forecast.Outcome capped =
+                of(gang, forecast(cluster, queue("a"), queue("b").atMost(25)));
+        assertThat(capped.fails()).isTrue();
+        assertThat(capped.reasons()).extracting(Reason::code).containsExactly("gang-impossible");
     }
 }

@@ -124,7 +124,8 @@ final class Tenure implements AutoCloseable {
                 journal));
         masterTokens = new MasterTokens(keys.masters(), masters::isLive);
         agentTokens = new AgentTokens(keys.nodes(), keys.containers(), run.clusterTimestamp(), rules.grantExpiry());
-        pace = new Pace(rules.heartbeat(), rules.nodeExpiry());
+        pace = new Pace(
+                rules.heartbeat(), rules.nodeExpiry(), Runtime.getRuntime().availableProcessors());
         drains = new Drains(HostLists.atStart(host.site()), stored.census(), writer, published);
         queues = new QueueKeeper(queueFile, host.site().dir(), rules.types(), writer);
 

@@ -33,9 +33,11 @@ final class Ticker implements Runnable {
     public void run() {
         long nanos = System.nanoTime();
         long busyNanos = writer.busyNanos();
-        pace.adjust(Math.max(
-                (double) (busyNanos - lastBusyNanos) / Math.max(1, nanos - lastNanos),
-                backlog.getAsInt() / FULL_BACKLOG));
+        pace.adjust(
+                Math.max(
+                        (double) (busyNanos - lastBusyNanos) / Math.max(1, nanos - lastNanos),
+                        backlog.getAsInt() / FULL_BACKLOG),
+                nodes.count());
         lastNanos = nanos;
         lastBusyNanos = busyNanos;
         Command tick = new Command.Tick(nodes.silentFor(pace.silenceMillis(), Threads.steadyMillis()));

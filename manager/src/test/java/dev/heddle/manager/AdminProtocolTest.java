@@ -235,4 +235,19 @@ class AdminProtocolTest {
         assertThat(busy.register(site).getNodeAction()).isEqualTo(NodeAction.NORMAL);
         assertThat(site.operations().node("127.0.0.2:1").state()).isEqualTo(NodeView.State.DRAINING);
     }
+
+    @Test
+    void aBusyQueueThatLeavesAFairFileStaysAsOneMadeOnDemand() throws Exception {
+        site = new Site(folder)
+                .queues("<queue name='a'/>")
+                .set("yarn.scheduler.fair.allow-undeclared-pools=true")
+                .start();
+        new FakeNode("127.0.0.2").register(site);
+        FakeMaster master = new FakeMaster(site, site.submit("a")).register();
+        master.ask(1, 1024);
+        Files.writeString(folder.resolve("fair-scheduler.xml"), "<allocations><queue name='b'/></allocations>");
+        refreshQueues();
+        assertThat(site.leaves()).contains("root.a", "root.b");
+        assertThat(site.operations().queues().used().memoryMb()).isEqualTo(1024);
+    }
 }

@@ -50,7 +50,7 @@ class PlanTest {
                 .containsExactly("root.b");
         assertThat(plan.applications()).singleElement().satisfies(application -> {
             assertThat(application.before().reason().code()).isEqualTo("queue-maximum");
-            assertThat(application.after()).isEqualTo(new Plan.Fate(1, 0, 0, null));
+            assertThat(application.after()).isEqualTo(new Plan.Fate(1, 0, 0, false, null));
         });
         assertThat(master.poll().getAllocatedContainers()).isEmpty();
         assertThat(site.leaves()).doesNotContain("root.b");

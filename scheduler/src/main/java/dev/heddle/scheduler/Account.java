@@ -31,6 +31,10 @@ final class Account extends Contender {
     final RankedSet<Contender> ranking = new RankedSet<>();
 
     final Set<Seat> seats = new LinkedHashSet<>();
+
+    /** The children that have seats below them. With many labels, that is few of them. */
+    final Set<Account> busyChildren = new LinkedHashSet<>();
+
     final Tenancy tenancy = new Tenancy(this);
 
     /** The sizes of the masters that a leaf has admitted, placed or not. */
@@ -90,9 +94,22 @@ final class Account extends Contender {
     }
 
     Stream<Seat> seatsBelow() {
-        return seatCount == 0
-                ? Stream.of()
-                : Stream.concat(seats.stream(), children().stream().flatMap(Account::seatsBelow));
+        return Stream.concat(seats.stream(), busyChildren.stream().flatMap(Account::seatsBelow));
+    }
+
+    /** Counts a seat that comes or goes, here and above. */
+    void countSeat(int change) {
+        seatCount += change;
+        if (above != null) {
+            if (seatCount == 0) {
+                above.busyChildren.remove(this);
+                queue.labelsInUse.remove(partition.name);
+            } else {
+                above.busyChildren.add(this);
+                queue.labelsInUse.add(partition.name);
+            }
+            above.countSeat(change);
+        }
     }
 
     double guaranteedShare() {

@@ -21,13 +21,11 @@ final class Entitlements {
 
     private static Resources gatherDemand(Account account) {
         Resources demand = Resources.NONE;
-        if (account.seatCount > 0) {
-            for (Account child : account.children()) {
-                demand = demand.plus(gatherDemand(child));
-            }
-            for (Seat seat : account.seats) {
-                demand = demand.plus(demandOf(seat));
-            }
+        for (Account child : account.busyChildren) {
+            demand = demand.plus(gatherDemand(child));
+        }
+        for (Seat seat : account.seats) {
+            demand = demand.plus(demandOf(seat));
         }
         // Scaling, not clipping, keeps the demand's proportions.
         account.demand = demand.times(1 / Math.max(1, demand.dominantShareOf(account.maximum)))
@@ -45,8 +43,7 @@ final class Entitlements {
             return;
         }
         Resources measure = account.partition.measure;
-        List<Account> children =
-                account.children().stream().filter(child -> child.seatCount > 0).toList();
+        List<Account> children = List.copyOf(account.busyChildren);
         List<Resources> parts = Division.divide(
                 room,
                 children.stream()

@@ -19,8 +19,8 @@ import java.util.function.BooleanSupplier;
 public record Forecast(QueueStatus queues, Map<String, Outcome> outcomes, boolean settled) {
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
-    /** One application's containers, its master's included, and why some still wait. */
-    public record Outcome(int started, int preempted, long waiting, List<Reason> reasons) {}
+    /** One application's containers, its master's included, and why some still wait or it fails. */
+    public record Outcome(int started, int preempted, long waiting, boolean fails, List<Reason> reasons) {}
 
     /**
      * Works it out.

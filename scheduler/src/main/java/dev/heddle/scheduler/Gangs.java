@@ -33,13 +33,17 @@ final class Gangs {
     static final class Formation {
         private final Applicant applicant;
         private final Gang gang;
-        private final long beganAt;
+
         private final List<Grant> held = new ArrayList<>();
 
         /** What its first containers need, once its master has asked for enough; else empty. */
         private Map<Resources, Long> needs = Map.of();
 
         private long askedAt;
+
+        /** Only a {@link Rehearsal} moves it. */
+        long beganAt;
+
         private boolean hoards;
 
         /** After a try that failed it waits for the next tick, since each try costs as much as the gang is large. */

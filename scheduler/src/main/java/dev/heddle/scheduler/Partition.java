@@ -52,11 +52,6 @@ final class Partition {
         return total().less(occupied.value());
     }
 
-    boolean isUsedBy(Queue queue) {
-        Account account = accounts.get(queue);
-        return account != null && account.seatCount > 0;
-    }
-
     /** The queue's books. The guests have one account for everybody. */
     Account account(Queue queue) {
         if (queue.parent == null || root.queue.spec.isLeaf()) {

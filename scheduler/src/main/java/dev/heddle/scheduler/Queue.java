@@ -3,6 +3,7 @@ package dev.heddle.scheduler;
 import dev.heddle.scheduler.queue.QueueSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,6 +27,9 @@ final class Queue {
     final NavigableSet<Applicant> waiting = new TreeSet<>(Applicant.BY_TURN);
 
     final Map<String, Integer> runningByUser = new HashMap<>();
+
+    /** The partitions in which it, or a queue below it, has applications. */
+    final Set<String> labelsInUse = new HashSet<>();
 
     final Spell waitingSpell = new Spell();
 

@@ -43,7 +43,7 @@ final class QueueReport {
                 .filter(partition -> partition.name.isEmpty()
                         || queue.parent == null
                         || queue.spec.shares().containsKey(partition.name)
-                        || partition.isUsedBy(queue))
+                        || queue.labelsInUse.contains(partition.name))
                 .map(partition -> usage(queue, partition, children))
                 .toList();
         return new QueueStatus(

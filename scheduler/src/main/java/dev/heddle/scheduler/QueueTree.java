@@ -35,7 +35,7 @@ final class QueueTree {
         this.conditions = conditions;
         this.onRemoval = onRemoval;
         root = add(conditions.plan.root(), null, false);
-        adopt(root, conditions.plan.root());
+        adopt(root, conditions.plan.root(), Set.of());
     }
 
     /** The full path that a name stands for, whether or not the queue exists. */
@@ -93,12 +93,13 @@ final class QueueTree {
     }
 
     /** Refuses a plan that would leave applications without their queue. */
-    void check(QueueSpec newRoot) {
-        check(root, newRoot);
+    void check(QueueSpec newRoot, Set<Queue> busy) {
+        check(root, newRoot, busy);
     }
 
-    void replace(QueueSpec newRoot) {
-        adopt(root, newRoot);
+    /** Applications are out of their queues meanwhile, so it must be told which are {@code busy}. */
+    void replace(QueueSpec newRoot, Set<Queue> busy) {
+        adopt(root, newRoot, busy);
     }
 
     /** Removes the queue, and those above it, as far as they were made on demand and are unused. */
@@ -169,23 +170,23 @@ final class QueueTree {
                         : new QueueSpec.OnDemand(rule.leaf(), template, rule.depth() - 1, rule.maxChildren()));
     }
 
-    /** What becomes of each child: the plan's queue of its name, or else the template, if it was made on demand. */
-    private static Map<String, QueueSpec> successors(Queue queue, QueueSpec spec) {
+    /** What becomes of each child: the plan's queue of its name, or else the template, if it was made on demand or is busy. */
+    private static Map<String, QueueSpec> successors(Queue queue, QueueSpec spec, Set<Queue> busy) {
         Map<String, QueueSpec> successors = new LinkedHashMap<>();
         spec.children().forEach(child -> successors.put(child.name(), child));
         queue.children.forEach((name, child) -> {
-            if (child.madeOnDemand || child.applications > 0) {
+            if (child.madeOnDemand || busy.contains(child)) {
                 successors.computeIfAbsent(name, key -> fromTemplate(spec, name, child.spec.isLeaf()));
             }
         });
         return successors;
     }
 
-    private static void check(Queue queue, QueueSpec spec) {
-        Map<String, QueueSpec> successors = successors(queue, spec);
+    private static void check(Queue queue, QueueSpec spec, Set<Queue> busy) {
+        Map<String, QueueSpec> successors = successors(queue, spec, busy);
         queue.children.forEach((name, child) -> {
             QueueSpec successor = successors.get(name);
-            if (child.applications > 0) {
+            if (busy.contains(child)) {
                 if (successor == null || successor.isLeaf() != child.spec.isLeaf()) {
                     throw new RefusedException(
                             RefusedException.Code.CONFLICT,
@@ -197,13 +198,13 @@ final class QueueTree {
                                                     ? "removed"
                                                     : "turned into a " + (successor.isLeaf() ? "leaf" : "parent")));
                 }
-                check(child, successor);
+                check(child, successor, busy);
             }
         });
     }
 
-    private void adopt(Queue queue, QueueSpec spec) {
-        Map<String, QueueSpec> successors = successors(queue, spec);
+    private void adopt(Queue queue, QueueSpec spec, Set<Queue> busy) {
+        Map<String, QueueSpec> successors = successors(queue, spec, busy);
         Set<String> configured = spec.children().stream().map(QueueSpec::name).collect(Collectors.toSet());
         queue.spec = spec;
         for (Queue child : List.copyOf(queue.children.values())) {
@@ -215,7 +216,7 @@ final class QueueTree {
             Queue child = queue.children.get(name);
             child = child != null ? child : add(successor, queue, false);
             child.madeOnDemand = !configured.contains(name);
-            adopt(child, successor);
+            adopt(child, successor, busy);
         });
     }
 

@@ -1,6 +1,7 @@
 package dev.heddle.scheduler;
 
 import dev.heddle.scheduler.queue.QueuePlan;
+import dev.heddle.scheduler.reason.Reason;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,6 +22,8 @@ final class Rehearsal {
     private final Map<String, Applicant> applicants = new LinkedHashMap<>();
     private final Map<Applicant, Integer> started = new HashMap<>();
     private final Map<Applicant, Integer> preempted = new HashMap<>();
+    private final Map<Applicant, Reason> failed = new HashMap<>();
+    private final Map<Applicant, Long> gangAges = new HashMap<>();
 
     Rehearsal(Scheduler scheduler, Sketch sketch) {
         this.scheduler = scheduler;
@@ -33,6 +36,9 @@ final class Rehearsal {
         for (Sketch.OfApplicant each : sketch.applicants()) {
             Applicant applicant =
                     Objects.requireNonNull(applicants.get(each.terms().id()));
+            if (each.terms().gang() != null) {
+                gangAges.put(applicant, each.gangAgeMillis());
+            }
             if (each.masterWaits()) {
                 scheduler.beginAttempt(applicant, Set.of());
             }
@@ -64,14 +70,18 @@ final class Rehearsal {
             quiet = round(now) ? 0 : quiet + 1;
         }
         Map<String, Forecast.Outcome> outcomes = new LinkedHashMap<>();
-        applicants.forEach((id, applicant) -> outcomes.put(
-                id,
-                new Forecast.Outcome(
-                        started.getOrDefault(applicant, 0),
-                        preempted.getOrDefault(applicant, 0),
-                        applicant.allAsks().mapToLong(Ask::count).sum(),
-                        applicant.isWaiting() ? scheduler.why(applicant) : List.of())));
+        applicants.forEach((id, applicant) -> outcomes.put(id, outcome(applicant)));
         return new Forecast(scheduler.queues(), outcomes, quiet == QUIET_ROUNDS);
+    }
+
+    private Forecast.Outcome outcome(Applicant applicant) {
+        Reason failure = failed.get(applicant);
+        return new Forecast.Outcome(
+                started.getOrDefault(applicant, 0),
+                preempted.getOrDefault(applicant, 0),
+                applicant.allAsks().mapToLong(Ask::count).sum(),
+                failure != null,
+                failure != null ? List.of(failure) : applicant.isWaiting() ? scheduler.why(applicant) : List.of());
     }
 
     private Duration longestTimeout() {
@@ -85,9 +95,15 @@ final class Rehearsal {
                 .orElse(Duration.ZERO);
     }
 
-    /** Says whether any container started or was preempted. */
+    /** Says whether anything happened. */
     private boolean round(long now) {
         scheduler.advanceTo(now);
+        // With no container ending, every gang that waits would time out. That would say nothing about the plan.
+        gangAges.forEach((applicant, age) -> {
+            if (applicant.formation != null) {
+                applicant.formation.beganAt = now - age;
+            }
+        });
         boolean granted = count(scheduler.pass());
         boolean taken = count(scheduler.tick());
         return count(scheduler.pass()) || granted || taken;
@@ -100,12 +116,25 @@ final class Rehearsal {
                 scheduler.delivered(granted.grant());
                 started.merge(granted.grant().applicant(), 1, Integer::sum);
                 any = true;
-            } else if (decision instanceof Decision.Preempt preempt) {
+            } else if (decision instanceof Decision.Preempt preempt
+                    && !failed.containsKey(preempt.victim().applicant())) {
                 scheduler.release(preempt.victim());
                 preempted.merge(preempt.victim().applicant(), 1, Integer::sum);
+                any = true;
+            } else if (decision instanceof Decision.GangFailed failure && !failed.containsKey(failure.applicant())) {
+                fail(failure.applicant(), failure.reason());
                 any = true;
             }
         }
         return any;
+    }
+
+    private void fail(Applicant applicant, Reason reason) {
+        failed.put(applicant, reason);
+        scheduler.endAttempt(applicant);
+        if (applicant.masterGrant != null) {
+            scheduler.release(applicant.masterGrant);
+        }
+        scheduler.remove(applicant);
     }
 }

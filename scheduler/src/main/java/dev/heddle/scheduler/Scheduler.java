@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -108,10 +109,12 @@ public final class Scheduler {
     }
 
     public void replacePlan(QueuePlan plan) {
-        queues.check(plan.root());
+        Set<Queue> busy =
+                queues.root.subtree().filter(queue -> queue.applications > 0).collect(Collectors.toSet());
+        queues.check(plan.root(), busy);
         applicants.forEach(this::unseat);
         conditions.plan = plan;
-        queues.replace(plan.root());
+        queues.replace(plan.root(), busy);
         applicants.forEach(this::seat);
         for (Partition partition : partitions.all()) {
             partition.invalidate();

@@ -119,9 +119,7 @@ final class Seat extends Contender {
 
     private void countSeat(int change) {
         boolean wasActive = account.seatCount > 0;
-        for (Account at = account; at != null; at = at.above) {
-            at.seatCount += change;
-        }
+        account.countSeat(change);
         if (wasActive != account.seatCount > 0) {
             partition.invalidate();
         }

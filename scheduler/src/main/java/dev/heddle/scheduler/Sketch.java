@@ -58,6 +58,7 @@ public record Sketch(Map<String, Boolean> partitions, List<OfMachine> machines, 
             String queue,
             boolean admitted,
             boolean masterWaits,
+            long gangAgeMillis,
             List<AskRow> asks,
             List<String> blacklist) {
         /** Call it on the scheduler's thread. */
@@ -70,13 +71,14 @@ public record Sketch(Map<String, Boolean> partitions, List<OfMachine> machines, 
                             terms.name(),
                             applicant.priority,
                             terms.master(),
-                            terms.partition(),
+                            applicant.home.name,
                             applicant.admitted && applicant.formation == null ? null : terms.gang(),
                             terms.gpuShare(),
                             null),
                     applicant.queue.path,
                     applicant.admitted,
                     applicant.masterAsk != null && applicant.masterAsk.count() > 0,
+                    applicant.formation == null ? 0 : applicant.home.root.conditions.now - applicant.formation.beganAt,
                     applicant.asks.values().stream().flatMap(OfApplicant::rows).toList(),
                     List.copyOf(applicant.blacklist));
         }

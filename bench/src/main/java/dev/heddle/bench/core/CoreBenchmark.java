@@ -27,7 +27,7 @@ public class CoreBenchmark {
     private static final double FULL = 0.9;
 
     /** Nodes, queues and applications. */
-    @Param({"10000/400/2000", "1000/400/200"})
+    @Param({"10000/400/2000", "1000/400/200", "1000/400/2000", "10000/40/2000", "10000/400/200"})
     public String scale = "";
 
     @Param({"16", "1"})

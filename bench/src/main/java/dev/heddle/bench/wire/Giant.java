@@ -19,7 +19,7 @@ public final class Giant {
     private static final Load LOAD = Load.Standard.GIANT.load();
     private static final List<String> JAVA_OPTIONS =
             List.of("-Xms6g", "-Xmx6g", "-XX:+UseParallelGC", "-XX:+AlwaysPreTouch");
-    private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warm-up", 60));
+    private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warm-up", 120));
     private static final Duration MEASURED = Duration.ofSeconds(Long.getLong("time", 600));
     private static final Duration AFTERMATH = Duration.ofSeconds(45);
     private static final Duration BETWEEN_COMMANDS = Duration.ofSeconds(5);
@@ -39,8 +39,8 @@ public final class Giant {
             swarm.runUntilJoined(left -> {});
             LOAD.addApplicationsTo(swarm);
             swarm.runUntilJoined(left -> {});
-            swarm.run(WARM_UP);
             Giant giant = new Giant(manager, swarm);
+            giant.operate(WARM_UP);
             giant.steady();
             giant.crash();
             swarm.violations()
@@ -52,7 +52,8 @@ public final class Giant {
                 (heapWith(LOAD.connections()) - heapWith(1)) / (LOAD.connections() - 1));
     }
 
-    private void steady() throws IOException {
+    /** Runs the swarm, with an operator at work, and gives the longest that each command took. */
+    private Map<String, Double> operate(Duration time) {
         Operations operator = manager.operations();
         String application = operator.applications(
                         new ApplicationFilter(Set.of(), null, null), new PageRequest(null, 1))
@@ -66,11 +67,16 @@ public final class Giant {
                 "why", () -> operator.why(application),
                 "drain --cancel", () -> operator.cancelDrain(node)));
         Map<String, Double> slowest = new TreeMap<>();
-        swarm.restartMeasurement();
-        double cpuBefore = manager.cpuSeconds();
-        for (long end = System.nanoTime() + MEASURED.toNanos(); System.nanoTime() < end; swarm.run(BETWEEN_COMMANDS)) {
+        for (long end = System.nanoTime() + time.toNanos(); System.nanoTime() < end; swarm.run(BETWEEN_COMMANDS)) {
             commands.forEach((name, command) -> slowest.merge(name, secondsOf(command), Math::max));
         }
+        return slowest;
+    }
+
+    private void steady() throws IOException {
+        swarm.restartMeasurement();
+        double cpuBefore = manager.cpuSeconds();
+        Map<String, Double> slowest = operate(MEASURED);
         Measurement seen = swarm.measurement();
         System.out.printf(
                 "over %.0f s: %,.0f grants a second, and %,d in the worst; heartbeats at most %.1f s apart; %d nodes expired%n",

@@ -16,7 +16,9 @@ import java.util.stream.Stream;
 
 /** Runs standard loads against each contender in turn, and prints Heddle's figures over the better of stock's. */
 public final class SideBySide {
-    private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warm-up", 20));
+    /** Stock needs this long: after 15 s it runs at less than half of its speed. */
+    private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warm-up", 60));
+
     private static final Duration MEASURED = Duration.ofSeconds(Long.getLong("time", 15));
 
     private record Run(Measurement seen, double cpuSeconds, long liveHeapMib) {}

@@ -1,10 +1,16 @@
 package dev.heddle.cluster.model;
 
 import dev.heddle.cluster.id.AttemptKey;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The records that must be stored. Each replaces the earlier one with its id; recovery needs nothing else of the core's. */
@@ -122,6 +128,26 @@ public sealed interface Durable {
         public NodeSettings {
             partitions = Collections.unmodifiableSortedMap(new TreeMap<>(partitions));
             overrides = Collections.unmodifiableSortedMap(new TreeMap<>(overrides));
+        }
+
+        /** Walks both maps in their common order, since looking up each of many keys would hold up the writer. */
+        public Set<String> hostsChangedSince(NodeSettings earlier) {
+            Set<String> keys = new HashSet<>();
+            Deque<Map.Entry<String, NodeOverride>> old = new ArrayDeque<>(earlier.overrides.entrySet());
+            overrides.forEach((key, override) -> {
+                while (!old.isEmpty() && old.element().getKey().compareTo(key) < 0) {
+                    keys.add(old.remove().getKey());
+                }
+                if (old.isEmpty()
+                        || !old.element().getKey().equals(key)
+                        || !old.remove().getValue().equals(override)) {
+                    keys.add(key);
+                }
+            });
+            old.forEach(entry -> keys.add(entry.getKey()));
+            return keys.stream()
+                    .flatMap(key -> Stream.of(key, key.substring(0, Math.max(0, key.lastIndexOf(':')))))
+                    .collect(Collectors.toSet());
         }
     }
 

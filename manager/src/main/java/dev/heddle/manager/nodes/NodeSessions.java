@@ -17,6 +17,10 @@ public final class NodeSessions {
         return Optional.ofNullable(sessions.get(node));
     }
 
+    public int count() {
+        return sessions.size();
+    }
+
     public void end(NodeKey node) {
         sessions.remove(node);
     }

@@ -6,8 +6,8 @@ import dev.heddle.cluster.model.Durable.NodeSettings;
 import dev.heddle.cluster.model.NodeOverride;
 import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.Limits;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import org.apache.hadoop.yarn.proto.YarnProtos.NodeIdProto;
 
@@ -43,10 +43,11 @@ public final class Overrides {
 
     public static <T> NodeSettings edited(
             NodeSettings settings, Map<String, T> values, BiFunction<NodeOverride, T, NodeOverride> edit) {
-        Map<String, NodeOverride> overrides = new HashMap<>(settings.overrides());
-        values.forEach((key, value) ->
-                overrides.put(key, edit.apply(overrides.getOrDefault(key, NodeOverride.NONE), value)));
-        overrides.values().removeIf(NodeOverride.NONE::equals);
+        Map<String, NodeOverride> overrides = new TreeMap<>(settings.overrides());
+        values.forEach((key, value) -> {
+            overrides.put(key, edit.apply(overrides.getOrDefault(key, NodeOverride.NONE), value));
+            overrides.remove(key, NodeOverride.NONE);
+        });
         Limits.atMost(MAX_KEYS, overrides.size(), "nodes with settings of their own");
         return new NodeSettings(settings.partitions(), overrides);
     }

@@ -9,6 +9,7 @@ import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.queues.QueueFile;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Threads;
 import dev.heddle.manager.writer.Writer;
@@ -28,6 +29,7 @@ import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Works out what a queue file would do. The writer only hands over a copy, in small pages; the caller's thread does the rest. */
@@ -54,24 +56,46 @@ final class Planner {
             throw new RejectedExecutionException("Another plan is being worked out. Try again in a moment.");
         }
         try {
-            CompiledQueues proposed = active.queues()
-                    .compile(new QueueSource(
-                            QueueSource.Kind.valueOf(draft.kind().name()),
-                            draft.file(),
-                            draft.text(),
-                            draft.includes()));
-            QueuePlan inForce = active.queues().inForce();
+            QueueSource source = new QueueSource(
+                    QueueSource.Kind.valueOf(draft.kind().name()), draft.file(), draft.text(), draft.includes());
+            CompiledQueues proposed = active.queues().compile(source);
+            QueueFile inForce = active.queues().inForce();
+            QueuePlan present = inForce.compiled().plan();
             Sketch sketch = sketch(active);
-            Forecast after = forecast(sketch, inForce, proposed.plan());
-            Forecast before = forecast(sketch, inForce, inForce);
+            Forecast after = forecast(sketch, present, proposed.plan());
+            Forecast before = forecast(sketch, present, present);
             return new Plan(
                     queues(before, after),
                     applications(sketch, before, after),
-                    proposed.warnings().stream().map(Problem::toString).toList(),
+                    Stream.of(
+                                    proposed.warnings().stream().map(Problem::toString),
+                                    otherKind(source, inForce),
+                                    unknownLabels(sketch, after))
+                            .flatMap(Function.identity())
+                            .toList(),
                     before.settled() && after.settled());
         } finally {
             turn.release();
         }
+    }
+
+    private static Stream<String> otherKind(QueueSource proposed, QueueFile inForce) {
+        return proposed.kind() == inForce.source().kind()
+                ? Stream.of()
+                : Stream.of(
+                        "The manager reads no file of this kind now. To change over, name this kind's scheduler in yarn.resourcemanager.scheduler.class, and run yarn rmadmin -refreshQueues.");
+    }
+
+    private static Stream<String> unknownLabels(Sketch sketch, Forecast forecast) {
+        return forecast.queues()
+                .flattened()
+                .filter(queue -> queue.spec().isLeaf()
+                        && !queue.spec().defaultPartition().isEmpty()
+                        && !sketch.partitions().containsKey(queue.spec().defaultPartition()))
+                .map(queue ->
+                        "Queue %s would send its work to the label %s, which does not exist. Add the label, or correct the name."
+                                .formatted(
+                                        queue.path(), Problem.quote(queue.spec().defaultPartition())));
     }
 
     private static Sketch sketch(Active active) {
@@ -151,6 +175,7 @@ final class Planner {
                 outcome.started(),
                 outcome.preempted(),
                 outcome.waiting(),
+                outcome.fails(),
                 views.why(outcome.reasons()).reasons().stream().findFirst().orElse(null));
     }
 }

@@ -3,7 +3,6 @@ package dev.heddle.manager.queues;
 import dev.heddle.cluster.Command;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Writer;
-import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.yarn.config.ConfigException;
@@ -97,8 +96,8 @@ public final class QueueKeeper {
         }
     }
 
-    public QueuePlan inForce() {
-        return inForce.compiled().plan();
+    public QueueFile inForce() {
+        return inForce;
     }
 
     /** As an import would, with the site's settings as they are now. */

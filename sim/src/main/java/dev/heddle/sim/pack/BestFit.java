@@ -32,7 +32,7 @@ public final class BestFit implements Packer {
 
         boolean fits(Pod pod) {
             return pod.size().fitsIn(free)
-                    && (pod.models().isEmpty() || pod.models().contains(model))
+                    && pod.accepts(model)
                     && Arrays.stream(devices)
                                             .filter(part -> part >= pod.ofEachGpu())
                                             .count()

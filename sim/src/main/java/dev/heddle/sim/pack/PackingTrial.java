@@ -14,6 +14,15 @@ public record PackingTrial(List<GpuNode> nodes, List<Pod> pods) {
     private static final int DEMAND_PERCENT = 130;
     private static final int MAX_ARRIVALS = 1_000_000;
 
+    /** How many of the pods could not run even on an empty cluster. */
+    public long hopelessPods() {
+        List<GpuNode> kinds = nodes.stream().distinct().toList();
+        return pods.stream()
+                .filter(pod ->
+                        kinds.stream().noneMatch(node -> pod.size().fitsIn(node.size()) && pod.accepts(node.model())))
+                .count();
+    }
+
     /** The percentage of the GPUs that is allocated: its mean over the arrivals at which the demand rounds to 130%. */
     public double run(long seed, Function<List<GpuNode>, Packer> policy) {
         Random random = new Random(seed);

@@ -60,6 +60,10 @@ public record Pod(Resources size, List<String> models) {
         return size.get(GpuNode.GPU);
     }
 
+    boolean accepts(String model) {
+        return models.isEmpty() || models.contains(model);
+    }
+
     long ofEachGpu() {
         return Math.min(gpus(), Resources.WHOLE);
     }

@@ -56,7 +56,7 @@ public record Load(
                 2000,
                 numberedQueues(400),
                 millis(1000),
-                100,
+                130,
                 MIXED,
                 between(20_000, 40_000)));
 

@@ -40,7 +40,7 @@ public final class Row {
         String text = text(column);
         boolean comma = sheet.hasDecimalComma();
         if (!Sheet.isNumeric(text)) {
-            throw invalid(column, "not a number. Write one such as 12.5, with no unit.");
+            throw invalid(column, "not a number. Write it in digits, with no unit.");
         }
         if (text.indexOf(comma ? '.' : ',') >= 0
                 || text.indexOf(comma ? ',' : '.') != text.lastIndexOf(comma ? ',' : '.')) {

@@ -37,6 +37,7 @@ public final class Sheet {
     private static final String SEPARATORS = "\t;,| ";
 
     private static final int SAMPLED_LINES = 20;
+    private static final Pattern TOTAL = Pattern.compile("(?i)((grand |sub)?totals?|sum):?");
     private static final Pattern NUMERIC = Pattern.compile("[-+]?[.,]?\\d[\\d.,]*([eE][-+]?\\d+)?");
     /** Not {@code 1,234}, where the comma may mark thousands. */
     private static final Pattern DECIMAL_COMMA = Pattern.compile("(?![1-9]\\d{0,2},\\d{3}$)\\d+,\\d+([eE][-+]?\\d+)?");
@@ -164,6 +165,10 @@ public final class Sheet {
                         line,
                         "there are %d columns, where %d are expected. %s"
                                 .formatted(line.width(), width, layout.describe()));
+            }
+            if (line.number() == body.get(body.size() - 1).number()
+                    && line.cells().stream().anyMatch(TOTAL.asMatchPredicate())) {
+                throw refusal(line, "this looks like a row of totals. Remove it, or rename it if it is data.");
             }
             // Files that were joined end to end repeat their header.
             if (header == null || !line.cells().equals(header.cells())) {

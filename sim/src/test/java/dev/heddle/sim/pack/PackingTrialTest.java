@@ -84,6 +84,8 @@ class PackingTrialTest {
     void aListThatMakesNoSenseIsRefused() {
         assertThatThrownBy(() -> pods("a,1,1,1,500\nb,1,1,2,500\n"))
                 .hasMessageContainingAll("pods.csv:2", "only one GPU can be shared");
+        assertThatThrownBy(() -> pods("a,1,1,1,500\nTotal,1,1,1,500\n"))
+                .hasMessageContainingAll("pods.csv:2", "totals");
         assertThatThrownBy(() -> pods("a,1,1,0,0\n")).hasMessageContaining("no pod asks for a GPU");
     }
 }
