@@ -17,8 +17,6 @@ import java.util.concurrent.CompletableFuture;
 /** Heddle under the giant load: ten steady minutes with an operator at work, then a kill, and the cost of a connection. */
 public final class Giant {
     private static final Load LOAD = Load.Standard.GIANT.load();
-    private static final List<String> JAVA_OPTIONS =
-            List.of("-Xms6g", "-Xmx6g", "-XX:+UseParallelGC", "-XX:+AlwaysPreTouch");
     private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warm-up", 120));
     private static final Duration MEASURED = Duration.ofSeconds(Long.getLong("time", 600));
     private static final Duration AFTERMATH = Duration.ofSeconds(45);
@@ -33,7 +31,7 @@ public final class Giant {
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        try (ManagerProcess manager = new ManagerProcess(Contender.HEDDLE, LOAD.queues(), JAVA_OPTIONS);
+        try (ManagerProcess manager = new ManagerProcess(Contender.HEDDLE, LOAD.queues());
                 Swarm swarm = manager.swarm()) {
             LOAD.addNodesTo(swarm);
             swarm.runUntilJoined(left -> {});
@@ -129,7 +127,7 @@ public final class Giant {
     }
 
     private static long heapWith(int connections) throws IOException, InterruptedException {
-        try (ManagerProcess manager = new ManagerProcess(Contender.HEDDLE, LOAD.queues(), JAVA_OPTIONS);
+        try (ManagerProcess manager = new ManagerProcess(Contender.HEDDLE, LOAD.queues());
                 Swarm swarm = manager.swarm()) {
             swarm.addNodes(LOAD.connections(), LOAD.nodeSize(), connections, List.of());
             swarm.runUntilJoined(left -> {});
