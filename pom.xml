@@ -19,6 +19,7 @@
   <modules>
     <module>scheduler</module>
     <module>cluster</module>
+    <module>autoscale</module>
     <module>yarn</module>
     <module>store</module>
     <module>api</module>
@@ -48,6 +49,7 @@
       <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-bom</artifactId><version>${slf4j.version}</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-scheduler</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-cluster</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.heddle</groupId><artifactId>heddle-autoscale</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-yarn</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-store</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-api</artifactId><version>${project.version}</version></dependency>

@@ -9,6 +9,8 @@
   <dependencies>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-yarn</artifactId></dependency>
     <dependency><groupId>io.javalin</groupId><artifactId>javalin</artifactId></dependency>
+    <!-- Java 17 cannot give one thread the rights of a user. Loaded only where containers run as their users. -->
+    <dependency><groupId>net.java.dev.jna</groupId><artifactId>jna</artifactId><version>5.17.0</version></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
   </dependencies>
 </project>

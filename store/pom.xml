@@ -8,6 +8,7 @@
 
   <dependencies>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-cluster</artifactId></dependency>
+    <dependency><groupId>dev.heddle</groupId><artifactId>heddle-autoscale</artifactId></dependency>
     <dependency><groupId>org.jdbi</groupId><artifactId>jdbi3-core</artifactId><version>3.49.6</version></dependency>
     <dependency><groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>3.53.4.0</version></dependency>
     <dependency><groupId>org.apache.curator</groupId><artifactId>curator-framework</artifactId></dependency>

@@ -10,13 +10,17 @@ import dev.heddle.agent.files.DirectUserFiles;
 import dev.heddle.agent.files.Janitor;
 import dev.heddle.agent.files.UserFiles;
 import dev.heddle.agent.health.NodeHealth;
+import dev.heddle.agent.isolation.Gpus;
+import dev.heddle.agent.isolation.Isolation;
 import dev.heddle.agent.launch.NodeAddress;
 import dev.heddle.agent.launch.Workspaces;
 import dev.heddle.agent.logs.LocalLogs;
+import dev.heddle.agent.logs.LogBudget;
 import dev.heddle.agent.logs.LogKeeper;
-import dev.heddle.agent.memory.MemoryWatch;
+import dev.heddle.agent.meter.Meter;
 import dev.heddle.agent.process.DetachedLauncher;
 import dev.heddle.agent.process.Launcher;
+import dev.heddle.agent.protocol.Capacity;
 import dev.heddle.agent.protocol.ContainerEndpoint;
 import dev.heddle.agent.protocol.ContainerServer;
 import dev.heddle.agent.protocol.Conversation;
@@ -25,9 +29,12 @@ import dev.heddle.agent.protocol.ManagerLink;
 import dev.heddle.agent.protocol.Registration;
 import dev.heddle.agent.protocol.Tracker;
 import dev.heddle.agent.services.AuxiliaryServices;
+import dev.heddle.agent.services.LocalPaths;
 import dev.heddle.agent.state.Shelf;
 import dev.heddle.agent.state.StateFolder;
 import dev.heddle.agent.threads.Threads;
+import dev.heddle.agent.users.OwnersFiles;
+import dev.heddle.agent.users.Users;
 import dev.heddle.agent.web.NodeView;
 import dev.heddle.agent.web.WebServer;
 import dev.heddle.yarn.config.ConfigException;
@@ -38,6 +45,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
@@ -102,15 +110,23 @@ public final class Agent implements AutoCloseable {
         Shelf nodeShelf = state.shelf("node");
         Shelf applicationShelf = state.shelf("applications");
         LastRun lastRun = new LastRun(nodeShelf, !applicationShelf.isEmpty());
+        config.ports().warnings().forEach(LOG::warn);
         configureHadoop(hadoop);
-
         Disks disks = new Disks(config.disks(), Disks.Space::of);
-        UserFiles files = new DirectUserFiles(hadoop);
+        Optional<Users> users = config.isolation().users().map(Users::new);
+
+        UserFiles files = users.isPresent() ? new OwnersFiles(hadoop, users.get(), disks) : new DirectUserFiles(hadoop);
+        Gpus gpus = new Gpus(config.isolation().gpus(), config.capacity().gpus());
+        Capacity capacity = config.capacity().withGpus(gpus.count());
+        Isolation isolation = new Isolation(
+                config.isolation(),
+                new Isolation.Node(users, gpus, capacity.memoryMb(), capacity.cores(), disks.usableLocal()),
+                state.shelf("holdings"));
         LocalLogs localLogs = new LocalLogs(disks.allLog(), files);
         Duration deleteDelay = config.disks().deleteDelay();
         Janitor janitor = own(new Janitor(files));
         logs = own(new LogKeeper(config.logs(), deleteDelay, hadoop, localLogs, state.shelf("logs"), this::nodeId));
-        AuxiliaryServices services = startServices(hadoop, disks, state, lastRun);
+        AuxiliaryServices services = startServices(hadoop, new LocalPaths(disks, files), state, lastRun);
 
         Launcher launcher = new DetachedLauncher(state.subfolder("processes"), config.killGrace());
         Workspaces workspaces = new Workspaces(config.launch(), disks, files, address::join, services.metadata());
@@ -119,7 +135,7 @@ public final class Agent implements AutoCloseable {
         supervisor = own(new Supervisor(
                 state.shelf("containers"),
                 new Applications(applicationShelf, services, logs),
-                new Runner(workspaces, launcher, localLogs, disks),
+                new Runner(workspaces, isolation, launcher, localLogs, disks),
                 new Housekeeping(disks, files, cache, janitor, deleteDelay),
                 news::release));
 
@@ -138,16 +154,18 @@ public final class Agent implements AutoCloseable {
 
         supervisor.recover(lastRun.machineRestartedSince());
         logs.recover();
+        own(new LogBudget(config.logs(), disks.allLog(), localLogs, logs));
         keys.unpin(application -> !supervisor.applications().containsKey(application));
         lastRun.store();
 
         AtomicLong memoryMb = new AtomicLong(config.capacity().memoryMb());
-        NodeHealth health = own(new NodeHealth(disks, config.disks().checkInterval(), config.healthScripts()));
-        MemoryWatch memory = own(new MemoryWatch(
-                config.memoryPolicy(), config.measureInterval(), supervisor, () -> memoryMb.get() << 20));
-        Conversation.Subjects subjects = new Conversation.Subjects(supervisor, health, memory, logs);
+        NodeHealth health =
+                own(new NodeHealth(disks, config.disks().checkInterval(), config.healthScripts(), services.troubles()));
+        Meter meter =
+                own(new Meter(config.memoryPolicy(), config.measureInterval(), supervisor, () -> memoryMb.get() << 20));
+        Conversation.Subjects subjects = new Conversation.Subjects(supervisor, health, meter, logs);
         link = own(new ManagerLink(
-                new Conversation(node, config.capacity(), memoryMb, subjects, keys, registration),
+                new Conversation(node, capacity, memoryMb, subjects, keys, registration),
                 new Tracker(config.managers(), hadoop),
                 news));
         web.start(new NodeView(
@@ -163,14 +181,14 @@ public final class Agent implements AutoCloseable {
         ResourceUtils.resetResourceTypes(new Configuration(hadoop));
     }
 
-    private AuxiliaryServices startServices(Configuration site, Disks disks, StateFolder state, LastRun lastRun)
+    private AuxiliaryServices startServices(Configuration site, LocalPaths paths, StateFolder state, LastRun lastRun)
             throws IOException {
         Configuration hadoop = new Configuration(site);
         if ("0".equals(hadoop.getTrimmed(SHUFFLE_PORT))) {
             lastRun.neededPort(SHUFFLE_PORT).ifPresent(port -> hadoop.setInt(SHUFFLE_PORT, port));
         }
-        AuxiliaryServices services =
-                own(new AuxiliaryServices(config.services(), hadoop, disks, state.subfolder("services")));
+        AuxiliaryServices services = own(new AuxiliaryServices(
+                config.services(), hadoop, paths, state.subfolder("services"), lastRun.leftWork()));
         ByteString shuffle = services.metadata().getOrDefault("mapreduce_shuffle", ByteString.EMPTY);
         if (shuffle.size() >= Integer.BYTES) {
             lastRun.notePort(SHUFFLE_PORT, shuffle.asReadOnlyByteBuffer().getInt());

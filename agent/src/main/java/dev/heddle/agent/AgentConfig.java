@@ -2,9 +2,10 @@ package dev.heddle.agent;
 
 import dev.heddle.agent.disk.DiskConfig;
 import dev.heddle.agent.health.HealthScript;
+import dev.heddle.agent.isolation.IsolationConfig;
 import dev.heddle.agent.launch.LaunchConfig;
 import dev.heddle.agent.logs.LogConfig;
-import dev.heddle.agent.memory.MemoryPolicy;
+import dev.heddle.agent.meter.MemoryPolicy;
 import dev.heddle.agent.protocol.Capacity;
 import dev.heddle.agent.protocol.Tracker;
 import dev.heddle.agent.services.ServiceConfig;
@@ -30,6 +31,8 @@ public record AgentConfig(
         DiskConfig disks,
         long cacheTargetBytes,
         LaunchConfig launch,
+        IsolationConfig isolation,
+        FixedPorts ports,
         Duration killGrace,
         MemoryPolicy memoryPolicy,
         Duration measureInterval,
@@ -68,10 +71,13 @@ public record AgentConfig(
         Duration nodeInterval =
                 site.millis(AGENT + "resource-monitor.interval-ms", 3000).value();
         long usualMillis = nodeInterval.toMillis() > 0 ? nodeInterval.toMillis() : 3000;
+        Listening listening = Listening.read(site);
+        List<ServiceConfig> services = ServiceConfig.readAll(site);
+        IsolationConfig isolation = IsolationConfig.read(site);
         return new AgentConfig(
                 site.dataDir("agent"),
                 Tracker.Managers.read(site),
-                Listening.read(site),
+                listening,
                 Capacity.read(site),
                 DiskConfig.read(site),
                 (long) site.integer(AGENT + "localizer.cache.target-size-mb", 10_240)
@@ -79,15 +85,17 @@ public record AgentConfig(
                                 .value()
                         << 20,
                 LaunchConfig.read(site),
+                isolation,
+                FixedPorts.read(site, listening, services),
                 site.millis(AGENT + "sleep-delay-before-sigkill.ms", 250)
                         .atLeast(0)
                         .value(),
-                MemoryPolicy.read(site),
+                MemoryPolicy.read(site, isolation.limits().memoryEnforced()),
                 site.millis(AGENT + "container-monitor.interval-ms", usualMillis)
                         .atLeast(1)
                         .value(),
                 HealthScript.readAll(site),
-                ServiceConfig.readAll(site),
+                services,
                 LogConfig.read(site),
                 !supervised.isSet() || supervised.value());
     }

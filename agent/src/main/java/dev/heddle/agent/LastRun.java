@@ -42,6 +42,10 @@ final class LastRun {
         this.leftWork = leftWork;
     }
 
+    boolean leftWork() {
+        return leftWork;
+    }
+
     boolean machineRestartedSince() {
         return before.filter(run -> !run.text("boot").equals(now.text("boot"))).isPresent();
     }

@@ -28,7 +28,7 @@ class HealthTest extends NodeTest {
     }
 
     @Test
-    void aScriptTakesTheNodeOutByItsWordOrByHangingAndBringsItBack() throws Exception {
+    void aScriptTakesTheNodeOutByItsWordAloneAndBringsItBack() throws Exception {
         writeScript("echo fine; echo \"ERROR $1 is down\"");
         node.set("yarn.nodemanager.health-checker.script.path", node.path("check"))
                 .set("yarn.nodemanager.health-checker.script.opts", "eth0")
@@ -41,7 +41,7 @@ class HealthTest extends NodeTest {
         awaitHealth(true, "");
 
         writeScript("sleep 60 & echo $! > %s; wait".formatted(node.path("hung")));
-        awaitHealth(false, ".* did not end within 500 ms");
+        awaitHealth(true, ".* gave no verdict: .* did not end within 500 ms");
 
         writeScript("true");
         awaitHealth(true, "");

@@ -1,5 +1,7 @@
 package dev.heddle.agent;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -15,6 +17,7 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.ContainerManagementProtocol;
+import org.apache.hadoop.yarn.api.protocolrecords.ContainerUpdateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainerRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersResponse;
@@ -66,6 +69,8 @@ final class Master {
         String command;
         String nodeId = node.id().toString();
         int memoryMb = 1024;
+        int cores = 1;
+        String tag = "a-tag";
         int version;
         int keyId = node.manager.keyId;
         long manager = node.manager.identifier;
@@ -96,7 +101,7 @@ final class Master {
                     version,
                     nodeId,
                     user,
-                    Resource.newInstance(memoryMb, 1),
+                    Resource.newInstance(memoryMb, cores),
                     expiry,
                     keyId,
                     manager,
@@ -107,7 +112,7 @@ final class Master {
                     ContainerType.TASK,
                     ExecutionType.GUARANTEED,
                     42,
-                    Set.of("a-tag"));
+                    Set.of(tag));
             return Token.newInstance(grant.getBytes(), "ContainerToken", ScriptedManager.sign(grant, keyId), "");
         }
 
@@ -128,6 +133,14 @@ final class Master {
                 throw new AssertionError(reply.getFailedRequests().get(id).deSerialize());
             }
             return id;
+        }
+
+        void resize(int newMemoryMb) throws IOException, YarnException {
+            version++;
+            memoryMb = newMemoryMb;
+            assertThat(agent().updateContainer(ContainerUpdateRequest.newInstance(List.of(token())))
+                            .getFailedRequests())
+                    .isEmpty();
         }
 
         /** Why the agent would not start it, as a stock client sees that. */

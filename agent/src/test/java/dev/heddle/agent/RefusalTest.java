@@ -165,8 +165,6 @@ class RefusalTest extends NodeTest {
     void aRequestThatCannotBeRunAsAskedIsRefusedWithItsReason() throws Exception {
         Master.Launch variable = master.container("true");
         variable.environment.put("a.b", "1");
-        Master.Launch image = master.container("true");
-        image.environment.put("YARN_CONTAINER_RUNTIME_TYPE", "docker");
         Master.Launch link = master.container("true")
                 .with(
                         "lib/../../x",
@@ -181,7 +179,6 @@ class RefusalTest extends NodeTest {
         pattern.logs = LogAggregationContext.newInstance("(", "");
 
         assertThat(variable.refusal()).hasMessageContaining("'a.b' cannot name an environment variable");
-        assertThat(image.refusal()).hasMessageContaining("does not support YARN_CONTAINER_RUNTIME_TYPE=docker");
         assertThat(link.refusal()).hasMessageContaining("not a path inside the working folder");
         assertThat(tokens.refusal()).hasMessageContaining("credentials format");
         assertThat(huge.refusal()).hasMessageContaining("the limit is 16777216");

@@ -3,7 +3,7 @@ package dev.heddle.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.heddle.agent.memory.MemoryPolicy;
+import dev.heddle.agent.meter.MemoryPolicy;
 import dev.heddle.agent.process.Machine;
 import dev.heddle.agent.protocol.Capacity;
 import dev.heddle.yarn.config.ConfigException;
@@ -86,10 +86,10 @@ class StartUpTest extends NodeTest {
     @Test
     void aNewerFormatIsRefusedAndLeftAlone() throws Exception {
         Path format = Files.writeString(
-                Files.createDirectories(node.path("data/agent")).resolve("format"), "2\n");
+                Files.createDirectories(node.path("data/agent")).resolve("format"), "3\n");
 
-        assertRefused().hasMessageContaining("is of format 2, and this agent reads format 1");
-        assertThat(format).hasContent("2");
+        assertRefused().hasMessageContaining("is of format 3, and this agent reads format 2");
+        assertThat(format).hasContent("3");
     }
 
     @Test

@@ -39,6 +39,7 @@ final class TestNode implements AutoCloseable {
     private final Map<String, String> site = new LinkedHashMap<>();
     private final AtomicInteger applications = new AtomicInteger();
     private final List<Process> processes = new ArrayList<>();
+    private String tools = System.getenv("PATH");
     private @Nullable Agent agent;
 
     TestNode(Path dir) throws IOException {
@@ -70,6 +71,12 @@ final class TestNode implements AutoCloseable {
 
     TestNode set(String key, Object value) {
         site.put(key, value.toString());
+        return this;
+    }
+
+    /** For an agent in a process of its own. */
+    TestNode withTools(Path folder) {
+        tools = folder + ":" + tools;
         return this;
     }
 
@@ -115,6 +122,8 @@ final class TestNode implements AutoCloseable {
     Process launchProcess() throws IOException {
         settings();
         Process process = new ProcessBuilder(
+                        "env",
+                        "PATH=" + tools,
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
                         "-Xmx64m",

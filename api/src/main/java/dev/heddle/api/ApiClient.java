@@ -106,6 +106,18 @@ public final class ApiClient implements Operations {
     }
 
     @Override
+    public Usage usage(@Nullable String applicationId, int limit) {
+        return get("usage?limit=" + limit + parameter("application", applicationId), new TypeReference<Usage>() {});
+    }
+
+    @Override
+    public Advice advice(String name, @Nullable String user) {
+        return get(
+                "advice?name=" + URLEncoder.encode(name, UTF_8) + parameter("user", user),
+                new TypeReference<Advice>() {});
+    }
+
+    @Override
     public Plan plan(QueueDraft draft) {
         cluster();
         Manager manager = active;

@@ -31,6 +31,22 @@ public interface Operations {
 
     Why why(String applicationId);
 
+    /**
+     * What containers use now.
+     *
+     * @param applicationId null for all
+     * @param limit on the rows of each list
+     */
+    Usage usage(@Nullable String applicationId, int limit);
+
+    /**
+     * The size that a recurring job needs.
+     *
+     * @param name its tag, or the name or id of one of its runs
+     * @param user null if only one user has such a job
+     */
+    Advice advice(String name, @Nullable String user);
+
     /** Changes nothing. On a large cluster it may take most of a minute. */
     Plan plan(QueueDraft draft);
 

@@ -41,6 +41,8 @@ public final class Heddle {
             NodesCommand.class,
             DrainCommand.class,
             QueuesCommand.class,
+            TopCommand.class,
+            AdviseCommand.class,
             CheckCommand.class,
             PlanCommand.class,
             SimCommand.class);

@@ -71,6 +71,10 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--gang", description = "Start all the containers together, or none.")
     boolean gang;
 
+    @Option(names = "--image", paramLabel = "IMAGE", description = "Run the command in this Docker or OCI image.")
+    @Nullable
+    String image;
+
     @Option(names = "--queue", paramLabel = "QUEUE", description = "Default: the one that the cluster chooses.")
     String queue = YarnConfiguration.DEFAULT_QUEUE_NAME;
 
@@ -101,7 +105,13 @@ final class RunCommand implements Callable<Integer> {
         }
         Run.execute(
                 new RunRequest(
-                        command, count, new ContainerSize(memoryMb, cores, (long) Math.ceil(gpus)), tags, queue, title),
+                        command,
+                        count,
+                        new ContainerSize(memoryMb, cores, (long) Math.ceil(gpus)),
+                        image,
+                        tags,
+                        queue,
+                        title),
                 conf.settings().hadoop());
         return 0;
     }

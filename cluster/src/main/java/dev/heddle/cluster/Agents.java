@@ -157,6 +157,10 @@ final class Agents {
         Container container = containers.find(id);
         if (container != null && container.node == node) {
             containers.fire(container, ContainerLifecycle.Event.STARTED);
+            if (container.earlyResize != null) {
+                turn.emit(container.earlyResize);
+                container.earlyResize = null;
+            }
         } else {
             turn.emit(new Effect.StopContainer(node.id, id));
             cleanUpIfEnded(node, id.application());
@@ -168,6 +172,9 @@ final class Agents {
         if (container != null && container.node == node) {
             if (container.state != ContainerState.ENDED) {
                 quarantine.observe(container, exit);
+                if (exit.status() == Exit.PREEMPTED) {
+                    container.application.meter.countPreemption();
+                }
             }
             applications.endContainer(container, ContainerLifecycle.Event.EXITED, exit);
         } else if (!recovery.awaitsMaster(exit.container())) {

@@ -8,6 +8,7 @@ import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.scheduler.Applicant;
 import dev.heddle.scheduler.reason.Reason;
+import dev.heddle.scheduler.resource.Estimates;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -50,6 +51,8 @@ final class Application {
     Applicant applicant;
 
     List<Reason> reasons = List.of();
+    /** As given. Its applicant has those that are in force. */
+    Estimates estimates = Estimates.NONE;
 
     /** No grant of its can expire before this. */
     long grantsExpireAt = Long.MAX_VALUE;
@@ -96,6 +99,7 @@ final class Application {
                 applicant == null ? Resources.NONE : applicant.granted(),
                 applicant == null ? Resources.NONE : applicant.waiting(),
                 meter.read(now),
-                reasons);
+                reasons,
+                applicant == null ? Estimates.NONE : applicant.estimates());
     }
 }

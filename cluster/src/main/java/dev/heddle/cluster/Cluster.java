@@ -53,7 +53,7 @@ public final class Cluster {
         Attempts attempts = new Attempts(scheduler, containers, retries, publisher, turn);
         Applications applications =
                 new Applications(scheduler, roll, attempts, containers, retries, nodeRoll, publisher, turn);
-        decisions = new Decisions(applications, attempts, containers, config.types(), turn);
+        decisions = new Decisions(scheduler.resizer(), applications, attempts, containers, config.types(), turn);
         nodes = new Nodes(scheduler.machines(), nodeRoll, roll, applications, containers, config.types(), turn);
         census = new Census(nodeRoll, nodes, turn);
         overrides = new Overrides(settings, scheduler, nodeRoll, nodes, roll, turn);
@@ -183,6 +183,8 @@ public final class Cluster {
             masters.allocate(allocate);
         } else if (command instanceof Command.Collect collect) {
             masters.collect(collect.attempt());
+        } else if (command instanceof Command.Resize resize) {
+            masters.resize(resize);
         } else if (command instanceof Command.RegisterMaster register) {
             masters.register(register.attempt(), register.address());
         } else if (command instanceof Command.FinishMaster finish) {
@@ -237,12 +239,16 @@ public final class Cluster {
             requests.failAttempt(fail);
         } else if (command instanceof Command.Move move) {
             requests.move(move);
+            containers.recharge(roll.get(move.application()));
+        } else if (command instanceof Command.Estimate estimate) {
+            estimate(estimate);
         } else if (command instanceof Command.SetPriority change) {
             requests.setPriority(change);
         } else if (command instanceof Command.SetDeadline change) {
             requests.setDeadline(change);
         } else if (command instanceof Command.ReplaceQueues replace) {
             scheduler.replacePlan(replace.plan());
+            roll.live().forEach(containers::recharge);
             publishQueues();
         } else if (command instanceof Command.ChangeNodes change) {
             overrides.change(change.change());
@@ -253,6 +259,15 @@ public final class Cluster {
             return false;
         }
         return true;
+    }
+
+    private void estimate(Command.Estimate estimate) {
+        Application application = roll.findLive(estimate.application());
+        if (application != null) {
+            application.estimates = estimate.estimates();
+            containers.recharge(application);
+            publisher.changed(application);
+        }
     }
 
     private void grant() {

@@ -15,6 +15,7 @@ import dev.heddle.scheduler.ask.AskRow;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.scheduler.resource.Estimates;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,9 @@ public sealed interface Command {
      */
     record ChangeNodes(UnaryOperator<Durable.NodeSettings> change) implements Command {}
 
+    /** What an application's containers are thought to need. It counts in a queue that has opted in. */
+    record Estimate(ApplicationKey application, Estimates estimates) implements Command {}
+
     /** Takes a node out at once, as an exclude file does. */
     record Decommission(NodeKey node) implements Command {}
 
@@ -78,6 +82,10 @@ public sealed interface Command {
             List<ContainerKey> releases,
             List<String> blacklist,
             List<String> unblacklist)
+            implements Command {}
+
+    /** YARN's container update. A later {@link Effect.Delivery} brings the new size: an increase may have to wait for room. */
+    record Resize(AttemptKey attempt, ContainerKey container, int version, Resources size, boolean larger)
             implements Command {}
 
     /** The second half, after a {@link Settle}: empties the master's outbox into an {@link Effect.Delivery}. */

@@ -8,13 +8,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A container, from its grant until its master has heard of its end. */
 final class Container {
-    final ContainerInfo info;
+
     final Application application;
     final Node node;
     final Grant grant;
 
+    ContainerInfo info;
     ContainerState state;
     long deliveredAt;
+    /** A change of size that its agent may have missed, because it had not reported the container yet. */
+    Effect.@Nullable Resized earlyResize;
 
     /** Set when it ends. */
     @Nullable

@@ -44,7 +44,8 @@ final class Containers {
                 grant.tags(),
                 grant.devices(),
                 grant.isMaster(),
-                turn.wallMillis());
+                turn.wallMillis(),
+                0);
         return enter(new Container(info, attempt.application, node, grant, ContainerState.GRANTED));
     }
 
@@ -64,9 +65,37 @@ final class Containers {
                 reported.tags(),
                 reported.devices(),
                 master,
-                reported.createdMillis());
+                reported.createdMillis(),
+                reported.version());
+        if (info.version() > 0) {
+            scheduler.resizer().chargeInFull(grant);
+        }
         application.visited.set(node.number);
         return enter(new Container(info, application, node, grant, ContainerState.RUNNING));
+    }
+
+    /** Follows the new size of its grant. */
+    void resized(Container container) {
+        count(container, -1);
+        Effect.Resized news = new Effect.Resized(
+                container.info.resized(container.grant.size()),
+                container.info.size().fitsIn(container.grant.size()));
+        container.info = news.container();
+        count(container, 1);
+        container.application.outbox.resized.put(container, news);
+        container.earlyResize = container.state == ContainerState.RUNNING ? null : news;
+        turn.emit(news);
+    }
+
+    /** Charges the application by the estimates that it has been given, if its queue takes them now. */
+    void recharge(Application application) {
+        if (scheduler.resizer().estimate(application.applicant(), application.estimates)) {
+            application
+                    .containers
+                    .live()
+                    .forEach(container -> scheduler.resizer().recharge(container.grant));
+            application.useIsStale = true;
+        }
     }
 
     /** Fires an event that may end the container. The first end is the one that counts. */

@@ -5,6 +5,7 @@ import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.scheduler.Decision;
 import dev.heddle.scheduler.Grant;
+import dev.heddle.scheduler.Resizer;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import java.util.List;
 import java.util.Objects;
@@ -12,13 +13,21 @@ import java.util.Objects;
 /** Carries out what the scheduler has decided. */
 final class Decisions {
 
+    private final Resizer resizer;
     private final Applications applications;
     private final Attempts attempts;
     private final Containers containers;
     private final ResourceTypes types;
     private final Turn turn;
 
-    Decisions(Applications applications, Attempts attempts, Containers containers, ResourceTypes types, Turn turn) {
+    Decisions(
+            Resizer resizer,
+            Applications applications,
+            Attempts attempts,
+            Containers containers,
+            ResourceTypes types,
+            Turn turn) {
+        this.resizer = resizer;
 
         this.applications = applications;
         this.attempts = attempts;
@@ -47,6 +56,11 @@ final class Decisions {
     }
 
     private void grant(Grant grant) {
+        Grant grown = resizer.absorb(grant);
+        if (grown != null) {
+            containers.resized(Objects.requireNonNull(Container.of(grown)));
+            return;
+        }
         Application application = Objects.requireNonNull(grant.applicant().owner(Application.class));
         Container container = containers.create(application.attempt(), Node.of(grant.machine()), grant);
         if (grant.isMaster()) {

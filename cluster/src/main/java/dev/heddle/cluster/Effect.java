@@ -57,10 +57,14 @@ public sealed interface Effect {
             List<ContainerInfo> survivors,
             List<NodeStatus> changedNodes,
             List<ContainerInfo> toBePreempted,
+            List<Resized> resized,
             Resources headroom,
             int nodes,
             int priority)
             implements Effect {}
+
+    /** A container has another size, which its agent must learn from a new token. */
+    record Resized(ContainerInfo container, boolean larger) implements Effect {}
 
     /** For the node's outbox: kill the container. */
     record StopContainer(NodeKey node, ContainerKey container) implements Effect {}

@@ -143,6 +143,25 @@ final class Masters {
         decisions.carryOut(scheduler.ask(application.applicant(), call.asks(), call.blacklist(), call.unblacklist()));
     }
 
+    void resize(Command.Resize call) {
+        Application application = registered(call.attempt()).application;
+        Container container = containers.find(call.container());
+        if (container == null
+                || container.application != application
+                || container.state == ContainerState.GRANTED
+                || container.state == ContainerState.ENDED) {
+            throw new RefusedException(
+                    Code.UNKNOWN_CONTAINER, "%s has no live container %s.".formatted(call.attempt(), call.container()));
+        }
+        if (container.info.version() != call.version()) {
+            throw new RefusedException(
+                    Code.STALE_VERSION, "%s is at version %d.".formatted(call.container(), container.info.version()));
+        }
+        if (scheduler.resizer().resize(container.grant, call.size(), call.larger())) {
+            containers.resized(container);
+        }
+    }
+
     void collect(AttemptKey id) {
         Application application = registered(id).application;
         Applicant applicant = application.applicant();
@@ -156,6 +175,7 @@ final class Masters {
                 handOver(outbox.survivors),
                 changedNodes,
                 toBePreempted(applicant),
+                outbox.sendResizes(),
                 scheduler.headroom(applicant),
                 nodes.inTouch(),
                 applicant.priority()));

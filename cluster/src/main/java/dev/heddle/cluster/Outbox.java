@@ -1,9 +1,12 @@
 package dev.heddle.cluster;
 
 import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Exit;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,8 @@ final class Outbox {
     /** Of earlier attempts, found after it registered. */
     final List<Container> survivors = new ArrayList<>();
 
+    /** The latest change of each container's size. */
+    final Map<Container, Effect.Resized> resized = new LinkedHashMap<>(0);
     /** Ended containers; the first {@link #endsSent} were in the last delivery. */
     final List<Container> ended = new ArrayList<>();
 
@@ -30,6 +35,16 @@ final class Outbox {
 
     /** {@code node} is the one that keeps the exit, if any does. */
     record Orphan(Exit exit, @Nullable NodeKey node) {}
+
+    List<Effect.Resized> sendResizes() {
+        if (resized.isEmpty()) {
+            return List.of();
+        }
+        resized.keySet().removeIf(container -> container.state == ContainerState.ENDED);
+        List<Effect.Resized> sent = List.copyOf(resized.values());
+        resized.clear();
+        return sent;
+    }
 
     List<Exit> sendEnds() {
         if (ended.isEmpty() && orphans.isEmpty()) {

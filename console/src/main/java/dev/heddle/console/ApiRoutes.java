@@ -47,6 +47,12 @@ final class ApiRoutes {
         get(routes, "nodes", request -> operations.nodes(page(request)));
         get(routes, "nodes/{id}", request -> operations.node(request.pathParam("id")));
         get(routes, "queues", request -> operations.queues());
+        get(
+                routes,
+                "usage",
+                request -> operations.usage(
+                        request.queryParam("application"), page(request).limit()));
+        get(routes, "advice", request -> operations.advice(jobName(request), request.queryParam("user")));
         routes.post("/api/v1/plan", request -> reply(request, operations.plan(draft(request))));
         routes.post(
                 "/api/v1/applications/{id}/kill", request -> reply(request, operations.kill(request.pathParam("id"))));
@@ -79,6 +85,14 @@ final class ApiRoutes {
                     Code.BAD_REQUEST,
                     "limit is '%s', but must be a number from 1 to %d".formatted(limit, PageRequest.MAX_LIMIT));
         }
+    }
+
+    private static String jobName(Context request) {
+        String name = request.queryParam("name");
+        if (name == null || name.isBlank()) {
+            throw new ApiException(Code.BAD_REQUEST, "name is missing: give a job's name, its tag, or the id of a run");
+        }
+        return name;
     }
 
     private static QueueDraft draft(Context request) throws IOException {

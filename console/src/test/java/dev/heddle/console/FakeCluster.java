@@ -1,5 +1,6 @@
 package dev.heddle.console;
 
+import dev.heddle.api.Advice;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationDetail;
 import dev.heddle.api.ApplicationFilter;
@@ -16,6 +17,7 @@ import dev.heddle.api.Plan;
 import dev.heddle.api.QueueDraft;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
+import dev.heddle.api.Usage;
 import dev.heddle.api.Why;
 import java.time.Duration;
 import java.util.Comparator;
@@ -170,6 +172,16 @@ final class FakeCluster implements Operations {
                         0,
                         List.of(),
                         List.of())));
+    }
+
+    @Override
+    public Usage usage(String applicationId, int limit) {
+        throw new ApiException(ApiException.Code.NOT_FOUND, applicationId + " " + limit);
+    }
+
+    @Override
+    public Advice advice(String name, String user) {
+        throw new ApiException(ApiException.Code.NOT_FOUND, name + " " + user);
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.masters.MasterSessions;
+import dev.heddle.manager.masters.SizeUpdates;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.writer.Journal;
@@ -32,6 +33,7 @@ record Dispatcher(
         MasterSessions masters,
         NodeSessions nodes,
         Launcher launcher,
+        SizeUpdates updates,
         Sizes sizes)
         implements Consumer<Effect> {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
@@ -68,6 +70,8 @@ record Dispatcher(
             published.forget(forget.node());
         } else if (effect instanceof Effect.PublishQueues queues) {
             published.put(queues.root(), queues.largestContainer());
+        } else if (effect instanceof Effect.Resized resized) {
+            updates.tellAgent(resized);
         } else if (effect instanceof Effect.Alert alert) {
             LOG.warn("{}: {}", alert.code(), alert.message());
         }

@@ -2,6 +2,7 @@ package dev.heddle.manager;
 
 import dev.heddle.cluster.Cluster;
 import dev.heddle.cluster.ClusterConfig;
+import dev.heddle.cluster.Command;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.clients.ApplicationChanges;
 import dev.heddle.manager.clients.ApplicationQueries;
@@ -12,6 +13,7 @@ import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.masters.MasterService;
 import dev.heddle.manager.masters.MasterSessions;
+import dev.heddle.manager.masters.SizeUpdates;
 import dev.heddle.manager.nodes.Drains;
 import dev.heddle.manager.nodes.HostLists;
 import dev.heddle.manager.nodes.NodeSessions;
@@ -22,6 +24,10 @@ import dev.heddle.manager.operators.Active;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.queues.QueueFile;
 import dev.heddle.manager.queues.QueueKeeper;
+import dev.heddle.manager.usage.Readings;
+import dev.heddle.manager.usage.Sizer;
+import dev.heddle.manager.usage.UsageService;
+import dev.heddle.manager.usage.UsageViews;
 import dev.heddle.manager.writer.AllCores;
 import dev.heddle.manager.writer.Journal;
 import dev.heddle.manager.writer.Lane;
@@ -85,6 +91,9 @@ final class Tenure implements AutoCloseable {
     private final Pace pace;
     private final Drains drains;
     private final QueueKeeper queues;
+    private final SizeUpdates updates;
+    private final Readings readings = new Readings(nodes);
+    private final Sizer sizer;
     private final Port clientPort;
     private final Port masterPort;
     private final Port agentPort;
@@ -129,10 +138,13 @@ final class Tenure implements AutoCloseable {
         drains = new Drains(HostLists.atStart(host.site()), stored.census(), writer, published);
         queues = new QueueKeeper(queueFile, host.site().dir(), rules.types(), writer);
 
+        updates = new SizeUpdates(published, nodes, agentTokens, sizes, config.sendsIncreases());
+        sizer = new Sizer(writer, published, readings, stored.histories(), config.maxJobHistories());
+        UsageService usage = new UsageService(nodes, published, readings, sizer);
         Racks racks = new Racks(config.racks(), host.site().hadoop());
         TrackerService tracker = new TrackerService(writer, published, nodes, drains, racks, pace, agentTokens, sizes);
         MasterService masterService =
-                new MasterService(writer, journal, published, masters, masterTokens, agentTokens, sizes);
+                new MasterService(writer, journal, published, masters, masterTokens, agentTokens, updates, sizes);
         clientPort = host.ports()
                 .bind(host.addresses().clients(), List.of(clientService().protocol(Endpoint.Guard.OPEN)), null, parts);
         masterPort = host.ports()
@@ -142,7 +154,11 @@ final class Tenure implements AutoCloseable {
                         masterTokens,
                         parts);
         agentPort = host.ports()
-                .bind(host.addresses().agents(), List.of(tracker.protocol(Endpoint.Guard.OPEN)), null, parts);
+                .bind(
+                        host.addresses().agents(),
+                        List.of(tracker.protocol(Endpoint.Guard.OPEN), usage.protocol(Endpoint.Guard.OPEN)),
+                        null,
+                        parts);
     }
 
     private ClientService clientService() {
@@ -156,6 +172,7 @@ final class Tenure implements AutoCloseable {
                         published,
                         gatekeeper,
                         nodes,
+                        sizer,
                         host.config().tags(),
                         sizes,
                         run.clusterTimestamp()),
@@ -174,17 +191,26 @@ final class Tenure implements AutoCloseable {
                 masters,
                 nodes,
                 new Launcher.Papers(published, masterTokens, agentTokens, sizes)));
-        writer.start(new Dispatcher(journal, published, masters, nodes, launcher, sizes), host.onFault());
+        writer.start(new Dispatcher(journal, published, masters, nodes, launcher, updates, sizes), host.onFault());
         Writer.await(writer.submit(Lane.OWN, core -> core.recover(stored)));
+        List<Command.Estimate> estimates = stored.applications().stream()
+                .filter(application -> !application.state().ended())
+                .flatMap(application -> sizer.admit(application.submission(), application.submittedMillis()).stream())
+                .toList();
+        Writer.await(writer.submit(
+                Lane.OWN, core -> estimates.stream().map(core::apply).toList()));
         queues.catchUp(host.site(), host.config().pair().isPresent());
     }
 
     private void serve() {
         // One thread for each chore, so that a store or a disk that hangs cannot hold up the tick.
-        ScheduledExecutorService chores = Executors.newScheduledThreadPool(3, Threads.named("chore"));
+        ScheduledExecutorService chores = Executors.newScheduledThreadPool(4, Threads.named("chore"));
         parts.own(chores::shutdownNow);
         for (Runnable chore : List.<Runnable>of(
-                new Ticker(writer, nodes, pace, agentPort::backlog), queues::watch, () -> keys.roll(writer))) {
+                new Ticker(writer, nodes, pace, agentPort::backlog),
+                queues::watch,
+                sizer::review,
+                () -> keys.roll(writer))) {
             var unused = chores.scheduleWithFixedDelay(
                     () -> attempt(chore), CHORE_INTERVAL.toMillis(), CHORE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
         }
@@ -203,7 +229,15 @@ final class Tenure implements AutoCloseable {
 
     Active active() {
         return new Active(
-                run.clusterTimestamp(), writer, published, nodes, drains, queues, sizes, host.ports()::readmit);
+                run.clusterTimestamp(),
+                writer,
+                published,
+                nodes,
+                drains,
+                queues,
+                new UsageViews(published, readings, sizer),
+                sizes,
+                host.ports()::readmit);
     }
 
     String describePorts() {

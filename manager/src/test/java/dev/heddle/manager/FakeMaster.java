@@ -8,10 +8,13 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.ConverterUtils;
 
@@ -46,6 +49,17 @@ final class FakeMaster {
                 List.of(ResourceRequest.newInstance(
                         Priority.newInstance(20), "*", Resource.newInstance(memoryMb, 1), count)),
                 List.of());
+    }
+
+    AllocateResponse resize(Container container, ContainerUpdateType type, int memoryMb)
+            throws IOException, YarnException {
+        AllocateResponse reply = manager.allocate(AllocateRequest.newBuilder()
+                .responseId(responseId)
+                .updateRequests(List.of(UpdateContainerRequest.newInstance(
+                        container.getVersion(), container.getId(), type, Resource.newInstance(memoryMb, 1), null)))
+                .build());
+        responseId = reply.getResponseId();
+        return reply;
     }
 
     AllocateResponse poll() throws IOException, YarnException {

@@ -3,6 +3,7 @@ package dev.heddle.manager;
 import static dev.heddle.manager.Site.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -21,7 +22,9 @@ import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.api.records.UpdateContainerError;
 import org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException;
 import org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException;
 import org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException;
@@ -179,5 +182,42 @@ class MasterProtocolTest {
         eventually()
                 .untilAsserted(() -> assertThat(site.report(id).getDiagnostics())
                         .contains("could not be started on 127.0.0.2:1", "refused"));
+    }
+
+    @Test
+    void aContainerGrowsAndShrinksWithNewTokensAndStocksErrors() throws Exception {
+        FakeMaster master = start().register();
+        Container container = master.ask(1, 2048).getAllocatedContainers().get(0);
+        node.run(List.of(container));
+
+        Container grown = master.resize(container, ContainerUpdateType.INCREASE_RESOURCE, 4096)
+                .getUpdatedContainers()
+                .get(0)
+                .getContainer();
+        assertThat(identifier(grown).getVersion()).isOne();
+        assertThat(identifier(grown).getResource().getMemorySize()).isEqualTo(4096);
+        assertThat(grown.getContainerToken().getPassword())
+                .isEqualTo(signature(
+                        node.containerKey, ByteBuffer.wrap(identifier(grown).getBytes())));
+        assertThat(node.heartbeat().getContainersToUpdate())
+                .as("the master carries an increase")
+                .isEmpty();
+
+        assertThat(master.resize(container, ContainerUpdateType.DECREASE_RESOURCE, 1024)
+                        .getUpdateErrors())
+                .extracting(UpdateContainerError::getReason, UpdateContainerError::getCurrentContainerVersion)
+                .containsExactly(tuple("INCORRECT_CONTAINER_VERSION_ERROR", 1));
+        assertThat(master.resize(grown, ContainerUpdateType.INCREASE_RESOURCE, 1 << 20)
+                        .getUpdateErrors())
+                .extracting(UpdateContainerError::getReason)
+                .containsExactly("RESOURCE_OUTSIDE_ALLOWED_RANGE");
+
+        assertThat(master.resize(grown, ContainerUpdateType.DECREASE_RESOURCE, 1024)
+                        .getUpdatedContainers())
+                .hasSize(1);
+        assertThat(identifier(node.heartbeat().getContainersToUpdate().get(0))
+                        .getResource()
+                        .getMemorySize())
+                .isEqualTo(1024);
     }
 }

@@ -4,6 +4,7 @@ import dev.heddle.scheduler.ask.AskKey;
 import dev.heddle.scheduler.ask.AskRow;
 import dev.heddle.scheduler.ask.Gang;
 import dev.heddle.scheduler.queue.Admission;
+import dev.heddle.scheduler.resource.Estimates;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.resource.Tally;
 import java.util.ArrayList;
@@ -54,6 +55,7 @@ public final class Applicant extends Owned {
     Grant masterGrant;
 
     Set<String> masterAvoids = Set.of();
+    Estimates estimates = Estimates.NONE;
 
     /** Set until its gang has been granted. */
     Gangs.@Nullable Formation formation;
@@ -104,6 +106,11 @@ public final class Applicant extends Owned {
     /** The sum of the sizes that its master sees. */
     public Resources granted() {
         return granted.value();
+    }
+
+    /** Those by which it is charged. */
+    public Estimates estimates() {
+        return estimates;
     }
 
     public Resources waiting() {

@@ -47,6 +47,9 @@ final class Ask {
 
     @Nullable
     Constraint constraint;
+    /** Set if it is not for a new container. */
+    @Nullable
+    Growth growth;
 
     /** Grants that its master has not heard of yet. */
     int undelivered;
@@ -61,6 +64,9 @@ final class Ask {
 
     boolean parked;
     long retryAt;
+
+    /** The grant that is to grow, and the size that it will then have. */
+    record Growth(Grant grant, Resources size) {}
 
     /** The count for one place. */
     static final class Row {

@@ -1,6 +1,8 @@
 package dev.heddle.scheduler;
 
+import dev.heddle.scheduler.ask.AskKey;
 import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.ask.Role;
 import dev.heddle.scheduler.index.Shapes;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.reason.RefusedException.Code;
@@ -96,7 +98,7 @@ final class Asks {
                 ask = open(applicant, row, false);
                 applicant.asks.put(row.key(), ask);
             }
-            if (ask != null) {
+            if (ask != null && ask.growth == null) {
                 apply(ask, row);
                 closeIfSpent(ask);
             }
@@ -121,6 +123,39 @@ final class Asks {
                             row.tags(),
                             row.constraint()));
         }
+    }
+
+    Ask askToGrow(Ask.Growth growth, Resources more) {
+        Grant grant = growth.grant();
+        Applicant applicant = grant.applicant();
+        AskKey key = new AskKey(grant.key.priority(), Long.MIN_VALUE + conditions.nextSerial());
+        if (applicant.asks.containsKey(key) || conditions.shapes.inUse() >= Shapes.MAX_IN_USE) {
+            throw new RefusedException(Code.OVER_LIMIT, "Too many sizes are being asked for. Try again later.");
+        }
+        Seat seat = grant.seat.partition == partitions.guests ? applicant.seat(partitions.standard) : grant.seat;
+        Ask ask = new Ask(seat, key, false, more, conditions.shapes.acquire(more));
+        ask.growth = growth;
+        ask.guestSeat = guestSeatFor(seat);
+        ask.total.relax = false;
+        applicant.asks.put(key, ask);
+        setPlace(ask, grant.machine.host, 1, true);
+        ask.setCount(1);
+        return ask;
+    }
+
+    /** Follows a change of the application's estimates. */
+    void recharge(Applicant applicant) {
+        applicant
+                .allAsks()
+                .filter(ask -> !chargeOf(ask, ask.size).equals(ask.shape.size()))
+                .toList()
+                .forEach(ask -> retarget(ask, ask.size, ask.seat.partition));
+    }
+
+    private Resources chargeOf(Ask ask, Resources size) {
+        return ask.growth != null
+                ? size
+                : conditions.charge(size, ask.applicant, Role.of(ask.master, ask.key.priority()));
     }
 
     /** Counts a grant against the ask: a host's against its host, its rack and the total, and so on. */
@@ -177,7 +212,12 @@ final class Asks {
         Resources size = sizes.normalise(row.size(), applicant.queue);
         Seat seat = applicant.seat(master ? applicant.home : partitionOf(row, applicant.terms, applicant.queue));
         Ask ask = new Ask(
-                seat, row.key(), master, size, conditions.shapes.acquire(conditions.charge(size, applicant.terms)));
+                seat,
+                row.key(),
+                master,
+                size,
+                conditions.shapes.acquire(conditions.charge(
+                        size, applicant, Role.of(master, row.key().priority()))));
         ask.guestSeat = guestSeatFor(seat);
         return ask;
     }
@@ -209,7 +249,7 @@ final class Asks {
         ask.setCount(0);
         conditions.shapes.release(ask.shape);
         ask.size = size;
-        ask.shape = conditions.shapes.acquire(conditions.charge(size, ask.applicant.terms));
+        ask.shape = conditions.shapes.acquire(chargeOf(ask, size));
         ask.seat = ask.applicant.seat(partition);
         ask.guestSeat = guestSeatFor(ask.seat);
         ask.setCount(count);
@@ -282,7 +322,10 @@ final class Asks {
         }
     }
 
-    private void close(Ask ask) {
+    void close(Ask ask) {
+        if (ask.growth != null) {
+            ask.growth.grant().growth = null;
+        }
         ask.setCount(0);
         List.copyOf(ask.places.keySet()).forEach(place -> setPlace(ask, place, 0, true));
         parking.revive(ask.total);

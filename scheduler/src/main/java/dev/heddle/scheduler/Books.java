@@ -1,5 +1,6 @@
 package dev.heddle.scheduler;
 
+import dev.heddle.scheduler.resource.Resources;
 import java.util.Objects;
 
 /** The one place where a grant enters or leaves the books of its machine, its application and its queues. */
@@ -35,7 +36,25 @@ final class Books {
         }
     }
 
+    void change(Grant grant, Resources size, Resources charged) {
+        Reservation markedFor = grant.markedFor;
+        if (markedFor != null) {
+            markedFor.unmark(grant);
+        }
+        grant.machine.partition.vacate(grant.machine, grant);
+        count(grant, -1);
+        grant.size = size;
+        grant.charged = charged;
+        enter(grant);
+        if (markedFor != null) {
+            markedFor.mark(grant);
+        }
+    }
+
     void release(Grant grant) {
+        if (grant.growth != null) {
+            asks.close(grant.growth);
+        }
         grant.seat.preemptedAt = grant.markedFor == null ? 0 : grant.seat.entitlement;
         if (grant.markedFor != null) {
             grant.markedFor.unmark(grant);

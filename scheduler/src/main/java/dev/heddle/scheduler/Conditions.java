@@ -1,5 +1,6 @@
 package dev.heddle.scheduler;
 
+import dev.heddle.scheduler.ask.Role;
 import dev.heddle.scheduler.index.Shapes;
 import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.queue.Tuning;
@@ -43,6 +44,11 @@ final class Conditions {
     /** What the books hold for a container of an application's. */
     Resources charge(Resources size, Applicant.Terms terms) {
         return counted(gpu >= 0 && size.get(gpu) == Resources.WHOLE ? size.with(gpu, terms.gpuShare()) : size);
+    }
+
+    /** The same, lowered by the estimate for its role.  */
+    Resources charge(Resources size, Applicant applicant, Role role) {
+        return applicant.estimates.charge(role, charge(size, applicant.terms));
     }
 
     /** Breaks ties by age. */

@@ -10,12 +10,19 @@ public final class Grant extends Owned {
     final Seat seat;
     final Machine machine;
     final AskKey key;
-    final Resources size;
-    final Resources charged;
+
     final List<Integer> devices;
     final List<String> tags;
     final boolean master;
     final long grantedAt;
+
+    Resources size;
+    Resources charged;
+    /** Whether its master has changed its size. */
+    boolean resized;
+    /** Its ask for more, while that waits. */
+    @Nullable
+    Ask growth;
 
     /** Until the master hears of it: the ask to which it returns if it is lost, and the rows that it was counted against. */
     @Nullable

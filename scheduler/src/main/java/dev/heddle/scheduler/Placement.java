@@ -55,6 +55,9 @@ final class Placement {
 
     /** Whether the ask would take the machine, given room and time. */
     boolean accepts(Ask ask, Machine machine) {
+        if (ask.growth != null) {
+            return machine == ask.growth.grant().machine;
+        }
         Set<String> avoided = ask.master ? ask.applicant.masterAvoids : ask.applicant.blacklist;
         if (!avoided.isEmpty()
                 && (avoided.contains(machine.host)

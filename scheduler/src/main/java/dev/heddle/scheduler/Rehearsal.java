@@ -28,9 +28,11 @@ final class Rehearsal {
     Rehearsal(Scheduler scheduler, Sketch sketch) {
         this.scheduler = scheduler;
         scheduler.definePartitions(sketch.partitions());
-        sketch.applicants()
-                .forEach(each -> applicants.put(
-                        each.terms().id(), scheduler.restore(each.queue(), each.terms(), each.admitted())));
+        for (Sketch.OfApplicant each : sketch.applicants()) {
+            Applicant applicant = scheduler.restore(each.queue(), each.terms(), each.admitted());
+            applicant.estimates = each.estimates();
+            applicants.put(each.terms().id(), applicant);
+        }
         sketch.machines().forEach(this::add);
         scheduler.advanceTo(0);
         for (Sketch.OfApplicant each : sketch.applicants()) {

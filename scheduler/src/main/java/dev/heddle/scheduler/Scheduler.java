@@ -1,6 +1,7 @@
 package dev.heddle.scheduler;
 
 import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.ask.Role;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.queue.Tuning;
@@ -46,6 +47,7 @@ public final class Scheduler {
     private final Explainer explainer;
     private final Watchdog watchdog;
     private final Machines machines;
+    private final Resizer resizer;
     private final Set<Applicant> applicants = new LinkedHashSet<>();
     private List<Decision> decisions = new ArrayList<>();
 
@@ -67,6 +69,7 @@ public final class Scheduler {
         explainer = new Explainer(gate, gangs, placement, topology, conditions);
         watchdog = new Watchdog(explainer, conditions);
         machines = new Machines(partitions, topology, sizes, gangs, conditions);
+        resizer = new Resizer(asks, books, sizes, conditions);
     }
 
     /** Sets the time, in steady milliseconds, for the calls that follow. */
@@ -76,6 +79,10 @@ public final class Scheduler {
 
     public Machines machines() {
         return machines;
+    }
+
+    public Resizer resizer() {
+        return resizer;
     }
 
     public Tuning tuning() {
@@ -264,7 +271,15 @@ public final class Scheduler {
         boolean guest = partition.isEmpty() && machine.partition.shared;
         Seat seat = applicant.seat(
                 guest ? partitions.guests : Objects.requireNonNullElse(partitions.find(partition), machine.partition));
-        Grant grant = new Grant(seat, machine, facts, conditions.charge(facts.size(), applicant.terms), conditions.now);
+        Grant grant = new Grant(
+                seat,
+                machine,
+                facts,
+                conditions.charge(
+                        facts.size(),
+                        applicant,
+                        Role.of(facts.master(), facts.key().priority())),
+                conditions.now);
         books.enter(grant);
         return grant;
     }

@@ -1,6 +1,7 @@
 package dev.heddle.scheduler;
 
 import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.resource.Estimates;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,8 @@ public record Sketch(Map<String, Boolean> partitions, List<OfMachine> machines, 
             boolean masterWaits,
             long gangAgeMillis,
             List<AskRow> asks,
-            List<String> blacklist) {
+            List<String> blacklist,
+            Estimates estimates) {
         /** Call it on the scheduler's thread. */
         public static OfApplicant copy(Applicant applicant) {
             Applicant.Terms terms = applicant.terms;
@@ -79,8 +81,12 @@ public record Sketch(Map<String, Boolean> partitions, List<OfMachine> machines, 
                     applicant.admitted,
                     applicant.masterAsk != null && applicant.masterAsk.count() > 0,
                     applicant.formation == null ? 0 : applicant.home.root.conditions.now - applicant.formation.beganAt,
-                    applicant.asks.values().stream().flatMap(OfApplicant::rows).toList(),
-                    List.copyOf(applicant.blacklist));
+                    applicant.asks.values().stream()
+                            .filter(ask -> ask.growth == null)
+                            .flatMap(OfApplicant::rows)
+                            .toList(),
+                    List.copyOf(applicant.blacklist),
+                    applicant.estimates);
         }
 
         private static Stream<AskRow> rows(Ask ask) {

@@ -1,5 +1,6 @@
 package dev.heddle.store;
 
+import dev.heddle.autoscale.size.Job;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.model.Durable;
 import java.nio.ByteBuffer;
@@ -31,6 +32,9 @@ public sealed interface Change {
     record MasterKeys(List<Key> keys) implements Put {
         public record Key(int id, ByteBuffer secret) {}
     }
+
+    /** A recurring job's history. Slots are reused, so their number bounds the store. */
+    record History(int slot, Job job) implements Put {}
 
     /**
      * One start of the manager.

@@ -35,7 +35,7 @@ import java.util.function.Supplier;
  */
 final class Format {
     /** Rises with any change to this class's output. Every earlier version must still be read. */
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     /**
      * A record in its place.
@@ -57,6 +57,9 @@ final class Format {
         } else if (put instanceof Change.Launch launch) {
             write(out.text("launch"), launch.application()).bytes(launch.context());
             return row(launch.application().toString(), "launch", out);
+        } else if (put instanceof Change.History history) {
+            JobFormat.write(out.text("job").number(history.slot()), history.job());
+            return row("", "job-" + history.slot(), out);
         } else if (put instanceof Change.Queues queues) {
             out.text("queues")
                     .text(queues.kind())
@@ -107,6 +110,7 @@ final class Format {
             case "launch" -> new Change.Launch(applicationKey(in), in.bytes());
             case "queues" -> new Change.Queues(in.text(), in.text(), in.text(), in.map(in::text), in.number());
             case "keys" -> new Change.MasterKeys(in.list(() -> new Change.MasterKeys.Key(in.integer(), in.bytes())));
+            case "job" -> new Change.History(in.integer(), JobFormat.read(in));
             case "run" -> new Change.Run(in.number(), in.number());
             default -> throw new IllegalArgumentException("a record is of the unknown kind " + kind);
         };
@@ -234,7 +238,8 @@ final class Format {
                 in.list(in::text),
                 in.list(in::integer),
                 true,
-                in.number());
+                in.number(),
+                0);
     }
 
     private static void write(Encoder out, NodeAddress node) {

@@ -38,6 +38,10 @@ public record Snapshot(List<Change.Put> records) {
         return all(Change.Launch.class).toList();
     }
 
+    public List<Change.History> histories() {
+        return all(Change.History.class).toList();
+    }
+
     public Optional<Change.Queues> queues() {
         return all(Change.Queues.class).findAny();
     }

@@ -99,6 +99,8 @@ public final class SqliteStore implements Store {
                 writable = connect(file, durable);
                 // SQLite drops a damaged log in silence, so nothing that is acknowledged may be in the log alone.
                 pragma(writable, "wal_autocheckpoint = 1");
+                // Each format has only added kinds of record, so the number is all that an older file needs.
+                writable.execute("PRAGMA user_version = " + Format.VERSION);
             }
             writable.useTransaction(database -> changes.forEach(change -> write(database, change)));
         } catch (JdbiException e) {

@@ -70,6 +70,7 @@ public final class ZooKeeperStore implements Store {
     private final String root;
     private final String fence;
     private final Format format;
+    private boolean hasOlderMark;
     private long nextPart = 1;
     private long lastEntry;
     private long fullBytes;
@@ -121,12 +122,19 @@ public final class ZooKeeperStore implements Store {
         if (version > Format.VERSION) {
             throw StoreException.newer(place(), version, DISCARD);
         }
+        hasOlderMark = version < Format.VERSION;
     }
 
     @Override
     public void commit(List<? extends Change> changes) {
         List<Edit> edits = changes.stream().map(this::edit).toList();
         call(() -> {
+            if (hasOlderMark) {
+                // Each format has only added kinds of record, so the number is all that an older store needs.
+                fenced(List.of(
+                        zooKeeper.transactionOp().setData().forPath(root, (MARK + Format.VERSION).getBytes(UTF_8))));
+                hasOlderMark = false;
+            }
             if (tailParts >= MAX_TAIL_PARTS || tailBytes >= fullBytes + MAX_TAIL_BYTES) {
                 compact();
             }

@@ -3,6 +3,12 @@ package dev.heddle.store;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 
+import dev.heddle.autoscale.size.Days;
+import dev.heddle.autoscale.size.Job;
+import dev.heddle.autoscale.size.JobKey;
+import dev.heddle.autoscale.size.RoleUse;
+import dev.heddle.autoscale.size.Run;
+import dev.heddle.autoscale.size.Spread;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
@@ -21,6 +27,7 @@ import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.model.Verdict;
 import dev.heddle.scheduler.ask.AskKey;
 import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.ask.Role;
 import dev.heddle.scheduler.queue.Access;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
@@ -28,8 +35,9 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** A record of every kind, with no field left at its default. The fixtures of format 1 hold exactly {@link #all()}. */
+/** A record of every kind, with no field left at its default. The fixtures of format 1 hold exactly {@link #ofFormatOne()}. */
 final class Samples {
     static final ResourceTypes TYPES = ResourceTypes.withExtra(List.of(new ResourceTypes.Type(ResourceTypes.GPU, "")));
 
@@ -79,6 +87,22 @@ final class Samples {
     }
 
     static List<Change.Put> all() {
+        RoleUse use = new RoleUse(
+                new Role(false, 20),
+                Resources.of(4096, 2000),
+                20,
+                1,
+                900,
+                new Spread(500, 800, 950),
+                new Spread(700, 1100, 1900),
+                new Days(472_222, List.of(Resources.of(950, 1100), Resources.NONE)));
+        Job job = new Job(
+                new JobKey("zoë", "report #"), "SPARK", List.of(new Run(id(1), 1_700_000_001_000L, List.of(use))));
+        return Stream.concat(ofFormatOne().stream(), Stream.of(new Change.History(3, job)))
+                .toList();
+    }
+
+    static List<Change.Put> ofFormatOne() {
         AttemptKey attempt = id(1).attempt(2);
         ContainerInfo master = new ContainerInfo(
                 new ContainerKey(attempt, 7L << 40 | 1),
@@ -89,7 +113,8 @@ final class Samples {
                 List.of("tag"),
                 List.of(3),
                 true,
-                1_700_000_002_000L);
+                1_700_000_002_000L,
+                0);
         return List.of(
                 application(1, "root.etl"),
                 launch(1, 300),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -62,7 +63,12 @@ class SqliteStoreTest extends StoreContract {
         try (InputStream fixture = getClass().getResourceAsStream("format-1/state.db")) {
             Files.copy(fixture, file());
         }
+        assertThat(reload()).containsExactlyInAnyOrderElementsOf(Samples.ofFormatOne());
+        commit(Samples.all());
         assertThat(reload()).containsExactlyInAnyOrderElementsOf(Samples.all());
+        assertThat(ByteBuffer.wrap(Files.readAllBytes(file())).getInt(60))
+                .as("user_version")
+                .isEqualTo(Format.VERSION);
     }
 
     @Test

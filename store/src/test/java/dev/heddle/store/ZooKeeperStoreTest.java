@@ -70,7 +70,10 @@ class ZooKeeperStoreTest extends StoreContract {
                 client.create().forPath(root + node[0], Base64.getDecoder().decode(node[1]));
             }
         }
+        assertThat(reload()).containsExactlyInAnyOrderElementsOf(Samples.ofFormatOne());
+        commit(Samples.all());
         assertThat(reload()).containsExactlyInAnyOrderElementsOf(Samples.all());
+        assertThat(client.getData().forPath(root)).asString(UTF_8).isEqualTo("heddle-store " + Format.VERSION);
     }
 
     @Test
@@ -116,7 +119,7 @@ class ZooKeeperStoreTest extends StoreContract {
 
     @Test
     void aNewerFormatIsRefused() throws Exception {
-        client.create().forPath(root, "heddle-store 2".getBytes(UTF_8));
-        assertThatThrownBy(this::reload).hasMessageContainingAll(root, "format 2", "newer Heddle");
+        client.create().forPath(root, "heddle-store 3".getBytes(UTF_8));
+        assertThatThrownBy(this::reload).hasMessageContainingAll(root, "format 3", "newer Heddle");
     }
 }

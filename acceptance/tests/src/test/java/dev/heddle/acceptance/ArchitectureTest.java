@@ -22,7 +22,7 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.heddle");
 
-    private static final String[] CORE = {"dev.heddle.scheduler..", "dev.heddle.cluster.."};
+    private static final String[] CORE = {"dev.heddle.scheduler..", "dev.heddle.cluster..", "dev.heddle.autoscale.."};
 
     /** Members of otherwise harmless classes that read a clock, the environment or a random source, or start threads. */
     private static final Pattern IMPURE = Pattern.compile(String.join(
@@ -45,11 +45,12 @@ class ArchitectureTest {
     @CsvSource({
         "scheduler, scheduler",
         "cluster,   cluster scheduler",
+        "autoscale, autoscale cluster scheduler",
         "yarn,      yarn cluster scheduler",
-        "store,     store cluster scheduler",
+        "store,     store autoscale cluster scheduler",
         "api,       api",
         "console,   console api",
-        "manager,   manager console api yarn store cluster scheduler",
+        "manager,   manager console api yarn store autoscale cluster scheduler",
         "agent,     agent console api yarn store cluster scheduler",
         "sim,       sim yarn cluster scheduler"
     })

@@ -68,6 +68,7 @@ final class TestCluster implements AutoCloseable {
     private final Map<String, String> keys = new TreeMap<>();
     private final Deque<Program> programs = new ArrayDeque<>();
     private int nodes;
+    private List<String> clientWrapper = List.of();
 
     /** Writes the configuration and starts nothing. */
     TestCluster(Path folder, Map<String, String> overrides) throws IOException {
@@ -284,12 +285,30 @@ final class TestCluster implements AutoCloseable {
         return own(Program.heddle(folder, Map.of("HADOOP_CONF_DIR", conf()), arguments));
     }
 
-    /** Starts a Java program that is a client of this cluster. */
-    Program client(String name, Map<String, ?> environment, List<?> classPath, Object... arguments) throws IOException {
+    /** Starts any program that is a client of this cluster. */
+    Program start(String name, Map<String, ?> environment, List<?> command) throws IOException {
         Map<String, Object> variables = new HashMap<>(environment);
         variables.put("HADOOP_CONF_DIR", conf());
-        List<?> withConf = Stream.concat(Stream.of(conf()), classPath.stream()).toList();
-        return own(Program.start(folder, name, variables, Checkout.java(folder, withConf, arguments)));
+        return own(Program.start(folder, name, variables, command));
+    }
+
+    /** From now on, clients run as this user, and find Hadoop where containers do. */
+    void submitAs(String user) {
+        clientWrapper = List.of("setpriv", "--reuid=" + user, "--regid=" + user, "--clear-groups");
+    }
+
+    /** Starts a Java program that is a client of this cluster. */
+    Program client(String name, Map<String, ?> environment, List<?> classPath, Object... arguments) throws IOException {
+        List<?> withConf = Stream.concat(
+                        Stream.of(keys.get("yarn.application.classpath").split(","))
+                                .filter(entry -> !clientWrapper.isEmpty()),
+                        Stream.concat(Stream.of(conf()), classPath.stream()))
+                .toList();
+        return start(
+                name,
+                environment,
+                Stream.concat(clientWrapper.stream(), Checkout.java(folder, withConf, arguments).stream())
+                        .toList());
     }
 
     @Override

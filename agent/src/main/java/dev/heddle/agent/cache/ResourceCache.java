@@ -213,7 +213,7 @@ public final class ResourceCache {
         }
     }
 
-    private Copy download(Slot slot, Resource resource, ByteString tokens) throws IOException, InterruptedException {
+    private Copy download(Slot slot, Resource resource, ByteString tokens) throws IOException {
         Path cache = disks.anyOf(disks.usableLocal()).resolve(slot.key.scope());
         Path scratch = Layout.scratchBeside(cache.resolve(slot.key.digest()));
         try {
@@ -222,7 +222,7 @@ public final class ResourceCache {
             Path folder = cache.resolve(slot.key.digest() + "_" + bytes);
             files.move(slot.owner, scratch, folder);
             return new Copy(folder, bytes);
-        } catch (IOException | InterruptedException | RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             janitor.delete(slot.owner, List.of(scratch), Duration.ZERO);
             throw e;
         }

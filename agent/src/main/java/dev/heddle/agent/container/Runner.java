@@ -2,22 +2,26 @@ package dev.heddle.agent.container;
 
 import dev.heddle.agent.cache.ResourceCache;
 import dev.heddle.agent.disk.Disks;
+import dev.heddle.agent.isolation.Isolation;
 import dev.heddle.agent.launch.LaunchRequest;
 import dev.heddle.agent.launch.Workspaces;
 import dev.heddle.agent.logs.Excerpt;
 import dev.heddle.agent.logs.LocalLogs;
+import dev.heddle.agent.meter.MemoryKill;
 import dev.heddle.agent.process.ContainerProcess;
 import dev.heddle.agent.process.Launcher;
+import dev.heddle.agent.process.Start;
 import dev.heddle.agent.threads.Threads;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,13 +29,17 @@ import org.slf4j.LoggerFactory;
 public final class Runner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
 
+    private static final int KILLED = 128 + 9;
+
     private final Workspaces workspaces;
+    private final Isolation isolation;
     private final Launcher launcher;
     private final LocalLogs logs;
     private final Disks disks;
     private final ExecutorService threads = Threads.onDemand("container");
 
-    public Runner(Workspaces workspaces, Launcher launcher, LocalLogs logs, Disks disks) {
+    public Runner(Workspaces workspaces, Isolation isolation, Launcher launcher, LocalLogs logs, Disks disks) {
+        this.isolation = isolation;
         this.workspaces = workspaces;
         this.launcher = launcher;
         this.logs = logs;
@@ -39,11 +47,16 @@ public final class Runner implements AutoCloseable {
     }
 
     Future<?> fetch(
+            Grant grant,
             LaunchRequest request,
             ResourceCache.Lease lease,
             Consumer<Workspaces.Fetched> done,
             Consumer<Ending> failed) {
-        return threads.submit(() -> attempt(() -> workspaces.fetch(request, lease), done, failed));
+        Callable<Workspaces.Fetched> fetch = () -> {
+            isolation.admit(grant.user(), request.environment());
+            return workspaces.fetch(request, lease);
+        };
+        return threads.submit(() -> attempt(fetch, done, failed));
     }
 
     void launch(
@@ -52,11 +65,24 @@ public final class Runner implements AutoCloseable {
             Workspaces.Fetched fetched,
             Consumer<ContainerProcess> done,
             Consumer<Ending> failed) {
+        String name = grant.id().toString();
         Callable<ContainerProcess> launch = () -> {
-            Path script = workspaces.layOut(grant.id(), grant.user(), request, fetched);
-            return launcher.launch(grant.id().toString(), grant.user(), script);
+            Start start = isolation.confine(
+                    grant.claim(),
+                    request.environment(),
+                    around -> workspaces.layOut(grant.id(), grant.user(), request, fetched, around));
+            ContainerProcess process = launcher.launch(name, start);
+            isolation.verify(name, start);
+            return process;
         };
-        threads.execute(() -> attempt(launch, done, failed));
+        threads.execute(() -> attempt(launch, done, ending -> {
+            isolation.release(name);
+            failed.accept(ending);
+        }));
+    }
+
+    void resize(Grant grant) throws IOException {
+        isolation.resize(grant.claim());
     }
 
     private <T> void attempt(Callable<T> step, Consumer<T> done, Consumer<Ending> failed) {
@@ -75,13 +101,32 @@ public final class Runner implements AutoCloseable {
         done.accept(result);
     }
 
-    void watch(Grant grant, ContainerProcess process, Consumer<Ending> exited) {
+    /** What the container held is free before anybody hears of its end. Its grant is asked for then, because it may have changed. */
+    void watch(Supplier<Grant> grant, ContainerProcess process, Consumer<Ending> exited) {
         var unused = process.exitCode()
                 .exceptionally(failure -> {
-                    LOG.error("Lost track of {}", grant.id(), failure);
+                    LOG.error("Lost track of {}", grant.get().id(), failure);
                     return OptionalInt.empty();
                 })
-                .thenAcceptAsync(code -> exited.accept(Ending.exited(code, excerpt(grant, code))), threads);
+                .thenAcceptAsync(
+                        code -> {
+                            Ending ending = ending(grant.get(), process, code);
+                            isolation.release(grant.get().id().toString());
+                            exited.accept(ending);
+                        },
+                        threads);
+    }
+
+    private Ending ending(Grant grant, ContainerProcess process, OptionalInt code) {
+        String name = grant.id().toString();
+        // An image's own cgroup is gone by now, and in version 1 its count of kills with it.
+        boolean killedInImage = code.orElse(0) == KILLED && isolation.isInImage(name);
+        return process.cgroup()
+                .filter(cgroup -> cgroup.hasLostAProcessForMemory()
+                        || (killedInImage && cgroup.peakBytes().orElse(0) >= grant.memoryBytes()))
+                .map(cgroup ->
+                        MemoryKill.byKernel(name, cgroup, grant.memoryBytes()).ending())
+                .orElseGet(() -> Ending.exited(code, excerpt(grant, code)));
     }
 
     private String excerpt(Grant grant, OptionalInt code) {
@@ -93,7 +138,12 @@ public final class Runner implements AutoCloseable {
     }
 
     Optional<ContainerProcess> adopt(Grant grant) throws IOException {
-        return launcher.adopt(grant.id().toString());
+        String name = grant.id().toString();
+        return launcher.adopt(name, isolation.cgroupOf(name), isolation.isInImage(name));
+    }
+
+    void releaseAllBut(Set<String> running) {
+        isolation.releaseAllBut(running);
     }
 
     void forget(Grant grant) {

@@ -1,6 +1,7 @@
 package dev.heddle.agent.container;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.heddle.agent.container.ContainerLifecycle.Effect;
 import dev.heddle.agent.container.ContainerLifecycle.Event;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -38,6 +40,7 @@ public final class Supervisor implements AutoCloseable {
     private final Housekeeping housekeeping;
     private final Runnable onEnd;
     private final Map<ContainerId, Container> containers = new LinkedHashMap<>();
+    private final AtomicLong launches = new AtomicLong();
     private boolean leaving;
     private boolean closed;
 
@@ -69,6 +72,9 @@ public final class Supervisor implements AutoCloseable {
                 resume(container, machineRestarted);
             }
         }
+        runner.releaseAllBut(live().filter(container -> container.process != null)
+                .map(Container::name)
+                .collect(toSet()));
     }
 
     private void resume(Container container, boolean machineRestarted) throws IOException {
@@ -136,11 +142,28 @@ public final class Supervisor implements AutoCloseable {
             throw new RefusedException("it is at version %d, and this token is of version %d"
                     .formatted(before.token().getVersion(), grant.token().getVersion()));
         }
+        if (container.process != null) {
+            applySize(grant);
+        }
         container.grant = grant;
         container.growthPending = grant.memoryBytes() > before.memoryBytes()
                 || grant.token().getResource().getVirtualCores()
                         > before.token().getResource().getVirtualCores();
         store(container);
+    }
+
+    /** The kernel refuses to shrink a container below what it uses, and then the meter ends it. */
+    private void applySize(Grant grant) {
+        try {
+            runner.resize(grant);
+        } catch (IOException e) {
+            LOG.warn("Cannot put the new size of {} in force: {}", grant.id(), e.getMessage());
+        }
+    }
+
+    /** How many containers have been launched or adopted. It takes no lock. */
+    public long launches() {
+        return launches.get();
     }
 
     /** Stops an application's containers, and once they have ended clears its folders and hands over its logs. */
@@ -233,6 +256,7 @@ public final class Supervisor implements AutoCloseable {
 
     private void fetch(Container container) {
         container.fetch = runner.fetch(
+                container.grant,
                 requireNonNull(container.request),
                 requireNonNull(container.lease),
                 fetched -> localized(container, fetched),
@@ -247,6 +271,10 @@ public final class Supervisor implements AutoCloseable {
 
     private synchronized void launched(Container container, ContainerProcess process) {
         container.process = process;
+        launches.incrementAndGet();
+        if (container.grant.token().getVersion() > 0) {
+            applySize(container.grant);
+        }
         move(container, Event.LAUNCHED, null);
     }
 
@@ -270,7 +298,7 @@ public final class Supervisor implements AutoCloseable {
                         failure -> move(container, Event.FAILED, failure));
             case WATCH ->
                 runner.watch(
-                        container.grant,
+                        () -> grantOf(container),
                         requireNonNull(container.process),
                         exit -> move(container, Event.EXITED, exit));
             case CANCEL_FETCH -> requireNonNull(container.fetch).cancel(true);
@@ -301,6 +329,10 @@ public final class Supervisor implements AutoCloseable {
         applications.containerEnded(container.grant);
         housekeeping.clearContainer(container.grant);
         completeFinish(container.grant.application());
+    }
+
+    private synchronized Grant grantOf(Container container) {
+        return container.grant;
     }
 
     private boolean store(Container container) {

@@ -13,7 +13,7 @@ import org.apache.hadoop.thirdparty.protobuf.ByteString;
 public record Account(String name) {
     private static final Pattern FOLDER_NAME = Pattern.compile("(?!\\.\\.?$)[^/\\p{Cntrl}]{1,255}");
 
-    /** The agent itself, which owns the public cache. */
+    /** The agent itself, on whose behalf the public cache is filled. */
     public static final Account AGENT = new Account(System.getProperty("user.name"));
 
     public Account {

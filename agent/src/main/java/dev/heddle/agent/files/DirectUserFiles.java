@@ -5,6 +5,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -49,9 +50,18 @@ public final class DirectUserFiles implements UserFiles {
     }
 
     @Override
-    public long fetch(Account owner, ByteString tokens, Resource resource, Path folder)
-            throws IOException, InterruptedException {
-        return owner.actAs(tokens, () -> new Download(resource, hadoop, Quota.standard()).into(folder));
+    public long fetch(Account owner, ByteString tokens, Resource resource, Path folder) throws IOException {
+        try {
+            return owner.actAs(tokens, () -> new Download(resource, hadoop, Quota.standard()).into(folder));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("the download was cancelled");
+        }
+    }
+
+    @Override
+    public Path pin(Path file) {
+        return file;
     }
 
     @Override

@@ -6,11 +6,19 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
 
 /** Counts what one download writes, and stops it at a limit or when its thread is interrupted. */
 final class Quota {
+    private static final FileAttribute<?> PRIVATE =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+
     private final long maxBytes;
     private final int maxEntries;
     private final byte[] buffer = new byte[128 << 10];
@@ -34,7 +42,8 @@ final class Quota {
 
     /** Copies a stream into a file that does not exist yet, and so is not a link. */
     void copy(InputStream in, Path file) throws IOException {
-        try (OutputStream out = Files.newOutputStream(file, CREATE_NEW)) {
+        try (OutputStream out = Channels.newOutputStream(
+                Files.newByteChannel(file, Set.of(CREATE_NEW, StandardOpenOption.WRITE), PRIVATE))) {
             for (int count = read(in); count >= 0; count = read(in)) {
                 bytes += count;
                 if (bytes > maxBytes) {

@@ -33,8 +33,7 @@ public interface UserFiles {
      *
      * @return the bytes that the copy takes
      */
-    long fetch(Account owner, ByteString tokens, Resource resource, Path folder)
-            throws IOException, InterruptedException;
+    long fetch(Account owner, ByteString tokens, Resource resource, Path folder) throws IOException;
 
     /** Renames a file or folder in one step. */
     void move(Account owner, Path from, Path to) throws IOException;
@@ -44,6 +43,9 @@ public interface UserFiles {
 
     /** Opens a file to read, unless it is a link. */
     SeekableByteChannel open(Account owner, Path file) throws IOException;
+
+    /** A path by which code that cannot act as the user, such as the shuffle, may safely open that user's file. */
+    Path pin(Path file) throws IOException;
 
     /** Deletes a file or a tree, if it exists, without following links. */
     void delete(Account owner, Path tree) throws IOException;

@@ -1,26 +1,17 @@
 package dev.heddle.agent.health;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.heddle.agent.threads.Threads;
+import dev.heddle.agent.tools.Tool;
 import dev.heddle.yarn.config.Settings;
-import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /** A site's own check of the node. It finds fault by printing a line that starts with {@code ERROR}. */
 public record HealthScript(List<String> command, Duration interval, Duration timeout) {
     private static final String CHECKER = "yarn.nodemanager.health-checker.";
-    private static final int MAX_OUTPUT_BYTES = 64 << 10;
+
     private static final int MAX_COMPLAINT_LENGTH = 1000;
 
     public static List<HealthScript> readAll(Settings site) {
@@ -49,41 +40,15 @@ public record HealthScript(List<String> command, Duration interval, Duration tim
     }
 
     /**
-     * The script's complaint, if it has one. As in YARN, the exit code says nothing, and hanging is a complaint: that is how
-     * a check of a dead disk or mount ends.
+     * The script's complaint, if it has one. As in YARN, the exit code says nothing.
      *
-     * @throws IOException if the script cannot be run
+     * @throws IOException if the script cannot be run, or hangs. YARN takes hanging for a complaint, and kills the node's containers.
      */
-    Optional<String> run() throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(command)
-                .redirectInput(new File("/dev/null"))
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        // Reading a pipe has no time limit, so another thread does it.
-        FutureTask<String> output = new FutureTask<>(() -> read(process));
-        Threads.named("health-output").newThread(output).start();
-        try {
-            return output.get(timeout.toMillis(), TimeUnit.MILLISECONDS)
-                    .lines()
-                    .filter(line -> line.startsWith("ERROR"))
-                    .findFirst()
-                    .map(line -> "says: " + line.substring(0, Math.min(line.length(), MAX_COMPLAINT_LENGTH)));
-        } catch (TimeoutException e) {
-            return Optional.of("did not end within " + timeout.toMillis() + " ms");
-        } catch (ExecutionException e) {
-            throw new IOException("its output cannot be read", e);
-        } finally {
-            List<ProcessHandle> descendants = process.descendants().toList();
-            process.toHandle().destroyForcibly();
-            descendants.forEach(ProcessHandle::destroyForcibly);
-        }
-    }
-
-    private static String read(Process process) throws IOException {
-        try (InputStream out = process.getInputStream()) {
-            byte[] start = out.readNBytes(MAX_OUTPUT_BYTES);
-            out.transferTo(OutputStream.nullOutputStream());
-            return new String(start, UTF_8);
-        }
+    Optional<String> run() throws IOException {
+        return Tool.outputOf(command, timeout)
+                .lines()
+                .filter(line -> line.startsWith("ERROR"))
+                .findFirst()
+                .map(line -> "says: " + line.substring(0, Math.min(line.length(), MAX_COMPLAINT_LENGTH)));
     }
 }

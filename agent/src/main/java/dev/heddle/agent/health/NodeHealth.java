@@ -27,12 +27,15 @@ public final class NodeHealth implements AutoCloseable {
     public record Verdict(boolean isHealthy, String report, Instant checkedAt) {}
 
     private final Disks disks;
+    private final List<String> notes;
     private final Threads.Timer timer;
     private final Map<HealthScript, String> complaints = new ConcurrentHashMap<>();
     private final Map<HealthScript, String> breakdowns = new ConcurrentHashMap<>();
     private volatile Instant checkedAt = Instant.now();
 
-    public NodeHealth(Disks disks, Duration diskInterval, List<HealthScript> scripts) {
+    /** The {@code notes} are reported, and change no verdict. */
+    public NodeHealth(Disks disks, Duration diskInterval, List<HealthScript> scripts, List<String> notes) {
+        this.notes = notes;
         this.disks = disks;
         this.timer = new Threads.Timer("health", 1 + scripts.size());
         timer.every(diskInterval, () -> {
@@ -42,7 +45,7 @@ public final class NodeHealth implements AutoCloseable {
         scripts.forEach(script -> timer.after(Duration.ZERO, () -> run(script)));
     }
 
-    /** A script that cannot be run leaves the verdict as it was: one bad deployment must not empty a cluster. */
+    /** A script that cannot be run, or hangs, leaves the verdict as it was: one bad deployment must not empty a cluster. */
     private void run(HealthScript script) {
         String name = "The health script " + script.command().get(0);
         try {
@@ -55,14 +58,12 @@ public final class NodeHealth implements AutoCloseable {
             String breakdown = name + " gave no verdict: " + e.getMessage();
             LOG.warn(breakdown);
             breakdowns.put(script, breakdown);
-        } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
         }
         timer.after(script.interval(), () -> run(script));
     }
 
     public Verdict verdict() {
-        String report = Stream.of(List.of(disks.report()), complaints.values(), breakdowns.values())
+        String report = Stream.of(List.of(disks.report()), complaints.values(), breakdowns.values(), notes)
                 .flatMap(texts -> texts.stream().sorted())
                 .filter(text -> !text.isEmpty())
                 .collect(joining("; "));

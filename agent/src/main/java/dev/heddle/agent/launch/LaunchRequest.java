@@ -36,7 +36,6 @@ public record LaunchRequest(
     private static final int MAX_BYTES = 16 << 20;
     private static final int MAX_RESOURCES = 20_000;
     private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_]\\w*");
-    private static final String RUNTIME = "YARN_CONTAINER_RUNTIME_TYPE";
 
     /**
      * Reads a launch context.
@@ -82,11 +81,6 @@ public record LaunchRequest(
                     VARIABLE_NAME.matcher(name).matches(),
                     "'%s' cannot name an environment variable. Use letters, digits and underscores".formatted(name));
         }
-        String runtime = environment.getOrDefault(RUNTIME, "");
-        require(
-                runtime.isEmpty() || runtime.equals("default"),
-                "Heddle's agent does not support %s=%s. Unset it to run as a plain process"
-                        .formatted(RUNTIME, runtime));
         return environment;
     }
 

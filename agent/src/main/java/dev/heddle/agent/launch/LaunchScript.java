@@ -25,10 +25,14 @@ final class LaunchScript {
             + " --add-exports=java.base/sun.net.util=ALL-UNNAMED";
 
     private final LaunchConfig config;
+    private final Path work;
     private final Path logDir;
+    private final boolean inImage;
     private final StringBuilder text = new StringBuilder();
 
-    private LaunchScript(LaunchConfig config, Path logDir) {
+    LaunchScript(LaunchConfig config, Path work, Path logDir, boolean inImage) {
+        this.work = work;
+        this.inImage = inImage;
         this.config = config;
         this.logDir = logDir;
     }
@@ -39,26 +43,19 @@ final class LaunchScript {
      * @param fixed the agent's variables, which the application cannot override
      * @param extraClassPath folders to put last on the {@code CLASSPATH}
      */
-    static String of(
-            LaunchConfig config,
-            LaunchRequest request,
-            Map<String, String> fixed,
-            Path logDir,
-            List<Path> extraClassPath) {
-        return new LaunchScript(config, logDir).write(request, fixed, extraClassPath);
-    }
-
-    private String write(LaunchRequest request, Map<String, String> fixed, List<Path> extraClassPath) {
+    String write(LaunchRequest request, Map<String, String> fixed, List<Path> extraClassPath) {
         text.append("#!/bin/bash\nset -o pipefail -e\n");
         text.append("exec >%s 2>%s\n"
                 .formatted(
                         quote(logDir.resolve("prelaunch.out").toString()),
                         quote(logDir.resolve("prelaunch.err").toString())));
 
+        text.append("cd ").append(quote(work.toString())).append('\n');
         Map<String, String> own = applicationVariables(request);
         config.inherited().forEach((name, value) -> {
             if (!own.containsKey(name)) {
-                export(name, quote(value));
+                // An image's own JAVA_HOME and PATH come before the machine's.
+                export(name, inImage ? "${%s:-%s}".formatted(name, quote(value)) : quote(value));
             }
         });
         fixed.forEach((name, value) -> export(name, quote(value)));

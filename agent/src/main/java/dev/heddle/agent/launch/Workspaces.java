@@ -10,6 +10,7 @@ import dev.heddle.agent.files.Resource;
 import dev.heddle.agent.files.UserFiles;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -44,6 +46,17 @@ public final class Workspaces {
             return bytes[0] + "," + bytes[1] + "," + files[0] + "," + files[1] + "," + took.toMillis();
         }
     }
+
+    /** What the container runs in, and the variables that tell it so. */
+    public record Surroundings(Map<String, String> variables, boolean inImage) {}
+
+    /**
+     * A container that is ready to run.
+     *
+     * @param ownFolders its user's, which hold all that it writes. No user can turn one of them into a link.
+     * @param sharedFolders the public caches
+     */
+    public record Workspace(Path script, List<Path> ownFolders, List<Path> sharedFolders) {}
 
     private final LaunchConfig config;
     private final Disks disks;
@@ -79,8 +92,10 @@ public final class Workspaces {
         return new Fetched(resources, Duration.ofNanos(System.nanoTime() - start));
     }
 
-    /** Creates the container's folders, links and files, and returns its launch script. */
-    public Path layOut(ContainerId id, Account user, LaunchRequest request, Fetched fetched) throws IOException {
+    /** Creates the container's folders, links and files. */
+    public Workspace layOut(
+            ContainerId id, Account user, LaunchRequest request, Fetched fetched, Surroundings surroundings)
+            throws IOException {
         List<Path> locals = disks.usableLocal();
         List<Path> logs = disks.usableLog();
         Path work = Layout.container(disks.anyOf(locals), user, id);
@@ -105,10 +120,18 @@ public final class Workspaces {
 
         Map<String, String> variables = variables(id, user, locals, logs, work);
         variables.put("LOCALIZATION_COUNTERS", fetched.counters());
-        String text = LaunchScript.of(config, request, variables, logDir, supplyLog4j(user, request, work));
+        variables.putAll(surroundings.variables());
+        String text = new LaunchScript(config, work, logDir, surroundings.inImage())
+                .write(request, variables, supplyLog4j(user, request, work));
         Path script = work.resolve("launch_container.sh");
         files.write(user, script, ByteString.copyFromUtf8(text));
-        return script;
+        Stream<Path> logFolders = logs.stream().map(log -> Layout.applicationLogs(log, Layout.applicationOf(id)));
+        Stream<Path> userFolders =
+                disks.allLocal().stream().map(local -> Layout.user(local, user)).filter(Files::isDirectory);
+        return new Workspace(
+                script,
+                Stream.concat(userFolders, logFolders).toList(),
+                disks.allLocal().stream().map(Layout::publicCache).toList());
     }
 
     /** A name that ends in {@code *} links each child of the resource. A name given in full wins over those. */

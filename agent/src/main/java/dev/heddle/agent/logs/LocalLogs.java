@@ -3,12 +3,15 @@ package dev.heddle.agent.logs;
 import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.UserFiles;
+import dev.heddle.agent.tools.Tool;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -18,6 +21,7 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 /** The log files on this node. A log is a regular file directly in a container's log folder: never a link or a pipe. */
 public final class LocalLogs {
     private static final int MAX_FILES = 100_000;
+    private static final int BLOCK = 4096;
 
     private final List<Path> roots;
     private final UserFiles files;
@@ -50,6 +54,33 @@ public final class LocalLogs {
             }
         }
         return copied;
+    }
+
+    /** Frees a log's first bytes. The file keeps its length, because its writer keeps its place. */
+    void dropStart(UserFiles.Entry log, long bytes) throws IOException {
+        long whole = (bytes + BLOCK - 1) / BLOCK * BLOCK;
+        Tool.run("fallocate", "--punch-hole", "--length", Long.toString(whole), "--", pin(log).toString());
+    }
+
+    /** How many bytes have been dropped from its start. They read as zeros, which no text has, so a search finds their end. */
+    public long dropped(Account owner, UserFiles.Entry log) throws IOException {
+        long low = 0;
+        long high = log.bytes() / BLOCK;
+        for (long probe = 0; low < high; probe = (low + high) / 2) {
+            ByteArrayOutputStream block = new ByteArrayOutputStream();
+            copy(owner, log, probe * BLOCK, BLOCK, block);
+            if (Arrays.equals(block.toByteArray(), new byte[BLOCK])) {
+                low = probe + 1;
+            } else {
+                high = probe;
+            }
+        }
+        // The end of a log is always kept, so one that is all zeros was written so.
+        return low == log.bytes() / BLOCK ? 0 : low * BLOCK;
+    }
+
+    Path pin(UserFiles.Entry log) throws IOException {
+        return files.pin(log.path());
     }
 
     SortedSet<ContainerId> containersOf(Account owner, ApplicationId application) throws IOException {

@@ -7,6 +7,7 @@ import dev.heddle.agent.threads.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -107,6 +109,50 @@ public final class LogKeeper implements AutoCloseable {
                         .findAny());
     }
 
+    /** An application that has logs here. */
+    record Held(ApplicationId application, Account owner, boolean hasEnded) {}
+
+    /** Those that have ended come first, the oldest at the front. */
+    synchronized List<Held> held() {
+        return Stream.concat(
+                        waiting.stream()
+                                .sorted(Comparator.comparing(Finished::at))
+                                .map(Finished::bundle)
+                                .filter(bundle -> !running.containsKey(bundle.application()))
+                                .map(bundle -> new Held(bundle.application(), bundle.owner(), true))
+                                .distinct(),
+                        running.entrySet().stream().map(entry -> new Held(entry.getKey(), entry.getValue(), false)))
+                .toList();
+    }
+
+    /** Deletes an ended application's logs for good. Returns false if they are being uploaded just now. */
+    boolean drop(ApplicationId application) {
+        Optional<Account> owner = ownerOf(application);
+        if (owner.isEmpty() || !take(application)) {
+            return false;
+        }
+        try {
+            local.delete(owner.get(), application, local.containersOf(owner.get(), application));
+            LOG.warn("Deleted the logs of {}, to keep within {}", application, LogConfig.BUDGET);
+            synchronized (this) {
+                waiting.stream()
+                        .filter(finished -> finished.bundle().application().equals(application))
+                        .toList()
+                        .forEach(this::forget);
+            }
+            report(new Report(
+                    application,
+                    "The logs of %s on %s were deleted before their upload, to keep within %s."
+                            .formatted(application, node.get(), LogConfig.BUDGET)));
+            return true;
+        } catch (IOException e) {
+            LOG.warn("Cannot delete the logs of {}: {}", application, e.toString());
+            return false;
+        } finally {
+            putDown(application);
+        }
+    }
+
     public synchronized List<Report> reports() {
         return List.copyOf(reports.values());
     }
@@ -132,6 +178,9 @@ public final class LogKeeper implements AutoCloseable {
     }
 
     private void dispose(Finished finished, Duration retry) {
+        if (!isWaiting(finished)) {
+            return;
+        }
         LogBundle bundle = finished.bundle();
         try {
             SortedSet<ContainerId> containers = local.containersOf(bundle.owner(), bundle.application());
@@ -168,11 +217,17 @@ public final class LogKeeper implements AutoCloseable {
         } else {
             delete(bundle, containers);
         }
+        forget(finished);
+    }
+
+    private synchronized void forget(Finished finished) {
         shelf.remove(finished.name());
-        synchronized (this) {
-            waiting.remove(finished);
-            notifyAll();
-        }
+        waiting.remove(finished);
+        notifyAll();
+    }
+
+    private synchronized boolean isWaiting(Finished finished) {
+        return waiting.contains(finished);
     }
 
     private void delete(LogBundle bundle, SortedSet<ContainerId> containers) {

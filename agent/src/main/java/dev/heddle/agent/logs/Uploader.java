@@ -98,9 +98,12 @@ final class Uploader {
 
         ContainerFiles(ContainerId container) throws IOException {
             super(List.of(), container, bundle.owner().name());
-            local.of(bundle.owner(), container).stream()
-                    .filter(log -> bundle.uploads(log.name()))
-                    .forEach(log -> logs.put(log.path().toFile(), log));
+            for (UserFiles.Entry log : local.of(bundle.owner(), container)) {
+                if (bundle.uploads(log.name())) {
+                    // One format opens the files by itself.
+                    logs.put(local.pin(log).toFile(), log);
+                }
+            }
         }
 
         @Override
@@ -112,8 +115,9 @@ final class Uploader {
         public void write(DataOutputStream out, Set<File> pending) throws IOException {
             for (UserFiles.Entry log : logs.values()) {
                 out.writeUTF(log.name());
-                out.writeUTF(Long.toString(log.bytes()));
-                if (local.copy(bundle.owner(), log, 0, log.bytes(), out) != log.bytes()) {
+                long kept = log.bytes() - local.dropped(bundle.owner(), log);
+                out.writeUTF(Long.toString(kept));
+                if (local.copy(bundle.owner(), log, log.bytes() - kept, kept, out) != kept) {
                     throw new IOException(log.path() + " shrank while it was being uploaded");
                 }
             }

@@ -1,8 +1,11 @@
 package dev.heddle.agent.process;
 
+import dev.heddle.agent.cgroups.Cgroup;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** A launched container: its first process and everything that this started. Any thread may call it. */
 public interface ContainerProcess {
@@ -17,9 +20,21 @@ public interface ContainerProcess {
      *
      * @param settledBytes the resident bytes of processes that were there last time too; a child that has just been forked
      *     is counted with all of its parent's pages
+     * @param peakBytes the most that it is known to have held, now or since its processes started
      * @param largest the name and id of the process with the most resident memory
      */
-    record Usage(long residentBytes, long settledBytes, long virtualBytes, long cpuMillis, String largest) {}
+    record Usage(
+            long residentBytes,
+            long settledBytes,
+            long peakBytes,
+            long virtualBytes,
+            long cpuMillis,
+            Traffic disk,
+            Traffic network,
+            String largest) {}
+
+    /** Bytes so far, or -1 where they are unknown. */
+    record Traffic(long in, long out) {}
 
     /** Completes when the first process has ended and the rest are dead. It is empty if the exit code was lost. */
     CompletableFuture<OptionalInt> exitCode();
@@ -31,5 +46,7 @@ public interface ContainerProcess {
     void signal(Signal signal) throws IOException;
 
     /** For one thread only. All containers share one reading of the table. */
-    Usage measure(ProcessTable table);
+    Usage measure(Supplier<ProcessTable> table);
+
+    Optional<Cgroup> cgroup();
 }

@@ -2,7 +2,7 @@ package dev.heddle.agent.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.heddle.agent.files.Account;
+import dev.heddle.agent.cgroups.Cgroup;
 import dev.heddle.agent.threads.Threads;
 import java.io.BufferedReader;
 import java.io.File;
@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -23,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs each container under the agent's own account, beneath a small shell called its keeper. The keeper writes a pid file
+ * Runs each container beneath a small shell of the agent's own account, called its keeper. The keeper writes a pid file
  * and an exit file, from which any later agent can learn what became of the container.
  */
 public final class DetachedLauncher implements Launcher {
@@ -42,14 +44,30 @@ public final class DetachedLauncher implements Launcher {
      */
     private static final String KEEPER = """
             exec 3>&1 >/dev/null 2>&1
+            doors=("${@:2:$1}") command=("${@:$1+2}")
+            join() { for door in "${doors[@]}"; do echo $BASHPID >"$door" || return; done; }
             (
               echo "$$ $BASHPID" 2>&3 >"$HEDDLE_CONTAINER.pid" || exit
-              (echo started >&3)
-              exec setsid /bin/bash "$1" 3>&-
+              %s
             )
             code=$?
             echo $code >"$HEDDLE_CONTAINER.exit"
             exit $code
+            """;
+
+    private static final String RUN = """
+            join 2>&3 || exit
+            (echo started >&3)
+            exec setsid "${command[@]}" 3>&-
+            """;
+
+    /** Only the start is in the cgroup, where the container and its monitor then stay. */
+    private static final String RUN_IMAGE = """
+            (join && exec "${command[@]}" start "${HEDDLE_CONTAINER##*/}" 3>&-) 2>&3 || exit
+            (echo started >&3)
+            exec 3>&-
+            code=$("${command[@]}" wait "${HEDDLE_CONTAINER##*/}")
+            exit "${code:-154}"
             """;
 
     private final Path dir;
@@ -69,35 +87,79 @@ public final class DetachedLauncher implements Launcher {
     }
 
     @Override
-    public ContainerProcess launch(String container, Account user, Path script) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(
-                        "setsid", "/bin/bash", "-c", KEEPER, "heddle-keeper", script.toString())
-                .directory(script.resolveSibling("").toFile())
+    public ContainerProcess launch(String container, Start start) throws IOException {
+        List<Path> doors = start.cgroup().map(Cgroup::doors).orElse(List.of());
+        List<String> line = new ArrayList<>(List.of(
+                "setsid",
+                "/bin/bash",
+                "-c",
+                KEEPER.formatted(start.inImage() ? RUN_IMAGE : RUN),
+                "heddle-keeper",
+                Integer.toString(doors.size())));
+        doors.forEach(door -> line.add(door.toString()));
+        line.addAll(start.command());
+        ProcessBuilder builder = new ProcessBuilder(line)
+                .directory(dir.toFile())
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true);
-        builder.environment().clear();
+        if (!start.inImage()) {
+            // An engine needs the agent's environment, and passes none of it on.
+            builder.environment().clear();
+        }
         builder.environment().put(MARK, dir.resolve(container).toString());
         Process keeper = builder.start();
         try (BufferedReader said = keeper.inputReader(UTF_8)) {
-            String line = said.readLine();
-            if (!"started".equals(line)) {
-                throw new IOException("its shell did not start: " + line);
+            List<String> lines = new ArrayList<>();
+            for (String next = said.readLine(); !"started".equals(next); next = said.readLine()) {
+                if (next == null) {
+                    throw new IOException("it did not start: " + String.join(" ", lines));
+                }
+                lines.add(next);
             }
         }
-        MatchResult pids = read(container + ".pid", PID_FILE).orElseThrow();
-        return tree(container, pids, true, keeper.onExit().thenApply(ended -> OptionalInt.of(ended.exitValue())));
+        Pids pids = pids(container).orElseThrow();
+        Members members = members(container, pids, start.cgroup(), start.inImage());
+        return new ProcessTree(
+                members, keeper.onExit().thenApply(ended -> OptionalInt.of(ended.exitValue())), grace, killers);
     }
 
     @Override
-    public Optional<ContainerProcess> adopt(String container) throws IOException {
-        return read(container + ".pid", PID_FILE).map(pids -> {
+    public Optional<ContainerProcess> adopt(String container, Optional<Cgroup> cgroup, boolean inImage)
+            throws IOException {
+        return pids(container).or(() -> searchFor(container)).map(pids -> {
             // Process ids are reused, so the keeper is known by its mark.
             Optional<ProcessTable.Row> keeper =
-                    ProcessTable.row(Long.parseLong(pids.group(1))).filter(row -> row.wasStartedWith(mark(container)));
+                    ProcessTable.row(pids.keeper()).filter(row -> row.wasStartedWith(mark(container)));
             CompletableFuture<OptionalInt> exit = new CompletableFuture<>();
             watch(container, keeper, exit);
-            return tree(container, pids, keeper.isPresent(), exit);
+            return new ProcessTree(
+                    members(container, keeper.isPresent() ? pids : Pids.GONE, cgroup, inImage), exit, grace, killers);
         });
+    }
+
+    private record Pids(long keeper, long leader) {
+        static final Pids GONE = new Pids(Members.NO_PROCESS, Members.NO_PROCESS);
+    }
+
+    private Optional<Pids> pids(String container) throws IOException {
+        return read(container + ".pid", PID_FILE)
+                .map(ids -> new Pids(Long.parseLong(ids.group(1)), Long.parseLong(ids.group(2))));
+    }
+
+    /** A cleaner of old files may have taken the pid file of a container that has run for months. */
+    private Optional<Pids> searchFor(String container) {
+        List<ProcessTable.Row> oldestFirst =
+                ProcessTable.read()
+                        .treesOf(row -> row.name().equals("bash") && row.wasStartedWith(mark(container)))
+                        .stream()
+                        .sorted(Comparator.comparingLong(ProcessTable.Row::startTick)
+                                .thenComparingLong(ProcessTable.Row::pid))
+                        .limit(2)
+                        .toList();
+        return oldestFirst.size() < 2
+                ? Optional.empty()
+                : Optional.of(
+                        new Pids(oldestFirst.get(0).pid(), oldestFirst.get(1).pid()));
     }
 
     /** Only a parent can wait for a process, so an adopted keeper is polled. */
@@ -116,12 +178,12 @@ public final class DetachedLauncher implements Launcher {
         }
     }
 
-    private ContainerProcess tree(
-            String container, MatchResult pids, boolean idsAreLive, CompletableFuture<OptionalInt> exit) {
-        long keeper = idsAreLive ? Long.parseLong(pids.group(1)) : ProcessTree.NO_PROCESS;
-        long leader = idsAreLive ? Long.parseLong(pids.group(2)) : ProcessTree.NO_PROCESS;
-        long since = ProcessTable.row(keeper).map(ProcessTable.Row::startTick).orElse(0L);
-        return new ProcessTree(new ProcessTree.Identity(keeper, leader, since, mark(container)), exit, grace, killers);
+    private Members members(String container, Pids pids, Optional<Cgroup> cgroup, boolean inImage) {
+        long since =
+                ProcessTable.row(pids.keeper()).map(ProcessTable.Row::startTick).orElse(0L);
+        return inImage && cgroup.isPresent()
+                ? new Members.OfImage(cgroup.get())
+                : new Members.OfSession(pids.keeper(), pids.leader(), since, mark(container), cgroup);
     }
 
     private String mark(String container) {

@@ -1,5 +1,7 @@
 package dev.heddle.agent.process;
 
+import dev.heddle.agent.tools.KernelFile;
+
 /** The whole machine's memory and processor time at one moment. */
 public record Machine(long totalBytes, long availableBytes, long busyMillis) {
     public static Machine read() {
@@ -7,8 +9,8 @@ public record Machine(long totalBytes, long availableBytes, long busyMillis) {
         // "cpu", then hundredths of a second in user, nice and system mode.
         String[] cpu = ProcessTable.proc("stat").split("\\s+", 5);
         return new Machine(
-                ProcessTable.kibibytes(memory, "MemTotal:") << 10,
-                ProcessTable.kibibytes(memory, "MemAvailable:") << 10,
+                KernelFile.number(memory, "MemTotal:").orElse(0) << 10,
+                KernelFile.number(memory, "MemAvailable:").orElse(0) << 10,
                 10 * (Long.parseLong(cpu[1]) + Long.parseLong(cpu[2]) + Long.parseLong(cpu[3])));
     }
 

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.heddle.agent.tools.KernelFile;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The machine's live processes at one moment, from {@code /proc}. Immutable. */
 public final class ProcessTable {
@@ -29,9 +32,13 @@ public final class ProcessTable {
      * @param cpuMillis with that of the children that it has waited for
      */
     record Row(long pid, String name, long parent, long session, long cpuMillis, long startTick, long virtualBytes) {
-        /** From {@code status}, because {@code stat} counts in pages, whose size Java does not know. */
-        long residentBytes() {
-            return kibibytes(proc(pid + "/status"), "VmRSS:") << 10;
+        boolean hasItsOwnNetwork() {
+            try {
+                return !Files.readSymbolicLink(Path.of("/proc/" + pid + "/ns/net"))
+                        .equals(Files.readSymbolicLink(Path.of("/proc/self/ns/net")));
+            } catch (IOException gone) {
+                return false;
+            }
         }
 
         boolean wasStartedWith(String variable) {
@@ -45,22 +52,32 @@ public final class ProcessTable {
         }
     }
 
-    private final List<Row> rows;
-    private final Map<Long, List<Row>> children;
+    public static final ProcessTable EMPTY = new ProcessTable(Map.of());
 
-    private ProcessTable(List<Row> rows) {
+    private final Map<Long, Row> rows;
+    private final Map<Long, List<Row>> children;
+    private final Map<Long, List<Row>> sessions;
+
+    private ProcessTable(Map<Long, Row> rows) {
         this.rows = rows;
-        this.children = rows.stream().collect(groupingBy(Row::parent));
+        this.children = rows.values().stream().collect(groupingBy(Row::parent));
+        this.sessions = rows.values().stream().collect(groupingBy(Row::session));
     }
 
     public static ProcessTable read() {
-        List<Row> rows = new ArrayList<>();
+        return EMPTY.withNewcomers();
+    }
+
+    /** Reads only the processes that have started since, and keeps the old figures of the others. */
+    public ProcessTable withNewcomers() {
+        Map<Long, Row> now = new HashMap<>();
         for (String name : Objects.requireNonNull(new File("/proc").list(), "/proc cannot be read")) {
             if (Character.isDigit(name.charAt(0))) {
-                row(Long.parseLong(name)).ifPresent(rows::add);
+                long pid = Long.parseLong(name);
+                Optional.ofNullable(rows.get(pid)).or(() -> row(pid)).ifPresent(row -> now.put(pid, row));
             }
         }
-        return new ProcessTable(rows);
+        return new ProcessTable(now);
     }
 
     /** A process, unless it has ended. A zombie has: where nothing reaps orphans, it stays listed for ever. */
@@ -92,8 +109,18 @@ public final class ProcessTable {
 
     /** The processes that match, with all their descendants. */
     Set<Row> treesOf(Predicate<Row> isRoot) {
+        return treesOf(rows.values().stream().filter(isRoot));
+    }
+
+    /** The leader and its session, with all their descendants. */
+    Set<Row> treesOfSession(long leader) {
+        return treesOf(
+                Stream.concat(Stream.ofNullable(rows.get(leader)), sessions.getOrDefault(leader, List.of()).stream()));
+    }
+
+    private Set<Row> treesOf(Stream<Row> roots) {
         Set<Row> found = new LinkedHashSet<>();
-        Deque<Row> pending = new ArrayDeque<>(rows.stream().filter(isRoot).toList());
+        Deque<Row> pending = new ArrayDeque<>(roots.toList());
         while (!pending.isEmpty()) {
             Row row = pending.pop();
             if (found.add(row)) {
@@ -103,22 +130,7 @@ public final class ProcessTable {
         return found;
     }
 
-    /** The number on a line such as {@code MemTotal: 123 kB}, or 0 if there is no such line. */
-    static long kibibytes(String text, String label) {
-        int start = text.indexOf(label);
-        if (start < 0) {
-            return 0;
-        }
-        return Long.parseLong(text.substring(start + label.length(), text.indexOf("kB", start))
-                .strip());
-    }
-
-    /** A file under {@code /proc}; empty if its process has gone or is not ours to read. */
     static String proc(String path) {
-        try (FileInputStream in = new FileInputStream("/proc/" + path)) {
-            return new String(in.readAllBytes(), ISO_8859_1);
-        } catch (IOException goneOrForeign) {
-            return "";
-        }
+        return KernelFile.read("/proc/" + path);
     }
 }

@@ -1,6 +1,7 @@
 package dev.heddle.agent.protocol;
 
 import dev.heddle.agent.process.Machine;
+import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import java.util.Map;
@@ -90,6 +91,19 @@ public record Capacity(long memoryMb, int cores, Map<String, Long> custom) {
                 .value();
         int cores = logical ? machine.getNumProcessors() : machine.getNumCores();
         return (int) Math.max(1, Math.round(cores * multiplier * percent / 100));
+    }
+
+    public long gpus() {
+        return custom.getOrDefault(ResourceTypes.GPU, 0L);
+    }
+
+    /** With as many GPUs as there are. */
+    public Capacity withGpus(long count) {
+        Map<String, Long> amounts = new TreeMap<>(custom);
+        if (count > 0) {
+            amounts.put(ResourceTypes.GPU, count);
+        }
+        return new Capacity(memoryMb, cores, amounts);
     }
 
     Resource toWire() {

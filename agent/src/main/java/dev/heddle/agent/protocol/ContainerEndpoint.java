@@ -165,6 +165,12 @@ public final class ContainerEndpoint implements ContainerManagementProtocol {
         for (Grant grant : verify(request.getContainersToUpdate())) {
             batch.attempt("update", grant.id(), () -> {
                 requireUnexpired(grant);
+                if (!registration
+                        .awaitManager()
+                        .equals(OptionalLong.of(grant.token().getRMIdentifier()))) {
+                    throw new InvalidContainerException(
+                            grant.id() + " was resized before the manager restarted. Ask the manager again.");
+                }
                 supervisor.resize(grant);
                 keys.pin(batch.caller);
             });

@@ -7,7 +7,7 @@ import dev.heddle.agent.container.Supervisor;
 import dev.heddle.agent.health.NodeHealth;
 import dev.heddle.agent.launch.NodeAddress;
 import dev.heddle.agent.logs.LogKeeper;
-import dev.heddle.agent.memory.MemoryWatch;
+import dev.heddle.agent.meter.Meter;
 import dev.heddle.agent.process.ContainerProcess;
 import dev.heddle.yarn.config.ConfigException;
 import java.io.IOException;
@@ -41,13 +41,14 @@ public final class Conversation {
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
 
     /** The parts of the agent that a heartbeat reports on. */
-    public record Subjects(Supervisor supervisor, NodeHealth health, MemoryWatch memory, LogKeeper logs) {}
+    public record Subjects(Supervisor supervisor, NodeHealth health, Meter meter, LogKeeper logs) {}
 
     private final NodeAddress node;
     private final Capacity capacity;
     private final AtomicLong memoryMb;
     private final Subjects subjects;
     private final Supervisor supervisor;
+    private final UsageLink usage;
     private final Keys keys;
     private final Registration registration;
 
@@ -76,6 +77,7 @@ public final class Conversation {
         this.memoryMb = memoryMb;
         this.subjects = subjects;
         this.supervisor = subjects.supervisor();
+        this.usage = new UsageLink(node.id(), subjects.meter());
         this.keys = keys;
         this.registration = registration;
     }
@@ -86,11 +88,14 @@ public final class Conversation {
      * @return how long until the next; nothing if the manager has dismissed this node
      * @throws ConfigException if the manager refuses the node
      */
-    Optional<Duration> step(ResourceTracker manager) throws IOException, YarnException {
+    Optional<Duration> step(Tracker manager) throws IOException, YarnException {
         if (registered) {
-            return heartbeat(manager);
+            // First, so that a container's last reading is there before its application can end.
+            usage.report(manager);
+            return heartbeat(manager.client());
         }
-        register(manager);
+        register(manager.client());
+        usage.registered();
         return Optional.of(Duration.ZERO);
     }
 
@@ -176,7 +181,7 @@ public final class Conversation {
     }
 
     private NodeStatus status(Supervisor.News news) {
-        MemoryWatch.Loads loads = subjects.memory().loads();
+        Meter.Loads loads = subjects.meter().loads();
         return NodeStatus.newInstance(
                 node.id(),
                 responseId,

@@ -84,7 +84,7 @@ public final class ManagerLink implements AutoCloseable {
 
     private Optional<Duration> step() {
         try {
-            Optional<Duration> pause = conversation.step(tracker.client());
+            Optional<Duration> pause = conversation.step(tracker);
             if (failures > 0) {
                 LOG.info("Reached the manager at {}", tracker.address());
             }

@@ -2,12 +2,17 @@ package dev.heddle.agent.protocol;
 
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.usage.UsageProtocol;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
+import org.apache.hadoop.ipc.ProtobufRpcEngine2;
+import org.apache.hadoop.ipc.RPC;
+import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.yarn.server.api.ResourceTracker;
+import org.apache.hadoop.yarn.server.api.ResourceTrackerPB;
 import org.apache.hadoop.yarn.server.api.impl.pb.client.ResourceTrackerPBClientImpl;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +44,7 @@ public final class Tracker {
     private final Configuration hadoop;
     private int current;
     private @Nullable ResourceTrackerPBClientImpl client;
+    private @Nullable UsageProtocol usage;
 
     public Tracker(Managers managers, Configuration site) {
         this.managers = managers.addresses();
@@ -73,12 +79,33 @@ public final class Tracker {
 
     ResourceTracker client() throws IOException {
         if (client == null) {
-            // Resolved each time, because a manager may come back at another address.
-            InetSocketAddress manager = managers.get(current);
-            client = new ResourceTrackerPBClientImpl(
-                    1, new InetSocketAddress(manager.getHostString(), manager.getPort()), hadoop);
+            client = new ResourceTrackerPBClientImpl(1, resolved(), hadoop);
         }
         return client;
+    }
+
+    /** On the heartbeats' connection: Hadoop would open another for each protocol, which at 40,000 nodes is 40,000 more. */
+    UsageProtocol usage() throws IOException {
+        if (usage == null) {
+            RPC.setProtocolEngine(hadoop, ResourceTrackerPB.class, ProtobufRpcEngine2.class);
+            RPC.setProtocolEngine(hadoop, UsageProtocol.class, ProtobufRpcEngine2.class);
+            ResourceTrackerPB heartbeats = RPC.getProxy(ResourceTrackerPB.class, 1, resolved(), hadoop);
+            usage = RPC.getProtocolProxy(
+                            UsageProtocol.class,
+                            1,
+                            RPC.getConnectionIdForProxy(heartbeats),
+                            hadoop,
+                            NetUtils.getDefaultSocketFactory(hadoop))
+                    .getProxy();
+            RPC.stopProxy(heartbeats);
+        }
+        return usage;
+    }
+
+    /** Resolved each time, because a manager may come back at another address. */
+    private InetSocketAddress resolved() {
+        return new InetSocketAddress(
+                managers.get(current).getHostString(), managers.get(current).getPort());
     }
 
     /** Hangs up, and turns to the next manager if there are several. */
@@ -86,6 +113,10 @@ public final class Tracker {
         if (client != null) {
             client.close();
             client = null;
+        }
+        if (usage != null) {
+            RPC.stopProxy(usage);
+            usage = null;
         }
         current = (current + 1) % managers.size();
     }

@@ -4,7 +4,7 @@ import dev.heddle.agent.container.ContainerView;
 import dev.heddle.agent.container.Ending;
 import dev.heddle.agent.health.NodeHealth;
 import dev.heddle.agent.logs.LogKeeper;
-import dev.heddle.agent.memory.MemoryWatch;
+import dev.heddle.agent.meter.Meter;
 import dev.heddle.agent.process.ContainerProcess.Signal;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
@@ -83,7 +83,7 @@ final class Wire {
                 verdict.isHealthy(), verdict.report(), verdict.checkedAt().toEpochMilli());
     }
 
-    static ResourceUtilization utilization(MemoryWatch.Load load) {
+    static ResourceUtilization utilization(Meter.Load load) {
         return ResourceUtilization.newInstance(
                 (int) (load.residentBytes() >> 20),
                 (int) Math.min(load.virtualBytes() >> 20, Integer.MAX_VALUE),

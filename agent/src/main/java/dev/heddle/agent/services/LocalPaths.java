@@ -1,18 +1,23 @@
 package dev.heddle.agent.services;
 
 import dev.heddle.agent.disk.Disks;
+import dev.heddle.agent.files.UserFiles;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.DiskChecker.DiskErrorException;
 import org.apache.hadoop.yarn.server.api.AuxiliaryLocalPathHandler;
 
 /** Finds a service's relative paths in the local folders. A full disk still serves the shuffle data that it holds. */
-final class LocalPaths implements AuxiliaryLocalPathHandler {
+public final class LocalPaths implements AuxiliaryLocalPathHandler {
     private final Disks disks;
+    private final UserFiles files;
 
-    LocalPaths(Disks disks) {
+    public LocalPaths(Disks disks, UserFiles files) {
+        this.files = files;
         this.disks = disks;
     }
 
@@ -26,11 +31,13 @@ final class LocalPaths implements AuxiliaryLocalPathHandler {
     @Override
     public List<Path> getAllLocalPathsForRead(String path) throws IOException {
         String relative = inside(path);
-        return disks.allLocal().stream()
-                .map(local -> local.resolve(relative))
-                .filter(Files::exists)
-                .map(found -> new Path(found.toString()))
-                .toList();
+        List<Path> found = new ArrayList<>();
+        for (java.nio.file.Path local : disks.allLocal()) {
+            if (Files.exists(local.resolve(relative), LinkOption.NOFOLLOW_LINKS)) {
+                found.add(new Path(files.pin(local.resolve(relative)).toString()));
+            }
+        }
+        return found;
     }
 
     @Override

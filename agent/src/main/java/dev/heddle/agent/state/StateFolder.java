@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The agent's data folder: private, because it holds keys and tokens, and locked until it is closed. */
 public final class StateFolder implements AutoCloseable {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     /** Closing any channel on a file drops the process's lock on it, so a second agent in this JVM must not open one. */
     private static final Set<Path> OPEN = ConcurrentHashMap.newKeySet();
@@ -88,6 +88,10 @@ public final class StateFolder implements AutoCloseable {
             throw new ConfigException(
                     "%s is of format %s, and this agent reads format %d. Run the newer Heddle, or move the folder away to start afresh."
                             .formatted(dir, found, FORMAT));
+        }
+        if (Integer.parseInt(found) < FORMAT) {
+            // Format 2 only added a shelf, which an older agent would pass over.
+            Shelf.replace(file, FORMAT + "\n");
         }
     }
 

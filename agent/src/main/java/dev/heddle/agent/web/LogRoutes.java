@@ -12,6 +12,7 @@ import io.javalin.http.ServiceUnavailableResponse;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
@@ -22,8 +23,8 @@ import org.apache.hadoop.yarn.util.Times;
 final class LogRoutes {
     private static final int MAX_STREAMS = 32;
 
-    /** YARN gives the size as text. */
-    record FileJson(String fileName, String fileSize, String lastModifiedTime) {}
+    /** YARN gives the size as text. The dropped bytes are Heddle's addition, and count in the size. */
+    record FileJson(String fileName, String fileSize, String lastModifiedTime, long droppedBytes) {}
 
     record LogsJson(String containerId, String nodeId, String logAggregationType, List<FileJson> containerLogInfo) {}
 
@@ -45,9 +46,14 @@ final class LogRoutes {
 
     void list(Context request) throws IOException {
         Folder folder = folder(request);
-        List<FileJson> files = folder.logs().stream()
-                .map(log -> new FileJson(log.name(), Long.toString(log.bytes()), modified(log)))
-                .toList();
+        List<FileJson> files = new ArrayList<>();
+        for (UserFiles.Entry log : folder.logs()) {
+            files.add(new FileJson(
+                    log.name(),
+                    Long.toString(log.bytes()),
+                    modified(log),
+                    node.logs().dropped(folder.owner(), log)));
+        }
         request.json(Map.of(
                 "containerLogsInfo",
                 List.of(new LogsJson(
@@ -78,7 +84,14 @@ final class LogRoutes {
         String end = "End of LogType:" + log.name();
         String footer = end + "." + (isRunning ? " The container is still running, so there may be more." : "") + "\n"
                 + "*".repeat(end.length() + 50) + "\n\n";
-        stream(request, folder, log, size < 0 ? log.bytes() + size : 0, Math.abs(size), header, footer);
+        stream(
+                request,
+                folder,
+                log,
+                size < 0 ? log.bytes() + size : node.logs().dropped(folder.owner(), log),
+                Math.abs(size),
+                header,
+                footer);
     }
 
     /** From byte {@code start}, counted from the end if it is negative, as in the links on Spark's pages. */
@@ -86,7 +99,8 @@ final class LogRoutes {
         Folder folder = folder(request);
         UserFiles.Entry log = folder.log(request.pathParam("file"));
         long start = bytes(request, "start", 0, log);
-        long from = start < 0 ? log.bytes() + start : start;
+        long from =
+                Math.max(start < 0 ? log.bytes() + start : start, node.logs().dropped(folder.owner(), log));
         stream(request, folder, log, from, log.bytes() - from, "", "");
     }
 

@@ -144,10 +144,15 @@ public final class LogReader {
             // Stock writes a list of one as a bare object, so look for the fields wherever they are.
             for (JsonNode source : Json.MAPPER.readTree(body).findParents("logAggregationType")) {
                 if (source.path("logAggregationType").asText().equals("LOCAL")) {
-                    source.findParents("fileName")
-                            .forEach(file -> sizes.put(
-                                    file.path("fileName").asText(),
-                                    file.path("fileSize").asLong()));
+                    source.findParents("fileName").forEach(file -> {
+                        String name = file.path("fileName").asText();
+                        sizes.put(name, file.path("fileSize").asLong());
+                        // What the agent has dropped for its budget is not asked for.
+                        positions.merge(
+                                new LogFile(logs.container(), name),
+                                file.path("droppedBytes").asLong(),
+                                Math::max);
+                    });
                 }
             }
         }

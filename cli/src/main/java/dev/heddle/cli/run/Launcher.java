@@ -57,7 +57,7 @@ final class Launcher {
         caller.addToken(ConverterUtils.convertFromYarn(token, address));
         ContainerLaunchContext context = ContainerLaunchContext.newInstance(
                 Map.of(),
-                Map.of("HEDDLE_INDEX", String.valueOf(index), "HEDDLE_COUNT", String.valueOf(orders.count())),
+                environment(index),
                 List.of("exec 1><LOG_DIR>/stdout 2><LOG_DIR>/stderr; exec -- " + orders.command()),
                 null,
                 null,
@@ -75,5 +75,16 @@ final class Launcher {
         } finally {
             RPC.stopProxy(agent);
         }
+    }
+
+    private Map<String, String> environment(int index) {
+        Map<String, String> variables = new HashMap<>();
+        variables.put("HEDDLE_INDEX", String.valueOf(index));
+        variables.put("HEDDLE_COUNT", String.valueOf(orders.count()));
+        if (orders.image() != null) {
+            variables.put("YARN_CONTAINER_RUNTIME_TYPE", "docker");
+            variables.put("YARN_CONTAINER_RUNTIME_DOCKER_IMAGE", orders.image());
+        }
+        return variables;
     }
 }

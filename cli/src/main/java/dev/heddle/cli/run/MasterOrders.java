@@ -7,6 +7,7 @@ import java.util.Base64;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the client tells its master. It travels in one environment variable, which needs no staging file, encoded so
@@ -15,7 +16,12 @@ import org.apache.hadoop.conf.Configuration;
  * @param command already quoted by {@link ShellWords}
  * @param settings the submitter's keys that say how to reach the manager
  */
-record MasterOrders(String command, int count, ContainerSize size, Map<String, String> settings) {
+record MasterOrders(
+        String command,
+        int count,
+        ContainerSize size,
+        @Nullable String image,
+        Map<String, String> settings) {
     static final String VARIABLE = "HEDDLE_RUN_ORDERS";
 
     /** Linux allows 128 KiB in one variable or argument, and the encoding adds to the command's length. */
@@ -31,7 +37,8 @@ record MasterOrders(String command, int count, ContainerSize size, Map<String, S
             throw new Failure("The command takes %d bytes once quoted, and the limit is %d. Put it in a script."
                     .formatted(command.length(), MAX_COMMAND_LENGTH));
         }
-        return new MasterOrders(command, request.count(), request.size(), hadoop.getValByRegex(PASSED_ON.pattern()));
+        return new MasterOrders(
+                command, request.count(), request.size(), request.image(), hadoop.getValByRegex(PASSED_ON.pattern()));
     }
 
     static MasterOrders decode(String text) throws IOException {

@@ -6,10 +6,11 @@ import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
 
 /**
- * The facts of a container, which never change.
+ * The facts of a container.
  *
  * @param size as granted: what its master sees
  * @param devices the GPUs of its node that it may use, by index
+ * @param version how often its size has changed
  */
 public record ContainerInfo(
         ContainerKey id,
@@ -20,4 +21,9 @@ public record ContainerInfo(
         List<String> tags,
         List<Integer> devices,
         boolean master,
-        long createdMillis) {}
+        long createdMillis,
+        int version) {
+    public ContainerInfo resized(Resources newSize) {
+        return new ContainerInfo(id, node, ask, newSize, partition, tags, devices, master, createdMillis, version + 1);
+    }
+}

@@ -15,13 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The application tags through which an unchanged engine asks for more: {@code heddle.gang=N}, {@code heddle.hoard=N},
- * {@code heddle.gang-timeout=SECONDS}, {@code heddle.gpu-share=FRACTION} and
- * {@code heddle.parent=APPLICATION_ID}. A colon may stand for the equals sign.
+ * {@code heddle.gang-timeout=SECONDS}, {@code heddle.gpu-share=FRACTION},
+ * {@code heddle.parent=APPLICATION_ID} and {@code heddle.job=NAME}. A colon may stand for the equals sign.
  */
 public record Tags(
-        @Nullable Gang gang, long gpuShare, @Nullable ApplicationKey parent) {
+        @Nullable Gang gang,
+        long gpuShare,
+        @Nullable ApplicationKey parent,
+        @Nullable String job) {
     private static final Pattern TAG =
-            Pattern.compile("heddle\\.(gang|hoard|gang-timeout|gpu-share|parent)\\s*[=:]\\s*(.*)");
+            Pattern.compile("heddle\\.(gang|hoard|gang-timeout|gpu-share|parent|job)\\s*[=:]\\s*(.*)");
     private static final int MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
     /** Refuses a tag of Heddle's whose value makes no sense. */
@@ -42,7 +45,8 @@ public record Tags(
                         : ApplicationKey.parse(parent)
                                 .orElseThrow(
                                         () -> refused("The tag heddle.parent must be an application's id, not '%s'."
-                                                .formatted(parent))));
+                                                .formatted(parent))),
+                values.get("job"));
     }
 
     private static @Nullable Gang gang(Map<String, String> values) {

@@ -6,6 +6,7 @@ import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.MasterAddress;
 import dev.heddle.cluster.model.ResourceSeconds;
 import dev.heddle.scheduler.reason.Reason;
+import dev.heddle.scheduler.resource.Estimates;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempts oldest first; empty for an application that was refused a queue
  * @param master null unless one is registered
  * @param reasons why it waits; up to a second old
+ * @param estimates those by which its containers are charged
  */
 public record ApplicationStatus(
         Durable.ApplicationRecord stored,
@@ -27,7 +29,8 @@ public record ApplicationStatus(
         Resources granted,
         Resources waiting,
         ResourceSeconds usage,
-        List<Reason> reasons) {
+        List<Reason> reasons,
+        Estimates estimates) {
     public ApplicationKey id() {
         return stored.submission().id();
     }

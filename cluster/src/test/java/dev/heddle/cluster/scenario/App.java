@@ -68,6 +68,7 @@ public final class App {
                 scenario.start(container);
             }
         }
+        last.resized().forEach(news -> running.put(news.container().id(), news.container()));
         last.ended().forEach(exit -> running.remove(exit.container()));
         ended.addAll(last.ended());
         nodeNews.addAll(last.changedNodes());
@@ -87,6 +88,15 @@ public final class App {
     public void release(ContainerInfo container) {
         allocate(List.of(), List.of(container.id()), List.of());
         scenario.settle();
+    }
+
+    public void resize(ContainerInfo container, Resources size) {
+        scenario.command(new Command.Resize(
+                attempt,
+                container.id(),
+                container.version(),
+                size,
+                container.size().fitsIn(size)));
     }
 
     public App blacklist(String... places) {

@@ -80,6 +80,10 @@ public final class Given {
             return new Draft(spec.withOrder(ordering, spec.priority(), spec.spread()));
         }
 
+        public Draft rightSized() {
+            return new Draft(spec.rightSized());
+        }
+
         public Draft spread() {
             return new Draft(spec.withOrder(spec.ordering(), spec.priority(), true));
         }

@@ -7,6 +7,7 @@ import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.usage.Sizer;
 import dev.heddle.manager.writer.Core;
 import dev.heddle.manager.writer.Journal;
 import dev.heddle.manager.writer.Lane;
@@ -22,6 +23,7 @@ import dev.heddle.yarn.wire.Limits;
 import dev.heddle.yarn.wire.Sizes;
 import dev.heddle.yarn.wire.Submissions;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -51,6 +53,7 @@ public final class ApplicationChanges {
     private final Published published;
     private final Gatekeeper gatekeeper;
     private final NodeSessions nodes;
+    private final Sizer sizer;
     private final Submissions.TagRules tagRules;
     private final Sizes sizes;
     private final long clusterTimestamp;
@@ -62,6 +65,7 @@ public final class ApplicationChanges {
             Published published,
             Gatekeeper gatekeeper,
             NodeSessions nodes,
+            Sizer sizer,
             Submissions.TagRules tagRules,
             Sizes sizes,
             long clusterTimestamp) {
@@ -70,6 +74,7 @@ public final class ApplicationChanges {
         this.published = published;
         this.gatekeeper = gatekeeper;
         this.nodes = nodes;
+        this.sizer = sizer;
         this.tagRules = tagRules;
         this.sizes = sizes;
         this.clusterTimestamp = clusterTimestamp;
@@ -100,7 +105,11 @@ public final class ApplicationChanges {
         Command.Submit submit = new Command.Submit(caller, Submissions.read(context, caller.user(), tagRules, sizes));
         ApplicationSubmissionContextProto launch = Submissions.launchPart(context);
         journal.requireSound();
-        return writer.submit(Lane.USERS, core -> enter(core, submit, launch))
+        Optional<Command.Estimate> estimate =
+                published.hasLaunch(submit.submission().id())
+                        ? Optional.empty()
+                        : sizer.admit(submit.submission(), System.currentTimeMillis());
+        return writer.submit(Lane.USERS, core -> enter(core, submit, estimate, launch))
                 .thenCompose(isNew -> journal.stored().handle((stored, failure) -> {
                     if (failure == null) {
                         return SubmitApplicationResponseProto.getDefaultInstance();
@@ -115,12 +124,17 @@ public final class ApplicationChanges {
     }
 
     /** Returns false for a client that repeats itself. */
-    private boolean enter(Core core, Command.Submit submit, ApplicationSubmissionContextProto launch) {
+    private boolean enter(
+            Core core,
+            Command.Submit submit,
+            Optional<Command.Estimate> estimate,
+            ApplicationSubmissionContextProto launch) {
         ApplicationKey id = submit.submission().id();
         if (published.hasLaunch(id)) {
             return false;
         }
         core.apply(submit);
+        estimate.ifPresent(core::apply);
         published.put(id, launch);
         core.store(new Change.Launch(id, launch.toByteString().asReadOnlyByteBuffer()));
         return true;

@@ -27,6 +27,7 @@ import org.apache.hadoop.conf.Configuration;
  * @param addresses by manager id; a manager that is alone has the empty id
  * @param pair absent for a manager that is alone
  * @param checksProtocolAccess whether {@code hadoop-policy.xml} says who may connect
+ * @param sendsIncreases whether an agent hears of a container's growth from the manager, and not from its master
  */
 public record ManagerConfig(
         Map<String, Addresses> addresses,
@@ -38,6 +39,8 @@ public record ManagerConfig(
         Gatekeeper.Config access,
         boolean checksProtocolAccess,
         boolean parallelPlacement,
+        boolean sendsIncreases,
+        int maxJobHistories,
         Launcher.Config launcher,
         Racks.Config racks) {
     static final String MANAGER = "yarn.resourcemanager.";
@@ -73,6 +76,11 @@ public record ManagerConfig(
                 Gatekeeper.Config.read(site),
                 site.flag("hadoop.security.authorization", false).value(),
                 site.flag("heddle.scheduler.parallel-placement", false).value(),
+                site.flag(MANAGER + "auto-update.containers", false).value(),
+                site.integer("heddle.sizing.max-jobs", 10_000)
+                        .atLeast(1)
+                        .atMost(1_000_000)
+                        .value(),
                 Launcher.Config.read(site),
                 Racks.Config.read(site));
     }

@@ -8,6 +8,7 @@ import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.MasterAddress;
 import dev.heddle.cluster.model.Verdict;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.writer.Core;
 import dev.heddle.manager.writer.Journal;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Writer;
@@ -19,13 +20,16 @@ import dev.heddle.yarn.token.AgentTokens;
 import dev.heddle.yarn.token.MasterTokens;
 import dev.heddle.yarn.wire.Asks;
 import dev.heddle.yarn.wire.Containers;
+import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.Limits;
 import dev.heddle.yarn.wire.NodeReports;
 import dev.heddle.yarn.wire.Placement;
+import dev.heddle.yarn.wire.Resizes;
 import dev.heddle.yarn.wire.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB;
@@ -49,7 +53,6 @@ import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 
 /** The protocol that masters speak. The attempt comes from the caller's token, never from the request. */
 public final class MasterService {
-    private static final String NO_RESIZING = "Heddle does not change a container's size or execution type.";
 
     private final Writer writer;
     private final Journal journal;
@@ -57,6 +60,7 @@ public final class MasterService {
     private final MasterSessions sessions;
     private final MasterTokens masterTokens;
     private final AgentTokens agentTokens;
+    private final SizeUpdates updates;
     private final Sizes sizes;
 
     public MasterService(
@@ -66,7 +70,9 @@ public final class MasterService {
             MasterSessions sessions,
             MasterTokens masterTokens,
             AgentTokens agentTokens,
+            SizeUpdates updates,
             Sizes sizes) {
+        this.updates = updates;
         this.writer = writer;
         this.journal = journal;
         this.published = published;
@@ -133,20 +139,39 @@ public final class MasterService {
                 sessions.of(attempt).orElseThrow(() -> new ApplicationAttemptNotFoundException(ended(attempt)));
         return session.allocate(request.getResponseId(), () -> {
             Command allocate = Asks.allocate(attempt, request, session.standing(), sizes);
+            Limits.atMost(Asks.MAX_ITEMS, request.getUpdateRequestsCount(), "container updates in one call");
+            List<UpdateContainerErrorProto> errors = new ArrayList<>(0);
             return writer.submit(
                             Lane.MASTERS,
-                            core -> core.apply(allocate),
+                            core -> {
+                                List<Effect> effects = core.apply(allocate);
+                                request.getUpdateRequestsList()
+                                        .forEach(update ->
+                                                resize(core, attempt, update).ifPresent(errors::add));
+                                return effects;
+                            },
                             (core, effects) -> core.ask(new Command.Collect(attempt), Effect.Delivery.class))
                     .thenApply(delivery -> {
-                        AllocateResponseProto.Builder reply = reply(delivery, session);
-                        for (UpdateContainerRequestProto update : request.getUpdateRequestsList()) {
-                            reply.addUpdateErrors(UpdateContainerErrorProto.newBuilder()
-                                    .setReason(NO_RESIZING)
-                                    .setUpdateRequest(update));
-                        }
+                        AllocateResponseProto.Builder reply =
+                                reply(delivery, session).addAllUpdateErrors(errors);
                         return masterTokens.isStale(token) ? reply.setAmRmToken(masterTokens.issue(attempt)) : reply;
                     });
         });
+    }
+
+    /** Each update succeeds or fails alone. */
+    private Optional<UpdateContainerErrorProto> resize(
+            Core core, AttemptKey attempt, UpdateContainerRequestProto update) {
+        try {
+            core.apply(Resizes.read(attempt, update, sizes));
+            return Optional.empty();
+        } catch (RefusedException refusal) {
+            int version = core.cluster()
+                    .container(Ids.container(update.getContainerId()))
+                    .map(container -> container.info().version())
+                    .orElse(-1);
+            return Optional.of(Resizes.error(update, refusal, version));
+        }
     }
 
     private AllocateResponseProto.Builder reply(Effect.Delivery delivery, MasterSession session) {
@@ -168,6 +193,10 @@ public final class MasterService {
             reply.addAllNmTokens(nodeTokens(attempt, session, delivery.survivors()));
             delivery.survivors()
                     .forEach(container -> reply.addContainersFromPreviousAttempts(Containers.onWire(container, sizes)));
+        }
+        for (Effect.Resized resized : delivery.resized()) {
+            reply.addAllNmTokens(nodeTokens(attempt, session, List.of(resized.container())));
+            reply.addUpdatedContainers(Resizes.done(updates.signed(resized.container()), resized.larger()));
         }
         delivery.ended().forEach(exit -> reply.addCompletedContainerStatuses(Containers.onWire(exit)));
         delivery.changedNodes().forEach(node -> reply.addUpdatedNodes(NodeReports.change(node, sizes)));

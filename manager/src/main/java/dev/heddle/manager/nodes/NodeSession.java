@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAttemptIdProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationIdProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerIdProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ContainerProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerStateProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerStatusProto;
 import org.apache.hadoop.yarn.proto.YarnServerCommonProtos.NodeHealthStatusProto;
@@ -36,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NodeSession {
     private static final int MAX_SIGNALS = 1_000;
+
+    final long registeredMillis = Threads.steadyMillis();
 
     private final Command.RegisterNode registration;
     private final CompletableFuture<Void> confirmed = new CompletableFuture<>();
@@ -185,6 +188,10 @@ public final class NodeSession {
 
     public synchronized void stop(ContainerKey container) {
         outbox.addContainersToCleanup(Ids.onWire(container));
+    }
+
+    public synchronized void update(ContainerProto container) {
+        outbox.addContainersToUpdate(container);
     }
 
     public synchronized void acknowledgeExit(ContainerKey container) {

@@ -3,14 +3,19 @@ package dev.heddle.manager.nodes;
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.manager.writer.Core;
+import dev.heddle.manager.writer.Threads;
 import dev.heddle.scheduler.reason.RefusedException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** The nodes that are registered. Only the writer adds and removes them, so they are exactly the core's. */
 public final class NodeSessions {
+    private static final Duration SETTLING = Duration.ofSeconds(5);
+
     private final Map<NodeKey, NodeSession> sessions = new ConcurrentHashMap<>();
 
     public Optional<NodeSession> of(NodeKey node) {
@@ -19,6 +24,14 @@ public final class NodeSessions {
 
     public int count() {
         return sessions.size();
+    }
+
+    /** Those that have had time for their first heartbeats. */
+    public Stream<NodeKey> settled() {
+        long limit = Threads.steadyMillis() - SETTLING.toMillis();
+        return sessions.values().stream()
+                .filter(session -> session.registeredMillis < limit)
+                .map(NodeSession::id);
     }
 
     public void end(NodeKey node) {

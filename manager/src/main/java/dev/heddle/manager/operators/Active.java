@@ -4,6 +4,7 @@ import dev.heddle.manager.nodes.Drains;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.queues.QueueKeeper;
+import dev.heddle.manager.usage.UsageViews;
 import dev.heddle.manager.writer.Writer;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.wire.Sizes;
@@ -21,5 +22,6 @@ public record Active(
         NodeSessions nodes,
         Drains drains,
         QueueKeeper queues,
+        UsageViews usage,
         Sizes sizes,
         Consumer<Settings> protocolAccess) {}

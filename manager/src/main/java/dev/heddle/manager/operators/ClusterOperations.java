@@ -2,6 +2,7 @@ package dev.heddle.manager.operators;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.heddle.api.Advice;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationDetail;
 import dev.heddle.api.ApplicationFilter;
@@ -15,6 +16,7 @@ import dev.heddle.api.PageRequest;
 import dev.heddle.api.Plan;
 import dev.heddle.api.QueueDraft;
 import dev.heddle.api.QueueView;
+import dev.heddle.api.Usage;
 import dev.heddle.api.Why;
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.id.ApplicationKey;
@@ -127,6 +129,17 @@ public final class ClusterOperations implements Operations {
         ApplicationKey id = find(applicationId).id();
         return views.why(ask(now -> now.writer()
                 .submit(Lane.USERS, core -> id, (core, same) -> core.cluster().why(id, core.time()))));
+    }
+
+    @Override
+    public Usage usage(@Nullable String applicationId, int limit) {
+        return active().usage()
+                .usage(applicationId == null ? null : find(applicationId).id(), limit, views::size);
+    }
+
+    @Override
+    public Advice advice(String name, @Nullable String user) {
+        return active().usage().advice(name, user, views::size);
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param defaultPartition for asks that name none
  * @param priority among siblings on the same side of their guarantees, the highest goes first
  * @param spread whether its containers go to the emptiest nodes instead of being packed
+ * @param rightSize whether its containers are charged what they are estimated to need
  * @param onDemand how queues are made below it; null if they are not. A queue with this or with children is a parent.
  */
 public record QueueSpec(
@@ -24,6 +25,7 @@ public record QueueSpec(
         Ordering ordering,
         int priority,
         boolean spread,
+        boolean rightSize,
         Admission admission,
         @Nullable UserLimit userLimit,
         Preemption preemption,
@@ -55,6 +57,7 @@ public record QueueSpec(
                 Ordering.DRF,
                 0,
                 false,
+                false,
                 Admission.OPEN,
                 null,
                 Preemption.NEVER_TAKES,
@@ -81,6 +84,7 @@ public record QueueSpec(
                 ordering,
                 priority,
                 spread,
+                rightSize,
                 admission,
                 userLimit,
                 preemption,
@@ -96,6 +100,7 @@ public record QueueSpec(
                 newOrdering,
                 newPriority,
                 newSpread,
+                rightSize,
                 admission,
                 userLimit,
                 preemption,
@@ -111,6 +116,7 @@ public record QueueSpec(
                 ordering,
                 priority,
                 spread,
+                rightSize,
                 newAdmission,
                 newUserLimit,
                 newPreemption,
@@ -126,10 +132,27 @@ public record QueueSpec(
                 ordering,
                 priority,
                 spread,
+                rightSize,
                 admission,
                 userLimit,
                 preemption,
                 newChildren,
                 newOnDemand);
+    }
+
+    public QueueSpec rightSized() {
+        return new QueueSpec(
+                name,
+                shares,
+                defaultPartition,
+                ordering,
+                priority,
+                spread,
+                true,
+                admission,
+                userLimit,
+                preemption,
+                children,
+                onDemand);
     }
 }

@@ -18,6 +18,8 @@ public final class RefusedException extends RuntimeException {
         INVALID_ASK,
         INVALID_BLACKLIST,
         INVALID_RELEASE,
+        /** A container has changed since the caller last heard of it. */
+        STALE_VERSION,
         NODE_TOO_SMALL,
         DENIED,
         /** The command is well formed, but the present state does not allow it. */

@@ -1,5 +1,7 @@
 package dev.heddle.sim.swarm;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.sim.SimulationException;
 import dev.heddle.sim.rpc.Connection;

@@ -155,8 +155,7 @@ final class CapacityQueues {
                 ? parent.ofCluster().flatMap(parents -> ofCluster(shares, parents))
                 : Optional.empty();
         Map<String, Field> userWeights = CapacityAdmission.userWeights(queue, parent.userWeights());
-        Care care =
-                Care.of(parent.spec().spread(), parent.spec().preemption()).overriddenBy(Care.CAPACITY, queue::find);
+        Care care = Care.of(parent.spec()).overriddenBy(Care.CAPACITY, queue::find);
         QueueSpec spec = new QueueSpec(
                 QueueNames.lastOf(queue.path()),
                 shares,
@@ -164,6 +163,7 @@ final class CapacityQueues {
                 isLeaf ? amongApplications(queue) : amongQueues,
                 priority(queue, parent),
                 care.spread(),
+                care.rightSize(),
                 admission.read(
                         queue,
                         isLeaf,

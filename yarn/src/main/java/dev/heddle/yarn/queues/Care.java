@@ -1,34 +1,48 @@
 package dev.heddle.yarn.queues;
 
 import dev.heddle.scheduler.queue.Preemption;
+import dev.heddle.scheduler.queue.QueueSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** How a queue's containers are placed and spared: Heddle's own settings, which both files take and children inherit. */
+/** How a queue's containers are placed, charged and spared: Heddle's own settings, which both files take and children inherit. */
 record Care(
         boolean spread,
+        boolean rightSize,
         boolean spareMasters,
         @Nullable Duration spareOlderThan,
         double maxOfApplication,
         double maxOfNode) {
-    static final Care DEFAULT = new Care(false, true, null, 1, 1);
+    static final Care DEFAULT = new Care(false, false, true, null, 1, 1);
 
-    static final Names FAIR =
-            new Names("spread", "spareMasters", "spareOlderThan", "maxPreemptionOfApplication", "maxPreemptionOfNode");
+    static final Names FAIR = new Names(
+            "spread",
+            "rightSize",
+            "spareMasters",
+            "spareOlderThan",
+            "maxPreemptionOfApplication",
+            "maxPreemptionOfNode");
     static final Names CAPACITY = new Names(
             "spread",
+            "right-size",
             "preemption.spare-masters",
             "preemption.spare-older-than",
             "preemption.max-of-application",
             "preemption.max-of-node");
 
     /** What one kind of file calls the settings. */
-    record Names(String spread, String spareMasters, String spareOlderThan, String maxOfApplication, String maxOfNode) {
+    record Names(
+            String spread,
+            String rightSize,
+            String spareMasters,
+            String spareOlderThan,
+            String maxOfApplication,
+            String maxOfNode) {
         List<String> all() {
-            return List.of(spread, spareMasters, spareOlderThan, maxOfApplication, maxOfNode);
+            return List.of(spread, rightSize, spareMasters, spareOlderThan, maxOfApplication, maxOfNode);
         }
     }
 
@@ -37,6 +51,9 @@ record Care(
         Optional<Field> age = child.apply(names.spareOlderThan());
         return new Care(
                 child.apply(names.spread()).map(field -> field.flag(spread)).orElse(spread),
+                child.apply(names.rightSize())
+                        .map(field -> field.flag(rightSize))
+                        .orElse(rightSize),
                 child.apply(names.spareMasters())
                         .map(field -> field.flag(spareMasters))
                         .orElse(spareMasters),
@@ -49,9 +66,11 @@ record Care(
                         .orElse(maxOfNode));
     }
 
-    static Care of(boolean spread, Preemption preemption) {
+    static Care of(QueueSpec queue) {
+        Preemption preemption = queue.preemption();
         return new Care(
-                spread,
+                queue.spread(),
+                queue.rightSize(),
                 preemption.spareMasters(),
                 preemption.spareOlderThan(),
                 preemption.maxOfApplication(),

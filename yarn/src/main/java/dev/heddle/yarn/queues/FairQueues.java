@@ -167,7 +167,7 @@ final class FairQueues {
     /** A queue without what lies below it. */
     private QueueSpec alone(String path, Elements settings, boolean isParent, QueueSpec parent) {
 
-        Care care = Care.of(parent.spread(), parent.preemption())
+        Care care = Care.of(parent)
                 .overriddenBy(Care.FAIR, name -> settings.find(name).or(() -> stockSpareMasters(name, path)));
         return new QueueSpec(
                 QueueNames.lastOf(path),
@@ -176,6 +176,7 @@ final class FairQueues {
                 ordering(settings, isParent, path.equals(ROOT) ? Ordering.DRF : parent.ordering()),
                 0,
                 care.spread(),
+                care.rightSize(),
                 admission(path, settings, parent.admission()),
                 null,
                 preemption(settings, care, parent.preemption()),

@@ -56,7 +56,7 @@ public final class Refusals {
             case INVALID_ASK -> new InvalidResourceRequestException(message);
             case INVALID_BLACKLIST -> new InvalidResourceBlacklistRequestException(message);
             case INVALID_RELEASE -> new InvalidContainerReleaseException(message);
-            case UNKNOWN_NODE, UNKNOWN_QUEUE, NODE_TOO_SMALL, DENIED, CONFLICT, OVER_LIMIT, NOT_STORED ->
+            case UNKNOWN_NODE, UNKNOWN_QUEUE, STALE_VERSION, NODE_TOO_SMALL, DENIED, CONFLICT, OVER_LIMIT, NOT_STORED ->
                 new YarnException(message);
         };
     }

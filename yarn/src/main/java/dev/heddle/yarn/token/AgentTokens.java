@@ -71,6 +71,9 @@ public record AgentTokens(RollingKey nodeKey, RollingKey containerKey, long clus
                 .setContainerType(info.master() ? ContainerTypeProto.APPLICATION_MASTER : ContainerTypeProto.TASK)
                 .setExecutionType(ExecutionTypeProto.GUARANTEED)
                 .setAllocationRequestId(info.ask().requestId());
+        if (info.version() > 0) {
+            identifier.setVersion(info.version());
+        }
         Containers.tagsInToken(info).forEach(identifier::addAllocationTags);
         if (launch.hasLogAggregationContext()) {
             identifier.setLogAggregationContext(launch.getLogAggregationContext());

@@ -9,6 +9,7 @@ import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.scheduler.ask.AskKey;
 import dev.heddle.scheduler.ask.AskRow;
 import java.net.URLEncoder;
+import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -47,6 +48,9 @@ public final class Containers {
                 .setPriority(priority(info.ask().priority()))
                 .setExecutionType(ExecutionTypeProto.GUARANTEED)
                 .setAllocationRequestId(info.ask().requestId());
+        if (info.version() > 0) {
+            container.setVersion(info.version());
+        }
         info.tags().forEach(container::addAllocationTags);
         return container;
     }
@@ -64,15 +68,20 @@ public final class Containers {
         return Stream.concat(info.tags().stream(), Stream.of(devices)).toList();
     }
 
-    /** A container that an agent says it runs. Whether it is a master is not on the wire; the core knows. */
-    public static ContainerInfo reported(NMContainerStatusProto status, NodeAddress node, Sizes sizes) {
-        List<String> tags = status.getAllocationTagsList();
-        List<Integer> devices = tags.stream()
+    /** The GPUs that the tags of a token name, by index. */
+    public static List<Integer> devicesIn(Collection<String> tags) {
+        return tags.stream()
                 .filter(tag -> tag.startsWith(DEVICES_TAG))
                 .flatMap(tag -> DEVICE_INDEX.matcher(tag).results())
                 .map(index -> Integer.valueOf(index.group()))
                 .distinct()
                 .toList();
+    }
+
+    /** A container that an agent says it runs. Whether it is a master is not on the wire; the core knows. */
+    public static ContainerInfo reported(NMContainerStatusProto status, NodeAddress node, Sizes sizes) {
+        List<String> tags = status.getAllocationTagsList();
+
         return new ContainerInfo(
                 Ids.container(status.getContainerId()),
                 node,
@@ -80,9 +89,10 @@ public final class Containers {
                 sizes.reported(status.getResource()),
                 status.getNodeLabelExpression(),
                 tags.stream().filter(tag -> !tag.startsWith(RESERVED_TAGS)).toList(),
-                devices,
+                devicesIn(tags),
                 false,
-                status.getCreationTime());
+                status.getCreationTime(),
+                status.getVersion());
     }
 
     public static Exit exit(NMContainerStatusProto status) {

@@ -1,0 +1,68 @@
+package dev.heddle.agent.image;
+
+import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What the site allows of images. The lists are those of stock's {@code container-executor.cfg}.
+ *
+ * @param allowed whether {@code docker} is among the allowed runtimes
+ * @param command the engine, if the site names one
+ * @param options of the site's own, for the engine's {@code create}
+ * @param mounts what every image gets
+ */
+public record ImageConfig(
+        Setting<Boolean> allowed,
+        String defaultRuntime,
+        String defaultImage,
+        boolean alwaysPulls,
+        Optional<String> command,
+        List<String> options,
+        List<String> registries,
+        List<String> readable,
+        List<String> writable,
+        List<Mount> mounts,
+        List<String> tmpfs,
+        List<String> networks,
+        String defaultNetwork,
+        List<String> capabilities) {
+    static final String RUNTIMES = "yarn.nodemanager.runtime.linux.allowed-runtimes";
+    static final String DOCKER = "yarn.nodemanager.runtime.linux.docker.";
+
+    public static ImageConfig read(Settings site, Settings executorFile) {
+        // Stock's default grants a dozen. Here there are none unless the site lists them.
+        Setting<List<String>> capabilities = site.list(DOCKER + "capabilities");
+        return new ImageConfig(
+                site.list(RUNTIMES, "default").map(names -> names.stream().anyMatch("docker"::equalsIgnoreCase)),
+                site.text("yarn.nodemanager.runtime.linux.type", "").value(),
+                site.text(DOCKER + "image-name", "").value(),
+                site.flag(DOCKER + "image-update", false).value(),
+                executorFile.optionalText("docker.binary").value(),
+                site.list("heddle.agent.image.options").value(),
+                executorFile.list("docker.trusted.registries").value(),
+                executorFile.list("docker.allowed.ro-mounts").value(),
+                executorFile.list("docker.allowed.rw-mounts").value(),
+                Stream.concat(
+                                mounts(site.list(DOCKER + "default-ro-mounts"), false),
+                                mounts(site.list(DOCKER + "default-rw-mounts"), true))
+                        .toList(),
+                site.list(DOCKER + "default-tmpfs-mounts").value(),
+                site.list(DOCKER + "allowed-container-networks", "host", "none", "bridge")
+                        .value(),
+                site.text(DOCKER + "default-container-network", "host").value(),
+                capabilities.value().stream()
+                        .filter(name -> capabilities.isSet() && !name.equalsIgnoreCase("none"))
+                        .toList());
+    }
+
+    private static Stream<Mount> mounts(Setting<List<String>> listed, boolean writable) {
+        try {
+            return listed.value().stream().map(text -> Mount.parse(text, writable)).toList().stream();
+        } catch (IllegalArgumentException e) {
+            throw listed.invalid(e.getMessage() + ".");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.heddle.agent.tools;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
+
+/** The small text files of {@code /proc} and {@code /sys}. */
+public final class KernelFile {
+    private KernelFile() {}
+
+    /** Empty if it has gone, or is not ours to read. */
+    public static String read(String path) {
+        try (FileInputStream in = new FileInputStream(path)) {
+            return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+        } catch (IOException goneOrForeign) {
+            return "";
+        }
+    }
+
+    /** The number after a label at the start of a line, such as {@code MemTotal:}. An empty label takes the first number. */
+    public static OptionalLong number(String text, String label) {
+        int line = text.startsWith(label) ? 0 : text.indexOf("\n" + label) + 1;
+        if (line == 0 && !text.startsWith(label)) {
+            return OptionalLong.empty();
+        }
+        int start = line + label.length();
+        while (start < text.length() && (text.charAt(start) == ' ' || text.charAt(start) == '\t')) {
+            start++;
+        }
+        int end = start;
+        while (end < text.length() && Character.isDigit(text.charAt(end))) {
+            end++;
+        }
+        return end == start ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(text, start, end, 10));
+    }
+
+    /** The members of a list such as {@code 0-3,8}. */
+    public static BitSet members(String list) {
+        BitSet members = new BitSet();
+        Pattern.compile("(\\d+)(?:-(\\d+))?")
+                .matcher(list)
+                .results()
+                .forEach(range -> members.set(
+                        Integer.parseInt(range.group(1)),
+                        Integer.parseInt(Objects.requireNonNullElse(range.group(2), range.group(1))) + 1));
+        return members;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.heddle.api;
+
+import java.util.List;
+
+/**
+ * The size that a recurring job's containers need.
+ *
+ * @param memoryMb with {@code cores}, enough for any of its tasks; for a job that has only a master, for that
+ * @param runs how many the advice rests on
+ * @param job its name, with {@code #} for dates and numbers, or its tag
+ */
+public record Advice(long memoryMb, long cores, int runs, String user, String job, List<Kind> kinds) {
+    /**
+     * The master, or one kind of task.
+     *
+     * @param asked in the latest run
+     * @param savedMb for each container; negative if it should ask for more
+     * @param settings what to change, as the job's engine spells it
+     * @param evidence oldest first
+     */
+    public record Kind(
+            String name, Size asked, Size advised, long savedMb, List<String> settings, List<Evidence> evidence) {}
+
+    /**
+     * What those containers used in one run.
+     *
+     * @param containers how many have ended
+     * @param cutShort how many of them were killed for their memory, or gave way
+     */
+    public record Evidence(
+            String application, long startedAtMillis, int containers, int cutShort, Spread memoryMb, Spread cores) {}
+
+    /** Over all readings of single containers. */
+    public record Spread(double median, double p95, double peak) {}
+}

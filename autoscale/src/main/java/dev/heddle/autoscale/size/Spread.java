@@ -1,0 +1,4 @@
+package dev.heddle.autoscale.size;
+
+/** Of all the readings of one figure. The percentiles are rounded up by at most a sixteenth. */
+public record Spread(long median, long p95, long peak) {}

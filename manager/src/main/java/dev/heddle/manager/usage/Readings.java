@@ -1,0 +1,47 @@
+package dev.heddle.manager.usage;
+
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.manager.nodes.NodeSession;
+import dev.heddle.manager.nodes.NodeSessions;
+import dev.heddle.manager.writer.Threads;
+import dev.heddle.yarn.usage.UsageReport;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Each agent's latest report. Any thread may call it, and none of it reaches the writer. */
+public final class Readings {
+    /** An agent that runs containers reports every few seconds. What is older than this is no longer known. */
+    private static final Duration STALE = Duration.ofMinutes(1);
+
+    private final NodeSessions sessions;
+    private final Map<NodeKey, Latest> latest = new ConcurrentHashMap<>();
+
+    private record Latest(NodeSession session, UsageReport report, long atMillis) {}
+
+    public Readings(NodeSessions sessions) {
+        this.sessions = sessions;
+    }
+
+    void put(NodeSession session, UsageReport report) {
+        latest.put(report.node(), new Latest(session, report, Threads.steadyMillis()));
+    }
+
+    Stream<UsageReport> fresh() {
+        long oldest = Threads.steadyMillis() - STALE.toMillis();
+        return latest.values().stream().filter(each -> each.atMillis() > oldest).map(Latest::report);
+    }
+
+    /**
+     * Forgets the nodes that have left, and says whether every node that has stayed for a while reports. A stock
+     * NodeManager does not, and would not make room when its containers outgrew their charges.
+     */
+    boolean coverEveryNode() {
+        latest.values()
+                .removeIf(each -> sessions.of(each.report().node())
+                        .filter(each.session()::equals)
+                        .isEmpty());
+        return latest.size() == sessions.count() || sessions.settled().allMatch(latest::containsKey);
+    }
+}
