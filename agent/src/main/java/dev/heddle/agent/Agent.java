@@ -14,6 +14,7 @@ import dev.heddle.agent.isolation.Gpus;
 import dev.heddle.agent.isolation.Isolation;
 import dev.heddle.agent.launch.NodeAddress;
 import dev.heddle.agent.launch.Workspaces;
+import dev.heddle.agent.logs.Cuts;
 import dev.heddle.agent.logs.LocalLogs;
 import dev.heddle.agent.logs.LogBudget;
 import dev.heddle.agent.logs.LogKeeper;
@@ -122,7 +123,7 @@ public final class Agent implements AutoCloseable {
                 config.isolation(),
                 new Isolation.Node(users, gpus, capacity.memoryMb(), capacity.cores(), disks.usableLocal()),
                 state.shelf("holdings"));
-        LocalLogs localLogs = new LocalLogs(disks.allLog(), files);
+        LocalLogs localLogs = new LocalLogs(disks.allLog(), files, new Cuts(state.shelf("cuts")));
         Duration deleteDelay = config.disks().deleteDelay();
         Janitor janitor = own(new Janitor(files));
         logs = own(new LogKeeper(config.logs(), deleteDelay, hadoop, localLogs, state.shelf("logs"), this::nodeId));

@@ -31,6 +31,7 @@ class CgroupTest {
                 .set("yarn.nodemanager.resource.cpu.enabled", true)
                 .set("yarn.nodemanager.resource.memory.enabled", true)
                 .set("yarn.nodemanager.container-monitor.interval-ms", 100);
+        node.clusterTimestamp = System.currentTimeMillis();
     }
 
     @AfterEach
@@ -91,6 +92,26 @@ class CgroupTest {
                 .matches(
                         ".* 256 MB of 256 MB physical memory used\\. Its peak was 256 MB, and its largest process was java \\(pid \\d+\\)\\. Ask for 384 MB or more\\.");
         assertThat(node.manager.completions).hasSize(1);
+    }
+
+    @Test
+    void aKillForTheMemoryOfTheWholeNodeIsAPreemption() throws Exception {
+        Master master = node.start().application();
+        Files.writeString(top("memory").resolve("memory.limit_in_bytes"), "200M");
+        ContainerStatus end = node.end(master.start("exec " + Hog.command(300, 280, 60)));
+        assertThat(end.getExitStatus()).isEqualTo(-102);
+        assertThat(end.getDiagnostics()).contains("its node ran out of memory");
+    }
+
+    @Test
+    void aCapOnAllContainersGoesWithItsSetting() throws Exception {
+        node.set("yarn.nodemanager.resource.percentage-physical-cpu-limit", 50)
+                .start()
+                .stop();
+        assertThat(top("cpu").resolve("cpu.cfs_quota_us"))
+                .hasContent(Integer.toString(50_000 * Runtime.getRuntime().availableProcessors()));
+        node.unset("yarn.nodemanager.resource.percentage-physical-cpu-limit").start();
+        assertThat(top("cpu").resolve("cpu.cfs_quota_us")).hasContent("-1");
     }
 
     @Test

@@ -75,6 +75,16 @@ class LongRunningTest extends NodeTest {
     }
 
     @Test
+    void zerosThatAContainerWroteAreNoCut() throws Exception {
+        ContainerId id = node.start().application().start("head -c 32768 /dev/zero; seq 5000");
+        node.end(id);
+        assertThat(node.get("/node/containerlogs/" + id + "/alice/stdout")
+                        .body()
+                        .length())
+                .isEqualTo(56_661);
+    }
+
+    @Test
     void pastTheLogBudgetTheOldestEndedApplicationsGoFirst() throws Exception {
         node.set("heddle.agent.logs.budget-mb", 1)
                 .set("yarn.nodemanager.container-log-monitor.interval-ms", 50)

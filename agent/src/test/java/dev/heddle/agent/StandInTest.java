@@ -34,6 +34,7 @@ class StandInTest extends NodeTest {
     private void unified(String controllers) throws IOException {
         write("cgroup/cgroup.controllers", controllers + "\n");
         node.set(CGROUPS + "mount-path", node.path("cgroup"));
+        node.clusterTimestamp = System.currentTimeMillis();
     }
 
     private String limit(ContainerId id, String file) throws IOException {
@@ -199,6 +200,26 @@ class StandInTest extends NodeTest {
                 .contains("outside the docker.allowed.rw-mounts");
         assertThat(inImage(master, "etl", "RUN_PRIVILEGED_CONTAINER", "true").getDiagnostics())
                 .contains("does not support");
+    }
+
+    @Test
+    void noRestrictionInTheExecutorsFileIsPassedOver() throws Exception {
+        write(
+                "container-executor.cfg",
+                "banned.user=games\nfeature.tc.enabled=false\n[gpu]\nmodule.enabled=false\n[docker]\nmin.user.id=5\n");
+        assertThat(AgentConfig.read(node.settings()).isolation().users())
+                .as("unread while nothing needs it")
+                .isEmpty();
+        node.set("yarn.nodemanager.runtime.linux.allowed-runtimes", "docker");
+        assertThatThrownBy(node::launch)
+                .hasMessageContainingAll(
+                        ":1: ", "Did you mean banned.users?", ":6: ", "Move it above the first section");
+
+        write("container-executor.cfg", "[docker]\nmodule.enabled=false\n");
+        assertThatThrownBy(node::launch).hasMessageContaining("images are off here");
+        write("container-executor.cfg", "[docker]\ndocker.allowed.networks=none\n");
+        assertThat(AgentConfig.read(node.settings()).isolation().images().networks())
+                .containsExactly("none");
     }
 
     @Test

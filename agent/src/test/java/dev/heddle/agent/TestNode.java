@@ -38,6 +38,9 @@ final class TestNode implements AutoCloseable {
 
     private final Map<String, String> site = new LinkedHashMap<>();
     private final AtomicInteger applications = new AtomicInteger();
+    /** In every id. A test in which the kernel's log matters needs ids that no other has had. */
+    long clusterTimestamp = 1000;
+
     private final List<Process> processes = new ArrayList<>();
     private String tools = System.getenv("PATH");
     private @Nullable Agent agent;
@@ -160,7 +163,7 @@ final class TestNode implements AutoCloseable {
     }
 
     Master application(String user) {
-        return new Master(this, ApplicationId.newInstance(1000, applications.incrementAndGet()), user);
+        return new Master(this, ApplicationId.newInstance(clusterTimestamp, applications.incrementAndGet()), user);
     }
 
     Master application() {

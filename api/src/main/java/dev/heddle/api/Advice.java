@@ -1,6 +1,7 @@
 package dev.heddle.api;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The size that a recurring job's containers need.
@@ -14,7 +15,7 @@ public record Advice(long memoryMb, long cores, int runs, String user, String jo
      * The master, or one kind of task.
      *
      * @param asked in the latest run
-     * @param savedMb for each container; negative if it should ask for more
+     * @param savedMb for each container, once the cluster has rounded the advised size up; negative if it should ask for more
      * @param settings what to change, as the job's engine spells it
      * @param evidence oldest first
      */
@@ -24,11 +25,18 @@ public record Advice(long memoryMb, long cores, int runs, String user, String jo
     /**
      * What those containers used in one run.
      *
+     * @param whole false if it failed early, still runs, or was seen only in part
      * @param containers how many have ended
      * @param cutShort how many of them were killed for their memory, or gave way
      */
     public record Evidence(
-            String application, long startedAtMillis, int containers, int cutShort, Spread memoryMb, Spread cores) {}
+            String application,
+            long startedAtMillis,
+            boolean whole,
+            int containers,
+            int cutShort,
+            Spread memoryMb,
+            @Nullable Spread cores) {}
 
     /** Over all readings of single containers. */
     public record Spread(double median, double p95, double peak) {}

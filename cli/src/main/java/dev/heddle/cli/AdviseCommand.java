@@ -37,6 +37,9 @@ final class AdviseCommand extends Report<Advice> {
             out.println("\nEach %s asks for %s, and needs %s. %s"
                     .formatted(
                             kind.name(), kind.asked().describe(), kind.advised().describe(), saving(kind)));
+            if (kind.evidence().stream().noneMatch(Advice.Evidence::whole)) {
+                out.println("  No run has been seen to its end, so it may need more.");
+            }
             kind.settings().forEach(setting -> out.println("  Set " + setting));
             Table table = new Table()
                     .row(
@@ -53,17 +56,18 @@ final class AdviseCommand extends Report<Advice> {
             List<Advice.Evidence> runs = kind.evidence();
             for (Advice.Evidence run : runs.subList(Math.max(0, runs.size() - RUNS_SHOWN), runs.size())) {
                 Advice.Spread memory = run.memoryMb();
+                Advice.Spread cores = run.cores();
                 table.row(
-                        "  " + run.application(),
+                        "  " + run.application() + (run.whole() ? "" : " (in part)"),
                         time(run.startedAtMillis()),
                         run.containers(),
                         run.cutShort(),
                         (long) memory.median(),
                         (long) memory.p95(),
                         (long) memory.peak(),
-                        run.cores().median(),
-                        run.cores().p95(),
-                        run.cores().peak());
+                        cores == null ? "unknown" : cores.median(),
+                        cores == null ? "unknown" : cores.p95(),
+                        cores == null ? "unknown" : cores.peak());
             }
             table.printTo(out);
         }
@@ -75,6 +79,8 @@ final class AdviseCommand extends Report<Advice> {
                         .formatted(
                                 kind.savedMb(),
                                 100 * kind.savedMb() / kind.asked().memoryMb())
-                : kind.savedMb() < 0 ? "That is %d MB more.".formatted(-kind.savedMb()) : "Its memory is right.";
+                : kind.savedMb() < 0
+                        ? "That is %d MB more.".formatted(-kind.savedMb())
+                        : "That saves nothing, at the sizes that this cluster grants.";
     }
 }

@@ -67,9 +67,7 @@ final class Containers {
                 master,
                 reported.createdMillis(),
                 reported.version());
-        if (info.version() > 0) {
-            scheduler.resizer().chargeInFull(grant);
-        }
+
         application.visited.set(node.number);
         return enter(new Container(info, application, node, grant, ContainerState.RUNNING));
     }

@@ -106,5 +106,19 @@ class SizesTest {
         cluster.advance(ofSeconds(20));
         assertThat(gibs(app)).containsExactly(4L, 4L);
         assertThat(cluster.runningOn("node2")).isEmpty();
+        assertThat(app.reasonCodes()).containsExactly("no-room-to-grow");
+        app.resize(app.running().get(0), gib(3));
+        cluster.advance(ofSeconds(1));
+        assertThat(gibs(app)).as("a decrease withdraws it").containsExactly(3L, 4L);
+        assertThat(app.status().waiting()).isEqualTo(Resources.NONE);
+    }
+
+    @Test
+    void aDecreaseNeverRaisesACharge() {
+        App app = cluster.submit("lean", containers(8, gib(4)));
+        cluster.command(new Command.Estimate(app.id(), ONE_GIB));
+        app.running().forEach(container -> app.resize(container, gib(3)));
+        cluster.advance(ofSeconds(1));
+        assertThat(cluster.books("root.lean").used().memoryMib()).isEqualTo(8 * 1024);
     }
 }

@@ -235,7 +235,11 @@ final class Tenure implements AutoCloseable {
                 nodes,
                 drains,
                 queues,
-                new UsageViews(published, readings, sizer),
+                new UsageViews(
+                        published,
+                        readings,
+                        sizer,
+                        () -> queues.inForce().compiled().plan().tuning().sizing()),
                 sizes,
                 host.ports()::readmit);
     }

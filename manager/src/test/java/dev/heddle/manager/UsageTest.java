@@ -18,8 +18,10 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
+import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -69,7 +71,6 @@ class UsageTest {
                 ContainerKey.parse(container.getId().toString()).orElseThrow(),
                 MAP,
                 Resources.ofMibAndCores(4096, 1),
-                false,
                 stage,
                 memoryMib,
                 new Use(memoryMib, 500, 10, 20, Use.UNKNOWN, Use.UNKNOWN));
@@ -97,7 +98,8 @@ class UsageTest {
         Container container = master.ask(1, 4096).getAllocatedContainers().get(0);
         report(container, UsageReport.Stage.RUNNING, 600);
         report(container, UsageReport.Stage.ENDED, 600);
-        site.operations().kill(master.application.toString());
+        master.manager.finishApplicationMaster(
+                FinishApplicationMasterRequest.newInstance(FinalApplicationStatus.SUCCEEDED, "", ""));
     }
 
     @Test

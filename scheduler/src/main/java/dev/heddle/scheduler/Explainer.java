@@ -83,7 +83,9 @@ final class Explainer {
                     Math.max(0, killAt - conditions.now + 999) / 1000));
         }
         boolean fitsSomewhere = partition.index.fitting().contains(ask.shape.number());
-        if (!ask.total.relax || (fitsSomewhere && conditions.now < placement.takesAnyAt(ask))) {
+        if (ask.growth != null) {
+            reasons.add(new Reason.NoRoomToGrow(ask.growth.grant().machine.name, size));
+        } else if (!ask.total.relax || (fitsSomewhere && conditions.now < placement.takesAnyAt(ask))) {
             List<String> places = ask.places.values().stream()
                     .filter(row -> row.relax || !row.isRack())
                     .map(row -> row.place)

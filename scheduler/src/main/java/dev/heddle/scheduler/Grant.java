@@ -18,8 +18,7 @@ public final class Grant extends Owned {
 
     Resources size;
     Resources charged;
-    /** Whether its master has changed its size. */
-    boolean resized;
+
     /** Its ask for more, while that waits. */
     @Nullable
     Ask growth;

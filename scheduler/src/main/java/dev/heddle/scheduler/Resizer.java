@@ -46,23 +46,22 @@ public final class Resizer {
 
     /** A higher charge may take a machine past its capacity. It then takes nothing new, and its agent makes room if it must. */
     public void recharge(Grant grant) {
-        Resources charged =
-                conditions.charge(grant.size, grant.applicant(), Role.of(grant.master, grant.key.priority()));
-        if (!grant.resized && grant.growth == null && !charged.equals(grant.charged)) {
-            books.change(grant, grant.size, charged);
+        if (!chargeFor(grant, grant.size).equals(grant.charged)) {
+            settle(grant, grant.size);
         }
     }
 
     /**
      * Gives a grant another size. Its growth is an ask like any other, for the difference and on its own machine, so it
-     * waits its turn and obeys every limit.
+     * waits its turn and obeys every limit. A decrease withdraws it.
      *
      * @return whether that is done. If not, a grant of the difference will follow, for {@link #absorb}.
      */
     public boolean resize(Grant grant, Resources wanted, boolean larger) {
         Applicant applicant = grant.applicant();
-        if (grant.growth != null) {
-            throw new RefusedException(RefusedException.Code.CONFLICT, "The container is already waiting to grow.");
+        if (larger && (grant.growth != null || applicant.formation != null)) {
+            throw new RefusedException(
+                    RefusedException.Code.CONFLICT, "The container, or its gang, is already waiting for room.");
         }
         sizes.check(wanted, applicant.queue, applicant.id);
         Resources size = sizes.normalise(wanted, applicant.queue);
@@ -72,7 +71,10 @@ public final class Resizer {
                     RefusedException.Code.INVALID_ASK,
                     "An increase lowers nothing, a decrease raises nothing, and neither changes a container's GPUs.");
         }
-        Resources more = conditions.charge(size, applicant.terms).less(grant.charged);
+        if (grant.growth != null) {
+            asks.close(grant.growth);
+        }
+        Resources more = chargeFor(grant, size).less(grant.charged);
         if (larger && !more.isNone()) {
             grant.growth = asks.askToGrow(new Ask.Growth(grant, size), more);
             return false;
@@ -95,14 +97,11 @@ public final class Resizer {
         return grant;
     }
 
-    /** For a grant that was resized under an earlier manager. */
-    public void chargeInFull(Grant grant) {
-        settle(grant, grant.size);
+    private void settle(Grant grant, Resources size) {
+        books.change(grant, size, chargeFor(grant, size));
     }
 
-    /** A master that resizes a container knows its needs, so no estimate applies to it any more. */
-    private void settle(Grant grant, Resources size) {
-        grant.resized = true;
-        books.change(grant, size, conditions.charge(size, grant.applicant().terms));
+    private Resources chargeFor(Grant grant, Resources size) {
+        return conditions.charge(size, grant.applicant(), Role.of(grant.master, grant.key.priority()));
     }
 }

@@ -23,6 +23,7 @@ final class JobFormat {
                 run -> out.number(run.application().clusterTimestamp())
                         .number(run.application().number())
                         .number(run.startedMillis())
+                        .flag(run.whole())
                         .list(run.roles(), use -> write(out, use)));
     }
 
@@ -30,8 +31,11 @@ final class JobFormat {
         return new Job(
                 new JobKey(in.text(), in.text()),
                 in.text(),
-                in.list(() ->
-                        new Run(new ApplicationKey(in.number(), in.integer()), in.number(), in.list(() -> use(in)))));
+                in.list(() -> new Run(
+                        new ApplicationKey(in.number(), in.integer()),
+                        in.number(),
+                        in.flag(),
+                        in.list(() -> use(in)))));
     }
 
     private static void write(Encoder out, RoleUse use) {

@@ -97,7 +97,9 @@ final class Samples {
                 new Spread(700, 1100, 1900),
                 new Days(472_222, List.of(Resources.of(950, 1100), Resources.NONE)));
         Job job = new Job(
-                new JobKey("zoë", "report #"), "SPARK", List.of(new Run(id(1), 1_700_000_001_000L, List.of(use))));
+                new JobKey("zoë", "report #"),
+                "SPARK",
+                List.of(new Run(id(1), 1_700_000_001_000L, true, List.of(use))));
         return Stream.concat(ofFormatOne().stream(), Stream.of(new Change.History(3, job)))
                 .toList();
     }

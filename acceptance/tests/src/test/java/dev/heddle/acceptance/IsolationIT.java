@@ -160,7 +160,7 @@ class IsolationIT {
 
             assertThat(inImage(cluster, "localhost/absent", "true").refuses(1))
                     .contains("the image localhost/absent is not on this node");
-            assertThat(inImage(cluster, IMAGE, "dd if=/dev/zero of=/dev/null bs=300M count=1")
+            assertThat(inImage(cluster, IMAGE, "dd if=/dev/zero of=/dev/null bs=300M count=1; true")
                             .refuses(1))
                     .contains("killed for its memory by the kernel: 256 MB of 256 MB", "was dd (pid");
 

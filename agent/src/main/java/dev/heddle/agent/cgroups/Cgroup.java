@@ -37,6 +37,9 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
 
     public abstract void capProcessors(double processors) throws IOException;
 
+    /** Writes nothing unless there is a cap. */
+    public abstract void uncapProcessors() throws IOException;
+
     /** Past {@code hardBytes} the kernel kills. Above {@code softBytes} it takes cached pages from here first. */
     public abstract void limitMemory(long hardBytes, long softBytes, int swappiness) throws IOException;
 
@@ -46,8 +49,8 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
     /** Without the page cache, which the kernel can take back. */
     public abstract OptionalLong memoryBytes();
 
-    /** With the page cache. */
-    public abstract OptionalLong peakBytes();
+    /** Cached pages may have been what reached it. */
+    public abstract boolean hasReachedItsMemoryLimit();
 
     public abstract OptionalLong cpuMillis();
 
@@ -76,8 +79,17 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
 
     /** Both are lists such as {@code 0-3,8}. */
     public void bind(String processors, String memoryNodes) throws IOException {
-        write(Controller.CPUSET, "cpuset.cpus", processors);
-        write(Controller.CPUSET, "cpuset.mems", memoryNodes);
+        narrow("cpuset.cpus", processors);
+        narrow("cpuset.mems", memoryNodes);
+    }
+
+    /** In version 1 a child's set must be within its parent's at every moment. */
+    private void narrow(String file, String members) throws IOException {
+        if (beneath(folder(Controller.CPUSET)).findAny().isPresent()) {
+            write(Controller.CPUSET, file, read(Controller.CPUSET, file).strip() + "," + members);
+            writeBeneath(Controller.CPUSET, file, members);
+        }
+        write(Controller.CPUSET, file, members);
     }
 
     public void classifyPackets(int trafficClass) throws IOException {
@@ -165,6 +177,19 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
             throw new IOException("its cgroup was made without the %s controller".formatted(controller.inVersionOne));
         }
         write(folder(controller).resolve(file), value);
+    }
+
+    /** A cgroup that has gone meanwhile, with its last process, is passed over. */
+    void writeBeneath(Controller controller, String file, Object value) throws IOException {
+        for (Path nested : beneath(folder(controller)).toList()) {
+            try {
+                write(nested.resolve(file), value);
+            } catch (IOException e) {
+                if (Files.exists(nested.resolve(file))) {
+                    throw e;
+                }
+            }
+        }
     }
 
     static void write(Path file, Object value) throws IOException {

@@ -33,8 +33,14 @@ final class CgroupV1 extends Cgroup {
 
     @Override
     public void capDisk(String disk, long readBytesPerSecond, long writeBytesPerSecond) throws IOException {
-        write(Controller.DISK, "blkio.throttle.read_bps_device", disk + " " + readBytesPerSecond);
-        write(Controller.DISK, "blkio.throttle.write_bps_device", disk + " " + writeBytesPerSecond);
+        throttle("blkio.throttle.read_bps_device", disk + " " + readBytesPerSecond);
+        throttle("blkio.throttle.write_bps_device", disk + " " + writeBytesPerSecond);
+    }
+
+    /** In this version a throttle does not reach the cgroups beneath. */
+    private void throttle(String file, String limit) throws IOException {
+        write(Controller.DISK, file, limit);
+        writeBeneath(Controller.DISK, file, limit);
     }
 
     @Override
@@ -44,8 +50,8 @@ final class CgroupV1 extends Cgroup {
     }
 
     @Override
-    public OptionalLong peakBytes() {
-        return KernelFile.number(read(Controller.MEMORY, "memory.max_usage_in_bytes"), "");
+    public boolean hasReachedItsMemoryLimit() {
+        return KernelFile.number(read(Controller.MEMORY, "memory.failcnt"), "").orElse(0) > 0;
     }
 
     @Override
@@ -55,7 +61,16 @@ final class CgroupV1 extends Cgroup {
 
     @Override
     public boolean hasLostAProcessForMemory() {
-        return KernelFile.number(read(Controller.MEMORY, "memory.oom_control"), "oom_kill ")
+        // Only the victim's own cgroup counts it. Listing a cgroup is slow, so that waits until the limit has been
+        // reached.
+        return has(Controller.MEMORY)
+                && (countsAKill(folder(Controller.MEMORY))
+                        || (hasReachedItsMemoryLimit()
+                                && beneath(folder(Controller.MEMORY)).anyMatch(CgroupV1::countsAKill)));
+    }
+
+    private static boolean countsAKill(Path folder) {
+        return KernelFile.number(KernelFile.read(folder + "/memory.oom_control"), "oom_kill ")
                         .orElse(0)
                 > 0;
     }
@@ -63,5 +78,12 @@ final class CgroupV1 extends Cgroup {
     @Override
     List<String> diskWeightFiles() {
         return List.of("blkio.bfq.weight", "blkio.weight");
+    }
+
+    @Override
+    public void uncapProcessors() throws IOException {
+        if (KernelFile.number(read(Controller.CPU, "cpu.cfs_quota_us"), "").isPresent()) {
+            write(Controller.CPU, "cpu.cfs_quota_us", -1);
+        }
     }
 }

@@ -54,8 +54,10 @@ final class CgroupV2 extends Cgroup {
     }
 
     @Override
-    public OptionalLong peakBytes() {
-        return KernelFile.number(read(Controller.MEMORY, "memory.peak"), "");
+    public boolean hasReachedItsMemoryLimit() {
+        return KernelFile.number(read(Controller.MEMORY, "memory.events"), "oom ")
+                        .orElse(0)
+                > 0;
     }
 
     @Override
@@ -73,5 +75,12 @@ final class CgroupV2 extends Cgroup {
     @Override
     List<String> diskWeightFiles() {
         return List.of("io.bfq.weight", "io.weight");
+    }
+
+    @Override
+    public void uncapProcessors() throws IOException {
+        if (KernelFile.number(read(Controller.CPU, "cpu.max"), "").isPresent()) {
+            write(Controller.CPU, "cpu.max", "max");
+        }
     }
 }

@@ -7,7 +7,7 @@ import dev.heddle.agent.launch.LaunchRequest;
 import dev.heddle.agent.launch.Workspaces;
 import dev.heddle.agent.logs.Excerpt;
 import dev.heddle.agent.logs.LocalLogs;
-import dev.heddle.agent.meter.MemoryKill;
+import dev.heddle.agent.meter.KernelKill;
 import dev.heddle.agent.process.ContainerProcess;
 import dev.heddle.agent.process.Launcher;
 import dev.heddle.agent.process.Start;
@@ -28,8 +28,6 @@ import org.slf4j.LoggerFactory;
 /** The slow steps of a container's life. Each runs on a thread of its own, and ends in exactly one of its callbacks. */
 public final class Runner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
-
-    private static final int KILLED = 128 + 9;
 
     private final Workspaces workspaces;
     private final Isolation isolation;
@@ -72,7 +70,7 @@ public final class Runner implements AutoCloseable {
                     request.environment(),
                     around -> workspaces.layOut(grant.id(), grant.user(), request, fetched, around));
             ContainerProcess process = launcher.launch(name, start);
-            isolation.verify(name, start);
+            isolation.verify(grant.claim(), start);
             return process;
         };
         threads.execute(() -> attempt(launch, done, ending -> {
@@ -118,14 +116,9 @@ public final class Runner implements AutoCloseable {
     }
 
     private Ending ending(Grant grant, ContainerProcess process, OptionalInt code) {
-        String name = grant.id().toString();
-        // An image's own cgroup is gone by now, and in version 1 its count of kills with it.
-        boolean killedInImage = code.orElse(0) == KILLED && isolation.isInImage(name);
         return process.cgroup()
-                .filter(cgroup -> cgroup.hasLostAProcessForMemory()
-                        || (killedInImage && cgroup.peakBytes().orElse(0) >= grant.memoryBytes()))
-                .map(cgroup ->
-                        MemoryKill.byKernel(name, cgroup, grant.memoryBytes()).ending())
+                .flatMap(cgroup -> KernelKill.of(
+                        grant, cgroup, isolation.isInImage(grant.id().toString())))
                 .orElseGet(() -> Ending.exited(code, excerpt(grant, code)));
     }
 

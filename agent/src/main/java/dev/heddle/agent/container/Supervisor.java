@@ -41,6 +41,7 @@ public final class Supervisor implements AutoCloseable {
     private final Runnable onEnd;
     private final Map<ContainerId, Container> containers = new LinkedHashMap<>();
     private final AtomicLong launches = new AtomicLong();
+    private final AtomicLong ends = new AtomicLong();
     private boolean leaving;
     private boolean closed;
 
@@ -142,8 +143,8 @@ public final class Supervisor implements AutoCloseable {
             throw new RefusedException("it is at version %d, and this token is of version %d"
                     .formatted(before.token().getVersion(), grant.token().getVersion()));
         }
-        if (container.process != null) {
-            applySize(grant);
+        if (container.process != null && !applySize(grant) && grant.memoryBytes() >= before.memoryBytes()) {
+            throw new RefusedException("its limits cannot be changed. The agent's log has the cause");
         }
         container.grant = grant;
         container.growthPending = grant.memoryBytes() > before.memoryBytes()
@@ -153,17 +154,24 @@ public final class Supervisor implements AutoCloseable {
     }
 
     /** The kernel refuses to shrink a container below what it uses, and then the meter ends it. */
-    private void applySize(Grant grant) {
+    private boolean applySize(Grant grant) {
         try {
             runner.resize(grant);
+            return true;
         } catch (IOException e) {
             LOG.warn("Cannot put the new size of {} in force: {}", grant.id(), e.getMessage());
+            return false;
         }
     }
 
     /** How many containers have been launched or adopted. It takes no lock. */
     public long launches() {
         return launches.get();
+    }
+
+    /** How many have ended. It takes no lock. */
+    public long ends() {
+        return ends.get();
     }
 
     /** Stops an application's containers, and once they have ended clears its folders and hands over its logs. */
@@ -325,6 +333,7 @@ public final class Supervisor implements AutoCloseable {
         if (store(container)) {
             runner.forget(container.grant);
         }
+        ends.incrementAndGet();
         onEnd.run();
         applications.containerEnded(container.grant);
         housekeeping.clearContainer(container.grant);

@@ -46,7 +46,7 @@ public final class Engine {
         if (isPodman) {
             command.add("--cgroup-manager=cgroupfs");
         }
-        if (isPodman && !cgroups.isUnified()) {
+        if (startsFromInside()) {
             // The other runtime, crun, refuses a machine that mounts both versions, and takes no relative cgroup.
             command.add("--runtime=runc");
         } else if (cgroups.commonPath("").isEmpty()) {
@@ -61,6 +61,14 @@ public final class Engine {
                 .filter(file -> file.isAbsolute() && Files.isExecutable(file))
                 .map(Path::toString)
                 .findFirst();
+    }
+
+    /**
+     * Whether the container's cgroup is named relative to that of whoever starts it, which works even where each hierarchy has another
+     * path. Version 2 has one path, and allows no process beside a child cgroup.
+     */
+    public boolean startsFromInside() {
+        return isPodman && !cgroups.isUnified();
     }
 
     /** With the options that come before any subcommand. */
@@ -103,13 +111,10 @@ public final class Engine {
                 "--no-healthcheck",
                 "--pids-limit=-1",
                 "--entrypoint=/bin/bash",
-                // A relative path is beneath the cgroup of whoever starts the container, in each hierarchy.
                 "--cgroup-parent="
-                        + (isPodman && !cgroups.isUnified()
-                                ? "."
-                                : cgroups.commonPath(name).orElseThrow()));
+                        + (startsFromInside() ? "." : cgroups.commonPath(name).orElseThrow()));
         if (isPodman) {
-            line.add("--cgroups=no-conmon");
+            line.addAll(List.of("--cgroups=no-conmon", "--http-proxy=false"));
             gpus.forEach(gpu -> line.add("--device=nvidia.com/gpu=" + gpu));
         } else if (!gpus.isEmpty()) {
             line.add("--gpus=\"device=" + String.join(",", gpus) + "\"");

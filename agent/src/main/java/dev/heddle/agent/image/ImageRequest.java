@@ -47,7 +47,7 @@ public record ImageRequest(String image, String network, String hostname, List<M
         String network = valueOr(variables, PREFIX + "CONTAINER_NETWORK", site.defaultNetwork());
         require(
                 site.networks().contains(network),
-                "the network '%s' is not among %sallowed-container-networks".formatted(network, ImageConfig.DOCKER));
+                "the network '%s' is not among those that this node allows, %s".formatted(network, site.networks()));
         String hostname = valueOr(variables, PREFIX + "CONTAINER_HOSTNAME", "");
         require(hostname.matches("|[a-zA-Z\\d][\\w.-]{0,63}"), "'%s' cannot be a host name".formatted(hostname));
         List<Mount> mounts = new ArrayList<>();

@@ -11,14 +11,14 @@ public record Mount(Path source, Path target, boolean writable) {
     }
 
     /** Reads {@code SOURCE:TARGET}, with {@code :ro} or {@code :rw} unless the default will do. */
-    static Mount parse(String text, boolean writable) {
+    static Mount parse(String text, boolean writable) throws IOException {
         String[] parts = text.strip().split(":", -1);
         if (parts.length < 2
                 || parts.length > 3
                 || !parts[0].startsWith("/")
                 || !parts[1].startsWith("/")
                 || (parts.length == 3 && !parts[2].matches("r[ow]"))) {
-            throw new IllegalArgumentException(
+            throw new IOException(
                     "'%s' is not a mount. Write /SOURCE:/TARGET:ro or /SOURCE:/TARGET:rw".formatted(text));
         }
         return new Mount(Path.of(parts[0]), Path.of(parts[1]), parts.length == 3 ? parts[2].equals("rw") : writable);

@@ -130,19 +130,26 @@ public final class Isolation {
                             own,
                             gpus.ids(holding.gpus()),
                             workspace.script());
-            return new Start(engine().command(), cgroup, true);
+            return new Start(
+                    engine().command(),
+                    engine().startsFromInside() ? cgroup.orElseThrow().doors() : List.of(),
+                    cgroup,
+                    true);
         }
         List<String> command = new ArrayList<>(gpus.masking(holding.gpus()));
         if (users.isPresent()) {
             command.addAll(users.get().becoming(claim.user()));
         }
         command.addAll(List.of("/bin/bash", workspace.script().toString()));
-        return new Start(command, cgroup, false);
+        return new Start(command, cgroup.map(Cgroup::doors).orElse(List.of()), cgroup, false);
     }
 
     /** An engine that is set up otherwise may put its container elsewhere, where no limit would hold. */
-    public void verify(String container, Start start) throws IOException {
+    public void verify(Claim claim, Start start) throws IOException {
         if (start.inImage()) {
+            String container = claim.container();
+            // Some limits are not inherited by the cgroup that the engine has just made.
+            resize(claim);
             long pid = engine().firstProcessOf(container);
             if (pid > 0
                     && !start.cgroup().orElseThrow().holdsBeneath(pid)

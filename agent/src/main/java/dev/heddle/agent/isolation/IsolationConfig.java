@@ -8,6 +8,7 @@ import dev.heddle.yarn.config.Settings;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Everything that a site can ask for to keep containers apart. By default it is nothing. */
 public record IsolationConfig(
@@ -20,7 +21,8 @@ public record IsolationConfig(
         ImageConfig images) {
 
     public static IsolationConfig read(Settings site) {
-        Settings executorFile = ExecutorFile.read(site);
+        // Stock wants it to be private to root, so it is read only where it matters.
+        Supplier<Settings> executorFile = () -> ExecutorFile.read(site);
         Path root = systemRoot(site);
         return new IsolationConfig(
                 Hierarchy.Config.read(site),

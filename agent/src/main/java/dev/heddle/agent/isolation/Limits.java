@@ -40,9 +40,15 @@ public final class Limits {
             boolean byHandler =
                     site.text(EXECUTOR + "resources-handler.class", "").value().endsWith("CgroupsLCEResourcesHandler");
             boolean memory = site.flag(RESOURCE + "memory.enabled", false).value();
+            boolean cores = site.flag(RESOURCE + "cpu.enabled", false).value() || byHandler;
+            // Left unread, it is reported as having no effect.
+            boolean mayBeStrict =
+                    cores || site.flag(RESOURCE + "network.enabled", false).value();
             return new Config(
-                    site.flag(RESOURCE + "cpu.enabled", false).value() || byHandler,
-                    site.flag(EXECUTOR + "cgroups.strict-resource-usage", false).value(),
+                    cores,
+                    mayBeStrict
+                            && site.flag(EXECUTOR + "cgroups.strict-resource-usage", false)
+                                    .value(),
                     site.integer(RESOURCE + "percentage-physical-cpu-limit", 100)
                                     .atLeast(1)
                                     .atMost(100)
@@ -110,6 +116,8 @@ public final class Limits {
         processors = config.processorShare() * Runtime.getRuntime().availableProcessors();
         if (config.cores() && config.processorShare() < 1) {
             all.capProcessors(processors);
+        } else if (config.cores()) {
+            all.uncapProcessors();
         }
         if (config.diskWeights()) {
             all.weighDisks();

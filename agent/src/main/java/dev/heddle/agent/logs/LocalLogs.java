@@ -25,8 +25,10 @@ public final class LocalLogs {
 
     private final List<Path> roots;
     private final UserFiles files;
+    private final Cuts cuts;
 
-    public LocalLogs(List<Path> roots, UserFiles files) {
+    public LocalLogs(List<Path> roots, UserFiles files, Cuts cuts) {
+        this.cuts = cuts;
         this.roots = roots;
         this.files = files;
     }
@@ -59,11 +61,28 @@ public final class LocalLogs {
     /** Frees a log's first bytes. The file keeps its length, because its writer keeps its place. */
     void dropStart(UserFiles.Entry log, long bytes) throws IOException {
         long whole = (bytes + BLOCK - 1) / BLOCK * BLOCK;
-        Tool.run("fallocate", "--punch-hole", "--length", Long.toString(whole), "--", pin(log).toString());
+        cuts.add(containerOf(log));
+        Path pinned = pin(log);
+        try {
+            Tool.run("fallocate", "--punch-hole", "--length", Long.toString(whole), "--", pinned.toString());
+        } finally {
+            if (!pinned.equals(log.path())) {
+                // It would keep the file's space after its writer had rolled it away.
+                files.delete(Account.AGENT, pinned);
+            }
+        }
     }
 
-    /** How many bytes have been dropped from its start. They read as zeros, which no text has, so a search finds their end. */
-    public long dropped(Account owner, UserFiles.Entry log) throws IOException {
+    /** How many bytes have been dropped from its start. They read as zeros, so a search finds their end, even if the file has been renamed. */
+    public long dropped(Account owner, UserFiles.Entry log) {
+        try {
+            return cuts.has(containerOf(log)) ? searchDropped(owner, log) : 0;
+        } catch (IOException unreadable) {
+            return 0;
+        }
+    }
+
+    private long searchDropped(Account owner, UserFiles.Entry log) throws IOException {
         long low = 0;
         long high = log.bytes() / BLOCK;
         for (long probe = 0; low < high; probe = (low + high) / 2) {
@@ -75,8 +94,11 @@ public final class LocalLogs {
                 high = probe;
             }
         }
-        // The end of a log is always kept, so one that is all zeros was written so.
-        return low == log.bytes() / BLOCK ? 0 : low * BLOCK;
+        return low * BLOCK;
+    }
+
+    private static String containerOf(UserFiles.Entry log) {
+        return log.path().getName(log.path().getNameCount() - 2).toString();
     }
 
     Path pin(UserFiles.Entry log) throws IOException {
@@ -100,6 +122,7 @@ public final class LocalLogs {
                 files.delete(owner, Layout.containerLogs(root, container));
             }
         }
+        containers.forEach(container -> cuts.remove(container.toString()));
         if (containersOf(owner, application).isEmpty()) {
             for (Path root : roots) {
                 files.delete(owner, Layout.applicationLogs(root, application));

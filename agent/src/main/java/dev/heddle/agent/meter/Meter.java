@@ -1,9 +1,7 @@
 package dev.heddle.agent.meter;
 
-import dev.heddle.agent.cgroups.Cgroup;
 import dev.heddle.agent.container.ContainerState;
 import dev.heddle.agent.container.ContainerView;
-import dev.heddle.agent.container.Grant;
 import dev.heddle.agent.container.Supervisor;
 import dev.heddle.agent.process.ContainerProcess;
 import dev.heddle.agent.process.Machine;
@@ -41,6 +39,7 @@ public final class Meter implements AutoCloseable {
     private final Threads.Timer timer = new Threads.Timer("meter", 1);
     private final Map<ContainerId, Track> tracks = new LinkedHashMap<>();
     private boolean hasNews;
+    private long endsSeen;
     private ProcessTable table = ProcessTable.EMPTY;
     private Machine machineBefore = Machine.read();
     private long nanosBefore = System.nanoTime();
@@ -62,6 +61,12 @@ public final class Meter implements AutoCloseable {
 
     /** Nothing if there has been no round and no end since the last call. Each end is given once. */
     public synchronized Optional<List<UsageReport.Reading>> takeNews() {
+        long ends = supervisor.ends();
+        if (!hasNews && ends == endsSeen) {
+            return Optional.empty();
+        }
+        endsSeen = ends;
+        hasNews = false;
         List<UsageReport.Reading> readings = new ArrayList<>();
         for (Iterator<Track> each = tracks.values().iterator();
                 each.hasNext() && readings.size() < UsageReport.MAX_READINGS; ) {
@@ -70,12 +75,9 @@ public final class Meter implements AutoCloseable {
             container.ifPresent(known -> readings.add(track.reading(known.ending())));
             if (container.filter(known -> known.ending().isEmpty()).isEmpty()) {
                 each.remove();
-                hasNews = true;
             }
         }
-        Optional<List<UsageReport.Reading>> news = hasNews ? Optional.of(readings) : Optional.empty();
-        hasNews = false;
-        return news;
+        return Optional.of(readings);
     }
 
     /** A container that is not named is charged in full. */
@@ -119,13 +121,9 @@ public final class Meter implements AutoCloseable {
                 hasNews = true;
             }
             // The kernel kills one process, and the rest would limp on.
-            Grant grant = container.grant();
             process.cgroup()
-                    .filter(Cgroup::hasLostAProcessForMemory)
-                    .ifPresent(cgroup -> supervisor.stop(
-                            grant.id(),
-                            MemoryKill.byKernel(grant.id().toString(), cgroup, grant.memoryBytes())
-                                    .ending()));
+                    .flatMap(cgroup -> KernelKill.of(container.grant(), cgroup, false))
+                    .ifPresent(ending -> supervisor.stop(container.grant().id(), ending));
         }
         Machine machine = Machine.read();
         policy.victims(samples, capacityBytes.getAsLong(), machine).forEach(supervisor::stop);

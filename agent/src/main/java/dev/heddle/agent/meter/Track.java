@@ -8,12 +8,14 @@ import dev.heddle.yarn.usage.UsageReport;
 import dev.heddle.yarn.usage.Use;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.ToLongFunction;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.jspecify.annotations.Nullable;
 
 /** What has been measured of one container. The {@link Meter}'s lock guards it. */
 final class Track {
+    /** Processor time comes in hundredths of a second, so a rate over less than this is mostly noise. */
+    private static final double LEAST_SECONDS = 0.2;
+
     final long startedNanos = System.nanoTime();
 
     Grant grant;
@@ -34,32 +36,37 @@ final class Track {
         wasRightSized |= chargeBytes.orElse(Long.MAX_VALUE) < grant.memoryBytes();
     }
 
-    /** Between rounds. It is also where the first round's rates start from. */
+    /** Between rounds. */
     void glance(ContainerProcess.Usage usage, long nanos) {
         peakBytes = Math.max(peakBytes, usage.peakBytes());
-        if (before == null) {
+        ContainerProcess.Usage last = before;
+        if (last == null) {
             before = usage;
             beforeNanos = nanos;
         }
+        double seconds = (nanos - beforeNanos) / 1e9;
+        if (last != null && seconds >= LEAST_SECONDS) {
+            use = new Use(
+                    mebibytes(usage.residentBytes()),
+                    rate(last.cpuMillis(), usage.cpuMillis(), seconds),
+                    rate(last.disk().in(), usage.disk().in(), seconds),
+                    rate(last.disk().out(), usage.disk().out(), seconds),
+                    rate(last.network().in(), usage.network().in(), seconds),
+                    rate(last.network().out(), usage.network().out(), seconds));
+        }
     }
 
+    private static long rate(long before, long now, double seconds) {
+        return before < 0 || now < 0 ? Use.UNKNOWN : Math.round(Math.max(0, now - before) / seconds);
+    }
+
+    /** At a round, from which the next rates are counted. */
     Sample read(ContainerProcess.Usage usage, long nanos) {
-        ContainerProcess.Usage last = before;
-        double seconds = (nanos - beforeNanos) / 1e9;
-        ToLongFunction<ToLongFunction<ContainerProcess.Usage>> rate =
-                counter -> last == null || counter.applyAsLong(last) < 0 || counter.applyAsLong(usage) < 0
-                        ? Use.UNKNOWN
-                        : Math.round(Math.max(0, counter.applyAsLong(usage) - counter.applyAsLong(last)) / seconds);
-        use = new Use(
-                mebibytes(usage.residentBytes()),
-                rate.applyAsLong(ContainerProcess.Usage::cpuMillis),
-                rate.applyAsLong(each -> each.disk().in()),
-                rate.applyAsLong(each -> each.disk().out()),
-                rate.applyAsLong(each -> each.network().in()),
-                rate.applyAsLong(each -> each.network().out()));
-        before = usage;
-        beforeNanos = nanos;
-        peakBytes = Math.max(peakBytes, usage.peakBytes());
+        glance(usage, nanos);
+        if ((nanos - beforeNanos) / 1e9 >= LEAST_SECONDS) {
+            before = usage;
+            beforeNanos = nanos;
+        }
         long limit = grant.memoryBytes();
         return new Sample(
                 grant.id(),
@@ -79,7 +86,6 @@ final class Track {
                 grant.key(),
                 grant.role(),
                 Resources.ofMibAndCores(grant.memoryBytes() >> 20, grant.cores()),
-                grant.token().getVersion() > 0,
                 ending.isEmpty()
                         ? UsageReport.Stage.RUNNING
                         : killed || status == ContainerExitStatus.PREEMPTED

@@ -88,7 +88,7 @@ public final class DetachedLauncher implements Launcher {
 
     @Override
     public ContainerProcess launch(String container, Start start) throws IOException {
-        List<Path> doors = start.cgroup().map(Cgroup::doors).orElse(List.of());
+        List<Path> doors = start.doors();
         List<String> line = new ArrayList<>(List.of(
                 "setsid",
                 "/bin/bash",
@@ -103,7 +103,7 @@ public final class DetachedLauncher implements Launcher {
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true);
         if (!start.inImage()) {
-            // An engine needs the agent's environment, and passes none of it on.
+            // An engine needs the agent's environment itself.
             builder.environment().clear();
         }
         builder.environment().put(MARK, dir.resolve(container).toString());

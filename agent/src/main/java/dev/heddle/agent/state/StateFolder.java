@@ -90,7 +90,7 @@ public final class StateFolder implements AutoCloseable {
                             .formatted(dir, found, FORMAT));
         }
         if (Integer.parseInt(found) < FORMAT) {
-            // Format 2 only added a shelf, which an older agent would pass over.
+            // Format 2 only added shelves, which an older agent would pass over.
             Shelf.replace(file, FORMAT + "\n");
         }
     }

@@ -10,12 +10,19 @@ import java.util.regex.Pattern;
 
 /** The small text files of {@code /proc} and {@code /sys}. */
 public final class KernelFile {
+    private static final int USUAL_BYTES = 2048;
+
     private KernelFile() {}
 
     /** Empty if it has gone, or is not ours to read. */
     public static String read(String path) {
         try (FileInputStream in = new FileInputStream(path)) {
-            return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+            // Metering reads hundreds of these, and readAllBytes would first ask each for its size and position.
+            byte[] start = in.readNBytes(USUAL_BYTES);
+            String text = new String(start, StandardCharsets.ISO_8859_1);
+            return start.length < USUAL_BYTES
+                    ? text
+                    : text + new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
         } catch (IOException goneOrForeign) {
             return "";
         }

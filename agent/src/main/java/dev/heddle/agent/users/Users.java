@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Says under which of the machine's accounts a user's containers run. Any thread may call it. */
@@ -30,7 +31,7 @@ public final class Users {
             int lowestId,
             List<String> banned,
             List<String> systemUsers) {
-        public static Optional<Config> read(Settings site, Settings executorFile) {
+        public static Optional<Config> read(Settings site, Supplier<Settings> file) {
             Setting<String> executor = site.text("yarn.nodemanager.container-executor.class", "");
             if (executor.value().isEmpty() || executor.value().endsWith("DefaultContainerExecutor")) {
                 return Optional.empty();
@@ -39,6 +40,7 @@ public final class Users {
                 throw executor.invalid(
                         "Heddle runs no executor class. Name stock's LinuxContainerExecutor to run containers as their users, or remove the key.");
             }
+            Settings executorFile = file.get();
             String local =
                     site.text(EXECUTOR + "nonsecure-mode.local-user", "nobody").value();
             List<String> banned = executorFile.list("banned.users").value();
@@ -47,7 +49,7 @@ public final class Users {
                     site.flag(EXECUTOR + "nonsecure-mode.limit-users", true).value()
                             ? Optional.of(local)
                             : Optional.empty(),
-                    executorFile.integer("min.user.id", 1000).atLeast(1).value(),
+                    executorFile.integer("min.user.id", 1000).atLeast(0).value(),
                     banned.isEmpty() ? List.of("yarn", "mapred", "hdfs", "bin") : banned,
                     executorFile.list("allowed.system.users").value()));
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.DirectUserFiles;
+import dev.heddle.agent.state.StateFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,8 +27,11 @@ class ExcerptTest {
         for (Map.Entry<String, String> log : logs.entrySet()) {
             Files.writeString(folder.resolve(log.getKey()), log.getValue());
         }
-        LocalLogs local = new LocalLogs(List.of(root), new DirectUserFiles(new Configuration(false)));
-        return Excerpt.of(local, Account.AGENT, CONTAINER).strip();
+        try (StateFolder state = StateFolder.open(root.resolve("state"))) {
+            LocalLogs local = new LocalLogs(
+                    List.of(root), new DirectUserFiles(new Configuration(false)), new Cuts(state.shelf("cuts")));
+            return Excerpt.of(local, Account.AGENT, CONTAINER).strip();
+        }
     }
 
     @Test

@@ -34,7 +34,7 @@ final class Histogram {
     }
 
     Spread spread() {
-        return new Spread(percentile(0.5), percentile(0.95), peak);
+        return total == 0 && peak == 0 ? Spread.UNKNOWN : new Spread(percentile(0.5), percentile(0.95), peak);
     }
 
     private long percentile(double fraction) {

@@ -4,12 +4,13 @@ import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.scheduler.ask.Role;
 import dev.heddle.scheduler.resource.Estimates;
 import dev.heddle.scheduler.resource.Resources;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.ToLongFunction;
 
 /**
  * The recent runs of a recurring job, oldest first.
@@ -29,12 +30,16 @@ public record Job(JobKey key, String type, List<Run> runs) {
     private static final int RUNS_COVERED_BY_ADVICE = 14;
     private static final long ADVICE_STEP_MIB = 64;
 
-    /** Adds a run, or replaces what was known of it. */
+    /** Adds a run, or replaces what was known of it. A job that fails again and again does not lose its whole runs by that. */
     public Job with(Run run, String newType) {
-        List<Run> all = Stream.concat(without(run.application()).runs.stream(), Stream.of(run))
-                .sorted(Comparator.comparingLong(Run::startedMillis))
-                .toList();
-        return new Job(key, newType, List.copyOf(all.subList(Math.max(0, all.size() - MAX_RUNS), all.size())));
+        List<Run> all = new ArrayList<>(without(run.application()).runs);
+        if (all.size() >= MAX_RUNS) {
+            List<Run> partial = all.stream().filter(each -> !each.whole()).toList();
+            all.remove(partial.size() > MAX_RUNS / 4 ? partial.get(0) : all.get(0));
+        }
+        all.add(run);
+        all.sort(Comparator.comparingLong(Run::startedMillis));
+        return new Job(key, newType, List.copyOf(all));
     }
 
     public Job without(ApplicationKey application) {
@@ -56,15 +61,22 @@ public record Job(JobKey key, String type, List<Run> runs) {
                 .toList();
     }
 
-    public List<Run> runsWith(Role role) {
-        return runs.stream().filter(run -> run.of(role).isPresent()).toList();
+    /** The runs by which a role is sized: the whole ones, and any other that needed more than all of them. With no whole one, all. */
+    public List<Run> evidence(Role role) {
+        List<Run> having = runs.stream().filter(run -> run.of(role).isPresent()).toList();
+        ToLongFunction<Run> needed = run -> run.of(role).orElseThrow().neededMib();
+        long highest =
+                having.stream().filter(Run::whole).mapToLong(needed).max().orElse(-1);
+        return having.stream()
+                .filter(run -> run.whole() || needed.applyAsLong(run) > highest)
+                .toList();
     }
 
     /** What to charge a run that starts now. */
     public Estimates estimates(long nowMillis) {
         Map<Role, Resources> byRole = new TreeMap<>();
         roles().stream()
-                .filter(role -> runsWith(role).size() >= RUNS_BEFORE_CHARGING)
+                .filter(role -> evidence(role).stream().filter(Run::whole).count() >= RUNS_BEFORE_CHARGING)
                 .forEach(role -> byRole.put(role, Charges.round(expected(role, nowMillis))));
         return new Estimates(Collections.unmodifiableMap(byRole));
     }
@@ -86,19 +98,21 @@ public record Job(JobKey key, String type, List<Run> runs) {
 
     /** A container that is short of processor time only slows down, so cores need no margin. */
     private Resources expected(Role role, long nowMillis) {
-        List<PeakForecast.Point> peaks = runsWith(role).stream()
+        List<PeakForecast.Point> peaks = evidence(role).stream()
                 .map(run -> PeakForecast.Point.of(
                         run.startedMillis() - nowMillis,
                         run.of(role).orElseThrow().neededMib()))
                 .toList();
         long[] cores = uses(role).stream()
-                .mapToLong(use -> use.milliCores().p95())
+                .mapToLong(use -> use.milliCores().equals(Spread.UNKNOWN)
+                        ? use.asked().milliCores()
+                        : use.milliCores().p95())
                 .sorted()
                 .toArray();
         return Resources.of(PeakForecast.bound(peaks), cores[cores.length * 3 / 4]);
     }
 
     private List<RoleUse> uses(Role role) {
-        return runs.stream().flatMap(run -> run.of(role).stream()).toList();
+        return evidence(role).stream().flatMap(run -> run.of(role).stream()).toList();
     }
 }

@@ -5,6 +5,7 @@ import dev.heddle.scheduler.ask.Role;
 import dev.heddle.scheduler.resource.Estimates;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -20,7 +21,10 @@ public final class RunMeter {
     private final ApplicationKey application;
     private final long startedMillis;
     private final Estimates expected;
+    private final boolean wasWhole;
     private final Map<Role, Track> tracks = new TreeMap<>();
+    private long firstReadMillis;
+    private long lastReadMillis;
 
     private static final class Track {
         final Histogram memory = new Histogram();
@@ -37,7 +41,9 @@ public final class RunMeter {
         Days daysSoFar() {
             return hourMib == 0
                     ? days
-                    : days.with(hour, Resources.of(hourMib, hourCores.spread().p95()));
+                    : days.with(
+                            hour,
+                            Resources.of(hourMib, Math.max(0, hourCores.spread().p95())));
         }
 
         void enter(long newHour) {
@@ -60,17 +66,20 @@ public final class RunMeter {
         this.application = application;
         this.startedMillis = startedMillis;
         expected = job.without(application).estimates(startedMillis);
-        job.runs().stream()
+        Optional<Run> earlier = job.runs().stream()
                 .filter(run -> run.application().equals(application))
-                .flatMap(run -> run.roles().stream())
-                .forEach(this::resume);
+                .findAny();
+        wasWhole = earlier.filter(Run::whole).isPresent();
+        earlier.ifPresent(run -> run.roles().forEach(this::resume));
     }
 
     private void resume(RoleUse use) {
         Track track = new Track();
         track.memory.notePeak(use.memoryMib().peak());
-        track.cores.add(use.milliCores().p95());
-        track.cores.notePeak(use.milliCores().peak());
+        if (!use.milliCores().equals(Spread.UNKNOWN)) {
+            track.cores.add(use.milliCores().p95());
+            track.cores.notePeak(use.milliCores().peak());
+        }
         track.asked = use.asked();
         track.containers = use.containers();
         track.cutShort = use.cutShort();
@@ -81,6 +90,8 @@ public final class RunMeter {
 
     /** One reading of one running container. */
     public void read(Role role, Resources asked, Resources used, long peakMib, long nowMillis) {
+        firstReadMillis = firstReadMillis == 0 ? nowMillis : firstReadMillis;
+        lastReadMillis = nowMillis;
         track(role, asked, peakMib).ifPresent(track -> {
             track.memory.add(used.memoryMib());
             track.cores.add(used.milliCores());
@@ -112,19 +123,29 @@ public final class RunMeter {
         return Optional.of(track);
     }
 
-    public Run run() {
+    /**
+     * The run so far. It is whole if it has been read for an hour, as a job that never ends is.
+     *
+     * @param seenToSucceed whether it has been read from its start to a good end, which makes it whole too
+     */
+    public Run run(boolean seenToSucceed) {
         return new Run(
                 application,
                 startedMillis,
-                tracks.entrySet().stream()
-                        .map(entry -> entry.getValue().use(entry.getKey()))
-                        .toList());
+                seenToSucceed || wasWhole || lastReadMillis - firstReadMillis >= Days.HOUR_MILLIS,
+                uses());
+    }
+
+    private List<RoleUse> uses() {
+        return tracks.entrySet().stream()
+                .map(entry -> entry.getValue().use(entry.getKey()))
+                .toList();
     }
 
     /** What to charge now: by the time of day once a whole day has been seen, and until then by the earlier runs. */
     public Estimates estimates(long nowMillis) {
         Map<Role, Resources> byRole = new TreeMap<>(expected.byRole());
-        for (RoleUse use : run().roles()) {
+        for (RoleUse use : uses()) {
             Optional<Resources> byHour = use.days().need(nowMillis / Days.HOUR_MILLIS);
             Resources planned = byRole.get(use.role());
             if (byHour.isPresent()) {

@@ -33,7 +33,7 @@ class SizingTest {
             long peak = peakOnDay.applyAsLong(day);
             meter.read(TASK, ASKED, Resources.of(peak, 900), peak, day * DAY);
             meter.ended(TASK, ASKED, peak, false, day * DAY);
-            job = job.with(meter.run(), "");
+            job = job.with(meter.run(true), "");
         }
     }
 
@@ -87,7 +87,7 @@ class SizingTest {
         Map<Long, Long> chargeAt = new HashMap<>();
         for (long hour = 0; hour < 24 * 10; hour++) {
             if (hour == 30) {
-                job = job.with(meter.run(), "");
+                job = job.with(meter.run(true), "");
                 meter = start();
             }
             chargeAt.put(hour, meter.estimates(hour * HOUR).charge(TASK, ASKED).memoryMib());
@@ -98,16 +98,34 @@ class SizingTest {
         assertThat(chargeAt.get(24 + 12L)).as("off-peak").isBetween(1000L, 1200L);
         assertThat(chargeAt.get(24 + 17L)).as("an hour ahead").isBetween(6000L, 7200L);
         assertThat(chargeAt.get(48 + 2L)).as("after the peak").isBetween(1000L, 1200L);
-        assertThat(meter.run().roles().get(0).days().peaks()).hasSizeLessThan(170);
+        assertThat(meter.run(true).roles().get(0).days().peaks()).hasSizeLessThan(170);
     }
 
     @Test
     void percentilesAreKeptWithoutTheReadings() {
         RunMeter meter = start();
         LongStream.rangeClosed(1, 100_000).forEach(mib -> meter.read(TASK, ASKED, Resources.of(mib, 0), mib, 0));
-        Spread memory = meter.run().roles().get(0).memoryMib();
+        Spread memory = meter.run(true).roles().get(0).memoryMib();
         assertThat(memory.median()).isBetween(50_000L, 53_200L);
         assertThat(memory.p95()).isBetween(95_000L, 100_000L);
         assertThat(memory.peak()).isEqualTo(100_000);
+    }
+
+    @Test
+    void runsThatFailEarlyLowerNothingAndPushNoWholeRunOut() {
+        runDaily(3, any -> 1000);
+        for (int crash = 0; crash < 40; crash++, day++) {
+            RunMeter meter = start();
+            meter.ended(TASK, ASKED, 5, false, day * DAY);
+            job = job.with(meter.run(false), "");
+        }
+        assertThat(charge()).isBetween(1000L, 1300L);
+    }
+
+    @Test
+    void coresThatWereNeverReadStayAsAsked() {
+        RunMeter meter = start();
+        meter.ended(TASK, ASKED, 500, false, 0);
+        assertThat(job.with(meter.run(true), "").advice(TASK, 0).milliCores()).isEqualTo(4000);
     }
 }

@@ -132,7 +132,7 @@ public final class RecurringJobs {
             heddle.task(peaks[task], (double) sizes[task], kills[task]);
             owners.task(peaks[task], (double) askedMb, peaks[task] > askedMb ? 1 : 0);
         }
-        return meter.run();
+        return meter.run(true);
     }
 
     private static Optional<Long> size(RunMeter meter, long now) {

@@ -89,6 +89,11 @@ public final class SideBySide {
         runs.keySet().forEach(contender -> System.out.printf("%12s", contender));
         System.out.println("   ratio in each round");
         for (Figure figure : FIGURES) {
+            if (runs.values().stream()
+                    .flatMap(List::stream)
+                    .allMatch(run -> figure.value().applyAsDouble(run) == 0)) {
+                continue;
+            }
             System.out.printf("%-30s", figure.name());
             runs.values()
                     .forEach(rounds -> System.out.printf(

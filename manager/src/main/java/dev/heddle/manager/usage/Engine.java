@@ -31,10 +31,16 @@ enum Engine {
 
     /** Spark's cores are also its number of tasks at once, so they are left alone. */
     SPARK {
+        /** It refuses a heap below 450 MB. */
+        @Override
+        long leastMb() {
+            return 512 + 384;
+        }
+
         @Override
         List<String> settings(Role role, long memoryMb, long cores) {
-            // Spark asks for its heap and an overhead: a tenth, and 384 MB at least. It refuses a heap below 450 MB.
-            String heap = Math.max(512, Math.min(memoryMb - 384, memoryMb * 10 / 11)) + "m";
+            // Spark asks for its heap and an overhead: a tenth, and 384 MB at least.
+            String heap = Math.min(memoryMb - 384, memoryMb * 10 / 11) + "m";
             return List.of(
                     role.master()
                             ? "spark.driver.memory=%s, or in client mode spark.yarn.am.memory=%1$s".formatted(heap)
@@ -43,6 +49,12 @@ enum Engine {
     },
 
     FLINK {
+        /** Its fixed parts, such as metaspace and network buffers, take most of this, and it refuses a size that they do not fit. */
+        @Override
+        long leastMb() {
+            return 1024;
+        }
+
         @Override
         List<String> settings(Role role, long memoryMb, long cores) {
             return role.master()
@@ -74,6 +86,11 @@ enum Engine {
                 .filter(engine -> type.toUpperCase(Locale.ROOT).contains(engine.name()))
                 .findFirst()
                 .orElse(OTHER);
+    }
+
+    /** The smallest container in which it runs, however little that uses. */
+    long leastMb() {
+        return 0;
     }
 
     String nameOf(Role role) {

@@ -9,6 +9,7 @@ import dev.heddle.autoscale.size.RunMeter;
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.model.Submission;
+import dev.heddle.cluster.model.Verdict;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.writer.Lane;
@@ -40,6 +41,7 @@ public final class Sizer {
     private final Readings readings;
     private final Histories histories;
     private final Map<ApplicationKey, Followed> followed = new ConcurrentHashMap<>();
+    private final long startedMillis = System.currentTimeMillis();
     private volatile boolean charging = true;
 
     /** Guarded by its own lock. */
@@ -49,6 +51,7 @@ public final class Sizer {
         final long sinceMillis = System.currentTimeMillis();
         Estimates told = Estimates.NONE;
         boolean hasNews;
+        boolean filedAsEnded;
         long filedAtMillis = sinceMillis;
 
         Followed(Job job, ApplicationKey application, long submittedMillis) {
@@ -97,7 +100,9 @@ public final class Sizer {
                         reading.peakMib(),
                         reading.stage() == UsageReport.Stage.CUT_SHORT,
                         now);
-            } else if (use.memoryMib() >= 0 && use.milliCores() >= 0) {
+            }
+            // A task that was over before the first round has only this reading.
+            if (use.memoryMib() >= 0 && use.milliCores() >= 0) {
                 run.meter.read(
                         reading.role(),
                         reading.granted(),
@@ -118,7 +123,7 @@ public final class Sizer {
         Map<JobKey, Job> jobs = histories.all().stream().collect(toMap(Job::key, job -> job));
         followed.forEach((id, run) -> published.application(id).ifPresent(application -> {
             synchronized (run) {
-                Run soFar = run.meter.run();
+                Run soFar = run.meter.run(wasSeenToSucceed(application));
                 if (!soFar.roles().isEmpty()) {
                     jobs.put(
                             run.job,
@@ -148,8 +153,11 @@ public final class Sizer {
     private boolean review(ApplicationStatus application, Followed run, long now) {
         boolean ended = application.state().ended();
         synchronized (run) {
-            if (run.hasNews && (ended || now - run.filedAtMillis >= FILING_INTERVAL.toMillis())) {
-                Run used = run.meter.run();
+            boolean isDue = ended
+                    ? run.hasNews || !run.filedAsEnded
+                    : run.hasNews && now - run.filedAtMillis >= FILING_INTERVAL.toMillis();
+            if (isDue && !run.meter.run(false).roles().isEmpty()) {
+                Run used = run.meter.run(wasSeenToSucceed(application));
                 Change history = histories.add(
                         run.job, application.stored().submission().type(), ended ? used.withoutDays() : used);
                 var unused = writer.submit(Lane.OWN, core -> {
@@ -157,6 +165,7 @@ public final class Sizer {
                     return history;
                 });
                 run.hasNews = false;
+                run.filedAsEnded = ended;
                 run.filedAtMillis = now;
             }
             Estimates due = charging && !ended ? run.meter.estimates(now) : Estimates.NONE;
@@ -166,6 +175,14 @@ public final class Sizer {
             }
         }
         return isOver(application, now);
+    }
+
+    private boolean wasSeenToSucceed(ApplicationStatus application) {
+        Verdict verdict = application.stored().verdict();
+        return application.state().ended()
+                && verdict != Verdict.FAILED
+                && verdict != Verdict.KILLED
+                && application.stored().submittedMillis() >= startedMillis;
     }
 
     private static boolean isOver(ApplicationStatus application, long now) {

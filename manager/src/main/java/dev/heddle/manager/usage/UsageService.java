@@ -29,9 +29,7 @@ public record UsageService(NodeSessions sessions, Published published, Readings 
 
     /** What the books hold for a container, worked out as the core does. */
     static Resources charge(ApplicationStatus application, UsageReport.Reading reading) {
-        return reading.resized()
-                ? reading.granted()
-                : application.estimates().charge(reading.role(), reading.granted());
+        return application.estimates().charge(reading.role(), reading.granted());
     }
 
     private UsageReply take(UsageReport report) throws RetriableException {

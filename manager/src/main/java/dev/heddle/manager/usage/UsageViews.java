@@ -14,16 +14,18 @@ import dev.heddle.autoscale.size.Spread;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.manager.published.Published;
 import dev.heddle.scheduler.ask.Role;
+import dev.heddle.scheduler.queue.Tuning;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Use and advice, as operators see them. The console's threads call it. */
-public record UsageViews(Published published, Readings readings, Sizer sizer) {
+public record UsageViews(Published published, Readings readings, Sizer sizer, Supplier<Tuning.Sizing> sizing) {
     private static final int NAMES_LISTED = 10;
 
     public Usage usage(@Nullable ApplicationKey only, int limit, Function<Resources, Size> view) {
@@ -36,16 +38,20 @@ public record UsageViews(Published published, Readings readings, Sizer sizer) {
         long now = System.currentTimeMillis();
         List<Role> tasks = job.roles().stream().filter(role -> !role.master()).toList();
         List<Role> sized = tasks.isEmpty() ? job.roles() : tasks;
-        Resources size = sized.stream().map(role -> job.advice(role, now)).reduce(Resources.NONE, Resources::max);
+        Resources size = sized.stream().map(role -> size(job, role, now)).reduce(Resources.NONE, Resources::max);
         return new Advice(
                 size.memoryMib(),
                 size.milliCores() / Resources.WHOLE,
-                sized.stream().mapToInt(role -> job.runsWith(role).size()).max().orElse(0),
+                sized.stream().mapToInt(role -> job.evidence(role).size()).max().orElse(0),
                 job.key().user(),
                 job.key().name(),
                 job.roles().stream()
-                        .map(role -> kind(job, role, job.advice(role, now), view))
+                        .map(role -> kind(job, role, size(job, role, now), view))
                         .toList());
+    }
+
+    private static Resources size(Job job, Role role, long now) {
+        return job.advice(role, now).max(Resources.of(Engine.of(job.type()).leastMb()));
     }
 
     private Job find(String name, @Nullable String user) {
@@ -87,29 +93,36 @@ public record UsageViews(Published published, Readings readings, Sizer sizer) {
         return pattern.replaceAll("[-#_:/. ]", "");
     }
 
-    private static Advice.Kind kind(Job job, Role role, Resources advised, Function<Resources, Size> view) {
+    private Advice.Kind kind(Job job, Role role, Resources advised, Function<Resources, Size> view) {
         Engine engine = Engine.of(job.type());
-        List<Run> runs = job.runsWith(role);
+        List<Run> runs = job.evidence(role);
         Resources asked = runs.get(runs.size() - 1).of(role).orElseThrow().asked();
         return new Advice.Kind(
                 engine.nameOf(role),
                 view.apply(asked),
                 view.apply(advised),
-                asked.memoryMib() - advised.memoryMib(),
+                asked.memoryMib() - granted(advised.memoryMib()),
                 engine.settings(role, advised.memoryMib(), advised.milliCores() / Resources.WHOLE),
                 runs.stream()
                         .map(run -> evidence(run, run.of(role).orElseThrow()))
                         .toList());
     }
 
+    private long granted(long memoryMib) {
+        Tuning.Sizing rules = sizing.get();
+        long step = Math.max(1, rules.increment().memoryMib());
+        return (Math.max(memoryMib, rules.minimum().memoryMib()) + step - 1) / step * step;
+    }
+
     private static Advice.Evidence evidence(Run run, RoleUse use) {
         return new Advice.Evidence(
                 run.application().toString(),
                 run.startedMillis(),
+                run.whole(),
                 use.containers(),
                 use.cutShort(),
                 spread(use.memoryMib(), 1),
-                spread(use.milliCores(), Resources.WHOLE));
+                use.milliCores().equals(Spread.UNKNOWN) ? null : spread(use.milliCores(), Resources.WHOLE));
     }
 
     private static Advice.Spread spread(Spread spread, long unit) {

@@ -250,6 +250,19 @@ public sealed interface Reason {
         }
     }
 
+    record NoRoomToGrow(String node, Resources more) implements Reason {
+        @Override
+        public String code() {
+            return "no-room-to-grow";
+        }
+
+        @Override
+        public String message(ResourceTypes types) {
+            return "A container waits to grow by %s on %s, which has no room. A decrease withdraws the increase."
+                    .formatted(types.describe(more), node);
+        }
+    }
+
     record RuledOut(Resources size, int blacklisted, boolean constrained) implements Reason {
         @Override
         public String code() {

@@ -25,6 +25,9 @@ import java.util.function.Consumer;
  * @param queues the path of each declared queue; none if the queue file is refused
  */
 public record Inspection(List<String> queues, List<Problem> problems) {
+    /** The one file of settings that is not XML. */
+    public static final String EXECUTOR_FILE = "container-executor.cfg";
+
     public Inspection {
         queues = List.copyOf(queues);
         problems = problems.stream().sorted(Problems.REPORT_ORDER).toList();
@@ -40,6 +43,9 @@ public record Inspection(List<String> queues, List<Problem> problems) {
         try {
             if (Files.isDirectory(target)) {
                 return ofSite(Settings.load(target), daemons);
+            }
+            if (target.endsWith(EXECUTOR_FILE) && Files.exists(target)) {
+                return ofSite(Settings.load(target.resolveSibling("")), daemons);
             }
             Optional<Kind> kind = queueKindOf(target);
             if (kind.isEmpty()) {

@@ -28,17 +28,10 @@ public record UsageReport(NodeKey node, List<Reading> readings) {
      * One container.
      *
      * @param granted its memory and cores
-     * @param resized whether its master has changed that size
+     *
      * @param peakMib since it started
      */
-    public record Reading(
-            ContainerKey container,
-            Role role,
-            Resources granted,
-            boolean resized,
-            Stage stage,
-            long peakMib,
-            Use use) {}
+    public record Reading(ContainerKey container, Role role, Resources granted, Stage stage, long peakMib, Use use) {}
 
     public BytesValue encode() {
         Numbers.Writer out = new Numbers.Writer().text(node.host()).add(node.port(), readings.size());
@@ -47,7 +40,7 @@ public record UsageReport(NodeKey node, List<Reading> readings) {
             out.container(reading.container())
                     .add(reading.role().master() ? 1 : 0, reading.role().priority())
                     .size(reading.granted());
-            out.add(reading.resized() ? 1 : 0, STAGES.indexOf(reading.stage()), reading.peakMib());
+            out.add(STAGES.indexOf(reading.stage()), reading.peakMib());
             out.add(
                     use.memoryMib(),
                     use.milliCores(),
@@ -68,7 +61,6 @@ public record UsageReport(NodeKey node, List<Reading> readings) {
                     in.container(),
                     Role.of(in.next() == 1, (int) in.next()),
                     in.size(),
-                    in.next() == 1,
                     STAGES.get((int) in.within(0, STAGES.size() - 1)),
                     in.figure(),
                     new Use(in.figure(), in.figure(), in.figure(), in.figure(), in.figure(), in.figure())));
