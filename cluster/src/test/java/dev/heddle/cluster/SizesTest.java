@@ -118,7 +118,7 @@ class SizesTest {
         App app = cluster.submit("lean", containers(8, gib(4)));
         cluster.command(new Command.Estimate(app.id(), ONE_GIB));
         app.running().forEach(container -> app.resize(container, gib(3)));
-        cluster.advance(ofSeconds(1));
+        cluster.command(new Command.Tick(Map.of()));
         assertThat(cluster.books("root.lean").used().memoryMib()).isEqualTo(8 * 1024);
     }
 }
