@@ -148,6 +148,8 @@ class IsolationIT {
                 "default,docker",
                 "yarn.nodemanager.runtime.linux.docker.default-ro-mounts",
                 "/etc/passwd:/etc/passwd,/etc/group:/etc/group",
+                "yarn.nodemanager.runtime.linux.docker.default-container-network",
+                "none",
                 "yarn.nodemanager.recovery.supervised",
                 "true"))) {
             cluster.startManager(HEDDLE);
@@ -155,6 +157,7 @@ class IsolationIT {
             countWords(
                     cluster,
                     "mapreduce.map.env.YARN_CONTAINER_RUNTIME_TYPE=docker",
+                    "mapreduce.map.env.YARN_CONTAINER_RUNTIME_DOCKER_CONTAINER_NETWORK=host",
                     "mapreduce.map.env.YARN_CONTAINER_RUNTIME_DOCKER_IMAGE=" + IMAGE,
                     "mapreduce.map.env.YARN_CONTAINER_RUNTIME_DOCKER_MOUNTS=%s:%<s:ro".formatted(folder));
 
@@ -173,10 +176,10 @@ class IsolationIT {
             agent.kill();
             Program next = cluster.restart(agent);
             eventually()
-                    .untilAsserted(
-                            () -> assertThat(cluster.operations().usage(id, 10).cluster())
-                                    .extracting(Usage.Row::measured)
-                                    .isEqualTo(2));
+                    .untilAsserted(() -> assertThat(
+                                    cluster.operations().usage(id, 10).cluster())
+                            .extracting(Usage.Row::measured, row -> row.used().networkInBytesPerSecond())
+                            .containsExactly(2, 0L));
             cluster.heddle("kill", id).succeeds();
             eventually()
                     .untilAsserted(() -> assertThat(
