@@ -16,26 +16,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * The application tags through which an unchanged engine asks for more: {@code heddle.gang=N}, {@code heddle.hoard=N},
  * {@code heddle.gang-timeout=SECONDS}, {@code heddle.gpu-share=FRACTION},
- * {@code heddle.parent=APPLICATION_ID} and {@code heddle.job=NAME}. A colon may stand for the equals sign.
+ * {@code heddle.parent=APPLICATION_ID}, {@code heddle.job=NAME} and {@code heddle.logs=ship}. A colon may stand for the equals sign.
  */
 public record Tags(
         @Nullable Gang gang,
         long gpuShare,
         @Nullable ApplicationKey parent,
         @Nullable String job) {
+    /** Has an application's log lines sent to Kafka. Agents find it, in just this spelling, in each container's token. */
+    public static final String SHIP_LOGS = "heddle.logs=ship";
+
     private static final Pattern TAG =
-            Pattern.compile("heddle\\.(gang|hoard|gang-timeout|gpu-share|parent|job)\\s*[=:]\\s*(.*)");
+            Pattern.compile("heddle\\.(gang|hoard|gang-timeout|gpu-share|parent|job|logs)\\s*[=:]\\s*(.*)");
     private static final int MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
     /** Refuses a tag of Heddle's whose value makes no sense. */
     public static Tags read(List<String> tags) {
-        Map<String, String> values = new HashMap<>();
-        for (String tag : tags) {
-            Matcher match = TAG.matcher(tag.strip().toLowerCase(Locale.ROOT));
-            if (match.matches() && values.put(match.group(1), match.group(2)) != null) {
-                throw refused("The tag heddle.%s is given twice. Keep one.".formatted(match.group(1)));
-            }
-        }
+        Map<String, String> values = values(tags);
         String parent = values.get("parent");
         return new Tags(
                 gang(values),
@@ -47,6 +44,26 @@ public record Tags(
                                         () -> refused("The tag heddle.parent must be an application's id, not '%s'."
                                                 .formatted(parent))),
                 values.get("job"));
+    }
+
+    /** Whether {@link #SHIP_LOGS} is among the tags, however it is spelt. Refuses any other value of that tag. */
+    public static boolean shipLogs(List<String> tags) {
+        String value = values(tags).get("logs");
+        if (value != null && !value.equals("ship")) {
+            throw refused("The tag heddle.logs must be 'ship', not '%s'.".formatted(value));
+        }
+        return value != null;
+    }
+
+    private static Map<String, String> values(List<String> tags) {
+        Map<String, String> values = new HashMap<>();
+        for (String tag : tags) {
+            Matcher match = TAG.matcher(tag.strip().toLowerCase(Locale.ROOT));
+            if (match.matches() && values.put(match.group(1), match.group(2)) != null) {
+                throw refused("The tag heddle.%s is given twice. Keep one.".formatted(match.group(1)));
+            }
+        }
+        return values;
     }
 
     private static @Nullable Gang gang(Map<String, String> values) {

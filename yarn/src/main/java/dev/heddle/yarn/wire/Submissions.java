@@ -2,6 +2,7 @@ package dev.heddle.yarn.wire;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.model.Submission;
+import dev.heddle.cluster.model.Tags;
 import dev.heddle.scheduler.ask.AskKey;
 import dev.heddle.scheduler.ask.AskRow;
 import dev.heddle.scheduler.queue.Access;
@@ -80,6 +81,12 @@ public final class Submissions {
                 ApplicationSubmissionContextProto.newBuilder().setAmContainerSpec(context.getAmContainerSpec());
         if (context.hasLogAggregationContext()) {
             part.setLogAggregationContext(context.getLogAggregationContext());
+        }
+        if (Tags.shipLogs(context.getApplicationTagsList().stream()
+                .map(tag -> tag.toLowerCase(Locale.ROOT))
+                .distinct()
+                .toList())) {
+            part.addApplicationTags(Tags.SHIP_LOGS);
         }
         return part.build();
     }
