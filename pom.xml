@@ -38,6 +38,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <curator.version>5.9.0</curator.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <kafka.version>4.3.2</kafka.version>
     <slf4j.version>2.0.17</slf4j.version>
   </properties>
 
@@ -45,6 +46,7 @@
     <dependencies>
       <!-- Left alone, Hadoop resolves jackson-core older than jackson-databind. -->
       <dependency><groupId>com.fasterxml.jackson</groupId><artifactId>jackson-bom</artifactId><version>2.18.6</version><type>pom</type><scope>import</scope></dependency>
+      <dependency><groupId>io.prometheus</groupId><artifactId>prometheus-metrics-bom</artifactId><version>1.4.1</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>5.14.5</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-bom</artifactId><version>${slf4j.version}</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-scheduler</artifactId><version>${project.version}</version></dependency>

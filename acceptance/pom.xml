@@ -15,6 +15,7 @@
     <module>hdfs</module>
     <module>spark</module>
     <module>flink</module>
+    <module>kafka</module>
     <module>tests</module>
   </modules>
 
