@@ -69,9 +69,10 @@ class LaunchTest extends NodeTest {
     }
 
     @Test
-    void theTokensFileIsPrivateAndHoldsWhatTheMasterSent() throws Exception {
+    void theTokensFileIsPrivateAndHoldsWhatTheMasterSentAndTheContainersId() throws Exception {
         Credentials sent = new Credentials();
         sent.addSecretKey(new Text("secret"), new byte[] {1, 2, 3});
+        sent.addSecretKey(new Text("heddle.container"), new Text("the master's own id").copyBytes());
         DataOutputBuffer bytes = new DataOutputBuffer();
         sent.writeTokenStorageToStream(bytes);
         Path copy = node.path("tokens");
@@ -80,9 +81,9 @@ class LaunchTest extends NodeTest {
         launch.tokens = ByteBuffer.wrap(bytes.getData(), 0, bytes.getLength());
         node.end(launch.start());
 
-        assertThat(Credentials.readTokenStorageFile(copy.toFile(), new Configuration(false))
-                        .getSecretKey(new Text("secret")))
-                .containsExactly(1, 2, 3);
+        Credentials read = Credentials.readTokenStorageFile(copy.toFile(), new Configuration(false));
+        assertThat(read.getSecretKey(new Text("secret"))).containsExactly(1, 2, 3);
+        assertThat(new Text(read.getSecretKey(new Text("heddle.container")))).hasToString(launch.id.toString());
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(copy)))
                 .endsWith("------");
         assertThat(node.output(master.start("head -c 4 container_tokens; echo")))

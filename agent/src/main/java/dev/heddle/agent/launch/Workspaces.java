@@ -1,5 +1,6 @@
 package dev.heddle.agent.launch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.heddle.agent.cache.ResourceCache;
@@ -23,6 +24,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.DataOutputBuffer;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -31,6 +34,7 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 public final class Workspaces {
     private static final String LOG4J = "container-log4j.properties";
     private static final String TOKENS = "container_tokens";
+    private static final String ORIGIN_KEY = "heddle.container";
     private static final int MAX_WILDCARD_LINKS = 100_000;
 
     /** A container's resources on this node, by link name, and how long it took to get them. */
@@ -116,7 +120,7 @@ public final class Workspaces {
         if (!fetched.resources().containsKey("tmp")) {
             files.createFolder(user, work.resolve("tmp"));
         }
-        files.write(user, work.resolve(TOKENS), tokensFile(request));
+        files.write(user, work.resolve(TOKENS), tokensFile(id, request));
 
         Map<String, String> variables = variables(id, user, locals, logs, work);
         variables.put("LOCALIZATION_COUNTERS", fetched.counters());
@@ -150,10 +154,12 @@ public final class Workspaces {
         return links;
     }
 
-    /** Hadoop fails on an empty file, so no tokens are written as an empty set. */
-    private static ByteString tokensFile(LaunchRequest request) throws IOException {
+    /** Clients copy their credentials into what they submit, so a job submitted from here names this container. */
+    private static ByteString tokensFile(ContainerId id, LaunchRequest request) throws IOException {
+        Credentials credentials = Account.credentials(request.tokens());
+        credentials.addSecretKey(new Text(ORIGIN_KEY), id.toString().getBytes(UTF_8));
         DataOutputBuffer buffer = new DataOutputBuffer();
-        Account.credentials(request.tokens()).writeTokenStorageToStream(buffer);
+        credentials.writeTokenStorageToStream(buffer);
         return ByteString.copyFrom(buffer.getData(), 0, buffer.getLength());
     }
 
