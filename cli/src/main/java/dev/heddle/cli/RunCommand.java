@@ -82,6 +82,9 @@ final class RunCommand implements Callable<Integer> {
     @Nullable
     String name;
 
+    @Option(names = "--tag", paramLabel = "TAG", description = "A tag for the application. May be repeated.")
+    List<String> givenTags = new ArrayList<>();
+
     @Mixin
     ConfOption conf = new ConfOption();
 
@@ -96,7 +99,7 @@ final class RunCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         // Not the arguments: a name is public, and they may hold secrets.
         String title = Objects.requireNonNullElse(name, command.get(0));
-        Set<String> tags = new HashSet<>();
+        Set<String> tags = new HashSet<>(givenTags);
         if (gang) {
             tags.add("heddle.gang=" + count);
         }
