@@ -1,6 +1,6 @@
 package dev.heddle.cli.run;
 
-import dev.heddle.cli.logs.ContainerLogs;
+import dev.heddle.yarn.logs.ContainerLogs;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -2,14 +2,15 @@ package dev.heddle.cli.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.heddle.cli.logs.ContainerLogs;
-import dev.heddle.cli.logs.LineSink;
-import dev.heddle.cli.logs.LogFile;
-import dev.heddle.cli.logs.LogReader;
 import dev.heddle.cli.shell.Backoff;
 import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Terminal;
+import dev.heddle.yarn.logs.ContainerLogs;
+import dev.heddle.yarn.logs.LineSink;
+import dev.heddle.yarn.logs.LogChoice;
+import dev.heddle.yarn.logs.LogFile;
+import dev.heddle.yarn.logs.LogReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -72,9 +73,10 @@ public final class Run {
                 hadoop,
                 submission.id(),
                 report.getUser(),
-                Journal.FILE::equals,
+                LogChoice.whole(Journal.FILE::equals),
                 new LineSink((file, bytes) -> journal.read(new String(bytes, UTF_8))));
-        LogReader output = new LogReader(hadoop, submission.id(), report.getUser(), OUTPUT::contains, this::accept);
+        LogReader output = new LogReader(
+                hadoop, submission.id(), report.getUser(), LogChoice.whole(OUTPUT::contains), this::accept);
         Optional<ContainerLogs> master = Optional.empty();
         Backoff backoff = new Backoff();
         while (true) {

@@ -2,11 +2,11 @@ package dev.heddle.cli.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.heddle.cli.logs.ContainerLogs;
 import dev.heddle.cli.shell.Backoff;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.cli.shell.Terminal;
+import dev.heddle.yarn.logs.ContainerLogs;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.ArrayList;

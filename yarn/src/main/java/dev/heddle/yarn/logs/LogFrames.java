@@ -1,13 +1,11 @@
-package dev.heddle.cli.logs;
+package dev.heddle.yarn.logs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,39 +15,45 @@ import java.util.regex.Pattern;
  * may hold anything, including what looks like a header.
  */
 final class LogFrames extends OutputStream {
-    /** Takes a run of a file's bytes. */
+    /**
+     * What is said of one log.
+     *
+     * @param source the node, or the aggregated file
+     * @param length of the whole log
+     */
+    record Header(LogFile file, String source, String modified, long length) {}
+
+    /** Takes the runs of one log's bytes. */
+    interface Body {
+        void bytes(long position, byte[] bytes);
+    }
+
     interface Listener {
-        void bytes(LogFile file, long position, byte[] bytes);
+        /** Nothing to pass the log over. */
+        Optional<Body> open(Header header);
     }
 
     private static final int MAX_HEADER_LINE_BYTES = 4_096;
-    private static final Pattern CONTAINER = Pattern.compile("Container: (\\S+) on .*");
-    private static final Pattern NAME = Pattern.compile("LogType:(.*)");
+    private static final Pattern CONTAINER = Pattern.compile("Container: (\\S+) on (.*)");
+    private static final Pattern NAME = Pattern.compile("LogType:(.*)", Pattern.DOTALL);
+    private static final Pattern MODIFIED = Pattern.compile("LogLastModifiedTime:(.*)");
     private static final Pattern LENGTH = Pattern.compile("LogLength:(\\d{1,18})");
 
     private final long tailBytes;
     private final Listener listener;
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
-    private final Set<String> containers = new HashSet<>();
     private String container = "";
+    private String source = "";
     private String name = "";
+    private String modified = "";
     private long length;
     private long remaining;
+    private Optional<Body> body = Optional.empty();
 
     /** {@code tailBytes} is how much of each file's end was asked for. */
     LogFrames(long tailBytes, Listener listener) {
         this.tailBytes = tailBytes;
         this.listener = listener;
-    }
-
-    /** Those that had a log, even an empty one. */
-    Set<String> containers() {
-        return containers;
-    }
-
-    /** The whole length of the latest file. */
-    long length() {
-        return length;
     }
 
     @Override
@@ -64,8 +68,9 @@ final class LogFrames extends OutputStream {
         while (at < end) {
             if (remaining > 0) {
                 int run = (int) Math.min(remaining, end - at);
-                listener.bytes(
-                        new LogFile(container, name), length - remaining, Arrays.copyOfRange(bytes, at, at + run));
+                if (body.isPresent()) {
+                    body.get().bytes(length - remaining, Arrays.copyOfRange(bytes, at, at + run));
+                }
                 remaining -= run;
                 at += run;
             } else {
@@ -83,16 +88,20 @@ final class LogFrames extends OutputStream {
         }
         String text = line.toString(UTF_8);
         line.reset();
-        field(CONTAINER, text).ifPresent(value -> container = value);
-        field(NAME, text).ifPresent(value -> name = value);
-        field(LENGTH, text).ifPresent(value -> length = Long.parseLong(value));
+        field(CONTAINER, text).ifPresent(match -> {
+            container = match.group(1);
+            source = match.group(2);
+        });
+        field(NAME, text).ifPresent(match -> name = match.group(1));
+        field(MODIFIED, text).ifPresent(match -> modified = match.group(1));
+        field(LENGTH, text).ifPresent(match -> length = Long.parseLong(match.group(1)));
         if (text.equals("LogContents:")) {
-            containers.add(container);
+            body = listener.open(new Header(new LogFile(container, name), source, modified, length));
             remaining = Math.min(length, tailBytes);
         }
     }
 
-    private static Optional<String> field(Pattern pattern, String text) {
-        return Optional.of(pattern.matcher(text)).filter(Matcher::matches).map(match -> match.group(1));
+    private static Optional<Matcher> field(Pattern pattern, String text) {
+        return Optional.of(pattern.matcher(text)).filter(Matcher::matches);
     }
 }

@@ -1,4 +1,4 @@
-package dev.heddle.cli.logs;
+package dev.heddle.yarn.logs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -34,7 +34,7 @@ class LogReaderTest {
             new Configuration(false),
             ApplicationId.newInstance(1, 1),
             "ann",
-            name -> true,
+            LogChoice.whole(name -> true),
             (file, bytes) -> read.writeBytes(bytes));
     private HttpServer agent;
     private ContainerLogs logs;
@@ -69,7 +69,7 @@ class LogReaderTest {
                         "node:1",
                         "stdout",
                         log.length,
-                        Long.parseLong(query.substring("size=".length())),
+                        Long.parseLong(query.substring("size=".length(), query.indexOf('&'))),
                         "today",
                         new ByteArrayInputStream(log),
                         body,

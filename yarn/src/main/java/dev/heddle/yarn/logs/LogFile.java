@@ -1,4 +1,4 @@
-package dev.heddle.cli.logs;
+package dev.heddle.yarn.logs;
 
 /** One log of one container. */
 public record LogFile(String container, String name) {}
