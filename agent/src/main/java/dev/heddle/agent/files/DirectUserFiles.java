@@ -11,7 +11,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
@@ -20,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 
@@ -88,13 +89,15 @@ public final class DirectUserFiles implements UserFiles {
 
     private static Optional<Entry> describe(Path path) throws IOException {
         try {
-            BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
+            Function<String, Object> found = Files.readAttributes(
+                    path, "unix:isRegularFile,isDirectory,size,lastModifiedTime,ino", NOFOLLOW_LINKS)::get;
             return Optional.of(new Entry(
                     path,
-                    found.isRegularFile(),
-                    found.isDirectory(),
-                    found.size(),
-                    found.lastModifiedTime().toInstant()));
+                    (Boolean) found.apply("isRegularFile"),
+                    (Boolean) found.apply("isDirectory"),
+                    (Long) found.apply("size"),
+                    ((FileTime) found.apply("lastModifiedTime")).toInstant(),
+                    (Long) found.apply("ino")));
         } catch (NoSuchFileException deletedMeanwhile) {
             return Optional.empty();
         }

@@ -12,8 +12,12 @@ import org.apache.hadoop.thirdparty.protobuf.ByteString;
  * rights. Any thread may call it.
  */
 public interface UserFiles {
-    /** A child of a folder. A symbolic link is neither a file nor a folder. */
-    record Entry(Path path, boolean isFile, boolean isFolder, long bytes, Instant modified) {
+    /**
+     * A child of a folder. A symbolic link is neither a file nor a folder.
+     *
+     * @param inode stays the same when it is renamed, and may be given to another once it is deleted
+     */
+    record Entry(Path path, boolean isFile, boolean isFolder, long bytes, Instant modified, long inode) {
         public String name() {
             return path.getFileName().toString();
         }
