@@ -31,9 +31,12 @@ import dev.heddle.agent.protocol.Registration;
 import dev.heddle.agent.protocol.Tracker;
 import dev.heddle.agent.services.AuxiliaryServices;
 import dev.heddle.agent.services.LocalPaths;
+import dev.heddle.agent.shell.Shells;
+import dev.heddle.agent.shell.Tickets;
 import dev.heddle.agent.state.Shelf;
 import dev.heddle.agent.state.StateFolder;
 import dev.heddle.agent.threads.Threads;
+import dev.heddle.agent.users.HardLinks;
 import dev.heddle.agent.users.OwnersFiles;
 import dev.heddle.agent.users.Users;
 import dev.heddle.agent.web.NodeView;
@@ -169,8 +172,17 @@ public final class Agent implements AutoCloseable {
                 new Conversation(node, capacity, memoryMb, subjects, keys, registration),
                 new Tracker(config.managers(), hadoop),
                 news));
+        Tickets tickets = new Tickets(keys::containerSecret, node.id().toString());
         web.start(new NodeView(
-                node, Instant.now(), memoryMb::get, config.capacity().cores(), supervisor, health, logs, localLogs));
+                node,
+                Instant.now(),
+                new NodeView.Offer(memoryMb::get, capacity.cores(), config.memoryPolicy()),
+                supervisor,
+                health,
+                meter,
+                registration::isRegistered,
+                new NodeView.Logs(logs, localLogs, files instanceof HardLinks links ? links : HardLinks.ANY),
+                own(new Shells(config.launch().shells(), tickets, supervisor, workspaces, isolation))));
         server.start();
     }
 

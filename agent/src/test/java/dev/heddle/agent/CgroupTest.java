@@ -162,4 +162,18 @@ class CgroupTest {
         node.output(id);
         assertThat(read("blkio", id, "blkio.throttle.write_bps_device")).matches("\\d+:\\d+ " + (5 << 20));
     }
+
+    @Test
+    void aShellIsInItsContainersCgroupsAndLeavesNoneBehind() throws Exception {
+        Master master = node.start().application();
+        ContainerId id = master.start("echo $(cat /proc/self/cgroup); exec sleep 60");
+        assertThat(Visitor.run(node, id, "echo $(cat /proc/self/cgroup)"))
+                .isEqualTo(node.output(id))
+                .contains(top + "/" + id);
+
+        Visitor.of(node, id, true).sees("[#$] ");
+        master.stop(id);
+        node.end(id);
+        assertThat(top("memory").resolve(id.toString())).doesNotExist();
+    }
 }

@@ -95,7 +95,7 @@ final class ScriptedManager implements ResourceTracker, AutoCloseable {
         return SecretManager.createPassword(token.getBytes(), new SecretKeySpec(secret(keyId), "HmacSHA1"));
     }
 
-    private static byte[] secret(int keyId) {
+    static byte[] secret(int keyId) {
         return ByteBuffer.allocate(8).putLong(keyId * 0x9E3779B97F4A7C15L).array();
     }
 

@@ -133,6 +133,10 @@ class StandInTest extends NodeTest {
         second.tag = "heddle.gpus=1";
         assertThat(node.output(second.start())).isEqualTo("[GPU-b] nvidia2");
         assertThat(node.output(master.start(probe))).isEqualTo("[]");
+
+        Master.Launch visited = master.container(LINGER);
+        visited.tag = "heddle.gpus=0";
+        assertThat(Visitor.run(node, visited.start(), "exec 2>&-; " + probe)).isEqualTo("[GPU-a] nvidia5");
     }
 
     @Test

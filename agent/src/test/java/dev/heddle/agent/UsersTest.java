@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.LocalResourceType;
@@ -146,5 +147,33 @@ class UsersTest extends NodeTest {
                         files.delete(new Account("daemon"), node.path("local/usercache/daemon/appcache/" + master.id)))
                 .isInstanceOf(IOException.class);
         assertThat(precious.resolve("application_1000_0001/file")).exists();
+    }
+
+    @Test
+    void aLogThatTheAgentHasPinnedIsStillServedAndOneWithAnotherNameIsNot() throws Exception {
+        ContainerId id = node.start().application("daemon").start("echo >own; ln own $LOG_DIRS/hard; " + LINGER);
+        node.output(id);
+        AgentConfig config = AgentConfig.read(node.settings());
+        UserFiles files = new OwnersFiles(
+                node.hadoop(),
+                new Users(config.isolation().users().orElseThrow()),
+                new Disks(config.disks(), Disks.Space::of));
+        for (String log : List.of("stdout", "hard")) {
+            files.pin(node.logDir(id).resolve(log));
+        }
+
+        assertThat(node.get("/node/containerlogs/" + id + "/daemon/stdout").statusCode())
+                .isEqualTo(200);
+        assertThat(node.get("/node/containerlogs/" + id + "/daemon/hard").statusCode())
+                .isEqualTo(404);
+    }
+
+    @Test
+    void aShellAndItsTerminalAreTheContainersUsers() throws Exception {
+        ContainerId id = node.start().application("daemon").start(LINGER);
+
+        Visitor.of(node, id, true)
+                .type("echo $(id -un) $(umask) >/dev/stderr\n")
+                .sees("daemon 0027");
     }
 }

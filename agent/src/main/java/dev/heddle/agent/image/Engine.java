@@ -139,6 +139,15 @@ public final class Engine {
         Tool.run(line, Tool.USUAL_LIMIT);
     }
 
+    /** The command that runs bash with these arguments in a running container, as its user and in its cgroup. */
+    public List<String> entering(String name, List<String> arguments, boolean onTerminal) {
+        // With no keys to detach by, Ctrl-P reaches the shell.
+        List<String> line = with("exec", "--interactive", "--tty=" + onTerminal, "--detach-keys=");
+        line.addAll(List.of("--", name, "/bin/bash", "-c", "umask 027; exec /bin/bash \"$@\"", "-"));
+        line.addAll(arguments);
+        return line;
+    }
+
     /** As a plain process has them. Podman's defaults may be more than the machine allows, and it lowers its own processes to the last id. */
     private static List<String> inheritedLimits() {
         String limits = KernelFile.read("/proc/self/limits");

@@ -136,11 +136,29 @@ public final class Isolation {
                     cgroup,
                     true);
         }
+        return plain(holding, claim.user(), cgroup, List.of(workspace.script().toString()));
+    }
+
+    /** How to start bash with these arguments under all that a running container is under. */
+    public Start enter(String container, Account user, List<String> arguments, boolean onTerminal) throws IOException {
+        Optional<Holding> holding = holdings.of(container);
+        Optional<Cgroup> cgroup = cgroupOf(container);
+        if ((confining.isPresent() && cgroup.isEmpty()) || (gpus.count() > 0 && holding.isEmpty())) {
+            throw new IOException("the container's limits are not in place");
+        }
+        return isInImage(container)
+                ? new Start(engine().entering(container, arguments, onTerminal), List.of(), cgroup, true)
+                : plain(holding.orElse(Holding.nothing(container)), user, cgroup, arguments);
+    }
+
+    private Start plain(Holding holding, Account user, Optional<Cgroup> cgroup, List<String> arguments)
+            throws IOException {
         List<String> command = new ArrayList<>(gpus.masking(holding.gpus()));
         if (users.isPresent()) {
-            command.addAll(users.get().becoming(claim.user()));
+            command.addAll(users.get().becoming(user));
         }
-        command.addAll(List.of("/bin/bash", workspace.script().toString()));
+        command.add("/bin/bash");
+        command.addAll(arguments);
         return new Start(command, cgroup.map(Cgroup::doors).orElse(List.of()), cgroup, false);
     }
 
@@ -220,7 +238,8 @@ public final class Isolation {
                 .forEach(this::release);
     }
 
-    private Identity identityOf(Account user) throws IOException {
+    /** Whose processes and files a user's containers have. */
+    public Identity identityOf(Account user) throws IOException {
         return users.isPresent() ? users.get().of(user) : Identity.ofAgent();
     }
 

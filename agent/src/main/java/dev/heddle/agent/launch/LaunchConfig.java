@@ -1,21 +1,44 @@
 package dev.heddle.agent.launch;
 
 import dev.heddle.yarn.config.Settings;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 
 /**
- * What the site adds to every container's environment.
+ * What the site adds to every container's environment, and its limits on shells there.
  *
  * @param inherited the agent's own values of the whitelisted variables
  * @param adminEnvironment holds only {@link #ADMIN_ENV} and the keys under it, for Hadoop to parse
  * @param forcedPath goes before the container's {@code PATH}; may be empty
  */
 public record LaunchConfig(
-        Map<String, String> inherited, Configuration adminEnvironment, String forcedPath, String home) {
+        Map<String, String> inherited,
+        Configuration adminEnvironment,
+        String forcedPath,
+        String home,
+        ShellLimits shells) {
     static final String ADMIN_ENV = "yarn.nodemanager.admin-env";
+
+    /**
+     * For the shells that are opened in containers.
+     *
+     * @param most at once on this node
+     */
+    public record ShellLimits(int most, Duration idle) {
+        public static final String MOST = "heddle.agent.shell.max-open";
+
+        static ShellLimits read(Settings site) {
+            return new ShellLimits(
+                    site.integer(MOST, 32).atLeast(0).atMost(1000).value(),
+                    site.seconds("heddle.agent.shell.idle-seconds", 1800)
+                            .atLeast(1)
+                            .atMost(604_800)
+                            .value());
+        }
+    }
 
     public static LaunchConfig read(Settings site) {
         // Hadoop's start scripts define these two, and every engine relies on them.
@@ -37,6 +60,7 @@ public record LaunchConfig(
                 inherited,
                 admin,
                 site.text("yarn.nodemanager.force.path", "").value(),
-                site.text("yarn.nodemanager.user-home-dir", "/home/").value());
+                site.text("yarn.nodemanager.user-home-dir", "/home/").value(),
+                ShellLimits.read(site));
     }
 }

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.yarn.util.Apps;
 
 /**
- * Writes {@code launch_container.sh}.
+ * Writes {@code launch_container.sh}, and the script for shells.
  *
  * <p>The agent's values are quoted, and stay text. The application's values and its command go between double quotes with no
  * escaping, so bash expands them, and parses the command twice. Every YARN client quotes for exactly that.
@@ -38,18 +38,12 @@ final class LaunchScript {
     }
 
     /**
-     * The whole script.
+     * Works out the folder and the environment that both scripts give.
      *
      * @param fixed the agent's variables, which the application cannot override
      * @param extraClassPath folders to put last on the {@code CLASSPATH}
      */
-    String write(LaunchRequest request, Map<String, String> fixed, List<Path> extraClassPath) {
-        text.append("#!/bin/bash\nset -o pipefail -e\n");
-        text.append("exec >%s 2>%s\n"
-                .formatted(
-                        quote(logDir.resolve("prelaunch.out").toString()),
-                        quote(logDir.resolve("prelaunch.err").toString())));
-
+    LaunchScript with(LaunchRequest request, Map<String, String> fixed, List<Path> extraClassPath) {
         text.append("cd ").append(quote(work.toString())).append('\n');
         Map<String, String> own = applicationVariables(request);
         config.inherited().forEach((name, value) -> {
@@ -65,8 +59,22 @@ final class LaunchScript {
         inOrderOfReference(own).forEach(name -> export(name, '"' + own.getOrDefault(name, "") + '"'));
         extraClassPath.forEach(folder -> export("CLASSPATH", "\"$CLASSPATH\":" + quote(folder.toString())));
 
-        text.append("exec /bin/bash -c \"%s\"\n".formatted(expand(String.join(" ", request.command()))));
-        return text.toString();
+        return this;
+    }
+
+    /** The script that runs the container's command. */
+    String launching(LaunchRequest request) {
+        return "#!/bin/bash\nset -o pipefail -e\nexec >%s 2>%s\n%sexec /bin/bash -c \"%s\"\n"
+                .formatted(
+                        quote(logDir.resolve("prelaunch.out").toString()),
+                        quote(logDir.resolve("prelaunch.err").toString()),
+                        text,
+                        expand(String.join(" ", request.command())));
+    }
+
+    /** The script that starts a shell beside it. It takes more variables as arguments, and leaves no history behind. */
+    String entering() {
+        return "#!/bin/bash\n%sexport \"$@\" HISTFILE=\nexec /bin/bash --norc\n".formatted(text);
     }
 
     private Map<String, String> applicationVariables(LaunchRequest request) {

@@ -34,6 +34,7 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 public final class Workspaces {
     private static final String LOG4J = "container-log4j.properties";
     private static final String TOKENS = "container_tokens";
+    private static final String SHELL_SCRIPT = ".heddle-shell";
     private static final String ORIGIN_KEY = "heddle.container";
     private static final int MAX_WILDCARD_LINKS = 100_000;
 
@@ -125,10 +126,11 @@ public final class Workspaces {
         Map<String, String> variables = variables(id, user, locals, logs, work);
         variables.put("LOCALIZATION_COUNTERS", fetched.counters());
         variables.putAll(surroundings.variables());
-        String text = new LaunchScript(config, work, logDir, surroundings.inImage())
-                .write(request, variables, supplyLog4j(user, request, work));
+        LaunchScript text = new LaunchScript(config, work, logDir, surroundings.inImage())
+                .with(request, variables, supplyLog4j(user, request, work));
         Path script = work.resolve("launch_container.sh");
-        files.write(user, script, ByteString.copyFromUtf8(text));
+        files.write(user, script, ByteString.copyFromUtf8(text.launching(request)));
+        files.write(user, work.resolve(SHELL_SCRIPT), ByteString.copyFromUtf8(text.entering()));
         Stream<Path> logFolders = logs.stream().map(log -> Layout.applicationLogs(log, Layout.applicationOf(id)));
         Stream<Path> userFolders =
                 disks.allLocal().stream().map(local -> Layout.user(local, user)).filter(Files::isDirectory);
@@ -136,6 +138,23 @@ public final class Workspaces {
                 script,
                 Stream.concat(userFolders, logFolders).toList(),
                 disks.allLocal().stream().map(Layout::publicCache).toList());
+    }
+
+    /**
+     * The arguments with which bash starts a shell in a container's folder and environment. The script is the user's own file, so
+     * it must be run with no more than the container's rights.
+     *
+     * @param variable one more {@code NAME=value}
+     */
+    public List<String> shell(ContainerId id, Account user, String variable, boolean onTerminal) throws IOException {
+        String script = disks.allLocal().stream()
+                .map(local -> Layout.container(local, user, id).resolve(SHELL_SCRIPT))
+                .filter(Files::exists)
+                .findFirst()
+                .orElseThrow(() -> new IOException(
+                        "the container has deleted its %s, or an older agent launched it".formatted(SHELL_SCRIPT)))
+                .toString();
+        return onTerminal ? List.of(script, variable, "TERM=xterm-256color", "PS1=\\W\\$ ") : List.of(script, variable);
     }
 
     /** A name that ends in {@code *} links each child of the resource. A name given in full wins over those. */

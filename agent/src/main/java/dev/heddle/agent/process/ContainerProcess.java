@@ -2,6 +2,7 @@ package dev.heddle.agent.process;
 
 import dev.heddle.agent.cgroups.Cgroup;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -41,6 +42,17 @@ public interface ContainerProcess {
 
     /** Asks every process to end, and after a grace period makes it. Returns at once. */
     void kill();
+
+    /** Whether its processes are being killed, or have been. */
+    boolean isEnding();
+
+    /**
+     * Starts one more process in it, which is measured with it and dies with it.
+     *
+     * @param terminal the device that becomes its controlling terminal
+     * @param mark a {@code NAME=value} that the command puts in the environment of all that it starts
+     */
+    Guest admit(Start start, Optional<Path> terminal, String mark) throws IOException;
 
     /** Signals the first process's group. */
     void signal(Signal signal) throws IOException;

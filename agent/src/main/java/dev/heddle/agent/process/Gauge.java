@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.heddle.agent.cgroups.Cgroup;
 import dev.heddle.agent.process.ProcessTable.Row;
 import dev.heddle.agent.tools.KernelFile;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -22,8 +23,11 @@ final class Gauge {
         this.members = members;
     }
 
-    ContainerProcess.Usage read(Supplier<ProcessTable> table) {
-        Set<Row> rows = members.toMeasure(table);
+    ContainerProcess.Usage read(Supplier<ProcessTable> table, Set<Long> guestSessions) {
+        Set<Row> rows = new HashSet<>(members.toMeasure(table));
+        if (members.cgroup().isEmpty()) {
+            guestSessions.forEach(session -> rows.addAll(table.get().treesOfSession(session)));
+        }
         long resident = 0;
         long settled = 0;
         long highest = 0;

@@ -3,11 +3,13 @@ package dev.heddle.agent.process;
 import dev.heddle.agent.cgroups.Cgroup;
 import dev.heddle.agent.process.ProcessTable.Row;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -28,7 +30,8 @@ final class ProcessTree implements ContainerProcess {
     private final Duration grace;
     private final Executor killers;
     private final CompletableFuture<OptionalInt> exitCode;
-    private boolean swept;
+    private final Set<Long> guestSessions = ConcurrentHashMap.newKeySet();
+    private volatile boolean swept;
 
     ProcessTree(Members members, CompletableFuture<OptionalInt> leaderExit, Duration grace, Executor killers) {
         this.members = members;
@@ -46,6 +49,35 @@ final class ProcessTree implements ContainerProcess {
     @Override
     public void kill() {
         killers.execute(this::sweep);
+    }
+
+    @Override
+    public boolean isEnding() {
+        return swept;
+    }
+
+    @Override
+    public Guest admit(Start start, Optional<Path> terminal, String mark) throws IOException {
+        Optional<String> ownMark =
+                members instanceof Members.OfSession session ? Optional.of(session.mark()) : Optional.empty();
+
+        long since = ProcessTable.row(ProcessHandle.current().pid())
+                .map(Row::startTick)
+                .orElse(0L);
+        Process leader = Guest.spawn(start, terminal, ownMark);
+        ProcessTree tree = new ProcessTree(
+                new Members.OfSession(
+                        Members.NO_PROCESS,
+                        leader.pid(),
+                        ProcessTable.row(leader.pid()).map(Row::startTick).orElse(since),
+                        mark,
+                        Optional.empty()),
+                leader.onExit().thenApply(ended -> OptionalInt.of(ended.exitValue())),
+                grace,
+                killers);
+        guestSessions.add(leader.pid());
+        var unused = tree.exitCode().thenRun(() -> guestSessions.remove(leader.pid()));
+        return new Guest(leader, tree);
     }
 
     /** Runs once, for a kill or else after a natural end. Whichever comes second waits for the first. */
@@ -100,7 +132,7 @@ final class ProcessTree implements ContainerProcess {
 
     @Override
     public Usage measure(Supplier<ProcessTable> table) {
-        return gauge.read(table);
+        return gauge.read(table, guestSessions);
     }
 
     @Override

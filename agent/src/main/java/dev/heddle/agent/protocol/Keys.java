@@ -158,6 +158,11 @@ public final class Keys extends SecretManager<NMTokenIdentifier> {
         return grant;
     }
 
+    /** A key that signs container tokens, and shells' tickets. */
+    public Optional<ByteString> containerSecret(int id) {
+        return find(() -> containerKey(id)).map(Key::secret);
+    }
+
     private Optional<Key> find(Supplier<Optional<Key>> lookUp) {
         return lookUp.get().or(() -> registration.awaitManager().isPresent() ? lookUp.get() : Optional.empty());
     }

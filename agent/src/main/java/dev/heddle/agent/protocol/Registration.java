@@ -13,6 +13,10 @@ public final class Registration {
     private OptionalLong manager = OptionalLong.empty();
     private boolean inFlight;
 
+    public synchronized boolean isRegistered() {
+        return manager.isPresent();
+    }
+
     synchronized void lose() {
         manager = OptionalLong.empty();
     }

@@ -11,11 +11,14 @@ import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 
@@ -23,11 +26,14 @@ import org.apache.hadoop.thirdparty.protobuf.ByteString;
  * Touches each user's files with that user's rights. What exists is touched as the owner of its {@link Homes home}, so a user
  * who has since been removed or banned is still cleared away.
  */
-public final class OwnersFiles implements UserFiles {
+public final class OwnersFiles implements UserFiles, HardLinks {
     private final UserFiles direct;
     private final Users users;
     private final Homes homes;
     private final ThreadRights rights;
+
+    /** Shared by those who pin, so that a count of names never meets a link that is half made. */
+    private final ReadWriteLock pinning = new ReentrantReadWriteLock();
 
     /** Throws {@link ConfigException} if users could not reach their folders. */
     public OwnersFiles(Configuration hadoop, Users users, Disks disks) throws IOException {
@@ -121,8 +127,10 @@ public final class OwnersFiles implements UserFiles {
                         .fileKey());
         Path mirror = home.mirrorOf(file);
         direct.createFolder(Account.AGENT, mirror.resolveSibling(""));
-        Path link = Files.createLink(Layout.scratchBeside(mirror), file);
+        Path link = Layout.scratchBeside(mirror);
+        pinning.readLock().lock();
         try {
+            Files.createLink(link, file);
             BasicFileAttributes linked =
                     Files.readAttributes(link, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
             if (!linked.isRegularFile()
@@ -133,7 +141,33 @@ public final class OwnersFiles implements UserFiles {
             }
             return Files.move(link, mirror, StandardCopyOption.ATOMIC_MOVE);
         } finally {
-            Files.deleteIfExists(link);
+            try {
+                Files.deleteIfExists(link);
+            } finally {
+                pinning.readLock().unlock();
+            }
+        }
+    }
+
+    @Override
+    public boolean hasOtherNames(Path file) throws IOException {
+        if (HardLinks.count(file) == 1) {
+            return false;
+        }
+        pinning.writeLock().lock();
+        try {
+            int own = isPinned(file) ? 1 : 0;
+            return HardLinks.count(file) > 1 + own;
+        } finally {
+            pinning.writeLock().unlock();
+        }
+    }
+
+    private boolean isPinned(Path file) throws IOException {
+        try {
+            return Files.isSameFile(homes.of(file).orElseThrow().mirrorOf(file), file);
+        } catch (NoSuchFileException e) {
+            return false;
         }
     }
 

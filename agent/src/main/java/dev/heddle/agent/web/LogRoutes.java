@@ -6,6 +6,7 @@ import static org.apache.commons.text.StringEscapeUtils.escapeHtml4;
 import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.UserFiles;
+import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
 import io.javalin.http.NotFoundResponse;
 import io.javalin.http.ServiceUnavailableResponse;
@@ -14,7 +15,9 @@ import java.io.OutputStream;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.util.Times;
@@ -23,10 +26,15 @@ import org.apache.hadoop.yarn.util.Times;
 final class LogRoutes {
     private static final int MAX_STREAMS = 32;
 
-    /** YARN gives the size as text. The dropped bytes are Heddle's addition, and count in the size. */
-    record FileJson(String fileName, String fileSize, String lastModifiedTime, long droppedBytes) {}
+    /**
+     * YARN gives the size as text. The last two fields are Heddle's.
+     *
+     * @param droppedBytes count in the size
+     * @param fileId stays when the file is renamed, so that a reader can follow a log that is rotated
+     */
+    record FileJson(String fileName, String fileSize, String lastModifiedTime, long droppedBytes, String fileId) {}
 
-    record LogsJson(String containerId, String nodeId, String logAggregationType, List<FileJson> containerLogInfo) {}
+    record LogsJson(List<FileJson> containerLogInfo, String logAggregationType, String containerId, String nodeId) {}
 
     private record Folder(ContainerId container, Account owner, List<UserFiles.Entry> logs) {
         UserFiles.Entry log(String name) {
@@ -52,18 +60,25 @@ final class LogRoutes {
                     log.name(),
                     Long.toString(log.bytes()),
                     modified(log),
-                    node.logs().dropped(folder.owner(), log)));
+                    node.logs().files().dropped(folder.owner(), log),
+                    idOf(log)));
         }
-        request.json(Map.of(
-                "containerLogsInfo",
-                List.of(new LogsJson(
-                        folder.container().toString(), node.address().id().toString(), "LOCAL", files))));
+        LogsJson logs = new LogsJson(
+                files,
+                "LOCAL",
+                folder.container().toString(),
+                node.address().id().toString());
+        Replies.sendBare(request, "containerLogsInfoes", Map.of("containerLogsInfo", List.of(logs)));
     }
 
     /** The first {@code size} bytes, or the last if it is negative, in the frame that {@code yarn logs} prints. */
     void framed(Context request) throws IOException {
         Folder folder = folder(request);
         UserFiles.Entry log = folder.log(request.pathParam("file"));
+        String listedId = Objects.requireNonNullElse(request.queryParam("fileId"), "");
+        if (!listedId.isEmpty() && !listedId.equals(idOf(log))) {
+            throw new NotFoundResponse("The log '%s' is another file now. List the logs again.".formatted(log.name()));
+        }
         long size = bytes(request, "size", log.bytes(), log);
 
         String title =
@@ -88,7 +103,7 @@ final class LogRoutes {
                 request,
                 folder,
                 log,
-                size < 0 ? log.bytes() + size : node.logs().dropped(folder.owner(), log),
+                size < 0 ? log.bytes() + size : node.logs().files().dropped(folder.owner(), log),
                 Math.abs(size),
                 header,
                 footer);
@@ -99,8 +114,8 @@ final class LogRoutes {
         Folder folder = folder(request);
         UserFiles.Entry log = folder.log(request.pathParam("file"));
         long start = bytes(request, "start", 0, log);
-        long from =
-                Math.max(start < 0 ? log.bytes() + start : start, node.logs().dropped(folder.owner(), log));
+        long from = Math.max(
+                start < 0 ? log.bytes() + start : start, node.logs().files().dropped(folder.owner(), log));
         stream(request, folder, log, from, log.bytes() - from, "", "");
     }
 
@@ -128,24 +143,38 @@ final class LogRoutes {
     private void stream(
             Context request, Folder folder, UserFiles.Entry log, long from, long count, String header, String footer)
             throws IOException {
+        String type = contentType(request);
         if (!streams.tryAcquire()) {
             throw new ServiceUnavailableResponse(
                     "This node is sending " + MAX_STREAMS + " logs already, which is the limit. Try again soon.");
         }
         try {
-            OutputStream out =
-                    request.contentType("text/plain; charset=utf-8").res().getOutputStream();
+            OutputStream out = request.contentType(type).res().getOutputStream();
             out.write(header.getBytes(UTF_8));
-            node.logs().copy(folder.owner(), log, from, count, out);
+            node.logs().files().copy(folder.owner(), log, from, count, out);
             out.write(footer.getBytes(UTF_8));
         } finally {
             streams.release();
         }
     }
 
+    private static String contentType(Context request) {
+        String format = Objects.requireNonNullElse(request.queryParam("format"), "");
+        return switch (format.toLowerCase(Locale.ROOT)) {
+            case "", "text" -> "text/plain; charset=utf-8";
+            case "octet-stream" -> "application/octet-stream; charset=utf-8";
+            default ->
+                throw new BadRequestResponse("The format '%s' is neither text nor octet-stream.".formatted(format));
+        };
+    }
+
+    private static String idOf(UserFiles.Entry log) {
+        return Long.toUnsignedString(log.inode());
+    }
+
     private Folder folder(Context request) throws IOException {
         ContainerId id = StatusRoutes.containerId(request);
-        Account owner = node.logOwners().ownerOf(Layout.applicationOf(id)).orElseThrow(() -> gone(id));
+        Account owner = node.logs().owners().ownerOf(Layout.applicationOf(id)).orElseThrow(() -> gone(id));
         List<UserFiles.Entry> logs = node.logs().of(owner, id);
         if (logs.isEmpty() && node.supervisor().container(id).isEmpty()) {
             throw gone(id);
@@ -162,7 +191,9 @@ final class LogRoutes {
     /** A signed count of bytes from the query, no larger than the log. */
     private static long bytes(Context request, String parameter, long fallback, UserFiles.Entry log) {
         String text = request.queryParam(parameter);
-        long bytes = text == null ? fallback : Routes.parsed(text, "a whole number of bytes", Long::parseLong);
+        long bytes = text == null || text.isEmpty()
+                ? fallback
+                : Routes.parsed(text, "a whole number of bytes, which " + parameter + " takes", Long::parseLong);
         return Math.max(-log.bytes(), Math.min(log.bytes(), bytes));
     }
 

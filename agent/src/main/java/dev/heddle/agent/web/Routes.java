@@ -2,19 +2,18 @@ package dev.heddle.agent.web;
 
 import io.javalin.Javalin;
 import io.javalin.http.BadRequestResponse;
-import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ServerSocketChannel;
-import java.util.Map;
 import java.util.function.Function;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
-/** The running HTTP server, and every route that it has. All of them only read. */
+/** The running HTTP server, and every route that it has.  */
 final class Routes implements AutoCloseable {
+    /** Beside one for each shell, whose input may block it. */
     private static final int MAX_THREADS = 48;
 
     private final Javalin server;
@@ -22,7 +21,13 @@ final class Routes implements AutoCloseable {
     Routes(ServerSocketChannel port, NodeView node) {
         StatusRoutes status = new StatusRoutes(node);
         LogRoutes logs = new LogRoutes(node);
-        server = serverOn(port)
+        NodePage page = new NodePage(node, status);
+        MonitorRoutes monitor = new MonitorRoutes(node);
+        server = serverOn(port, MAX_THREADS + node.shells().limits().most())
+                .get("/health", MonitorRoutes::health)
+                .get("/ready", monitor::ready)
+                .get("/metrics", monitor::metrics)
+                .ws("/shell", new ShellSocket(node.shells())::configure)
                 .get("/ws/v1/node", status::info)
                 .get("/ws/v1/node/info", status::info)
                 .get("/ws/v1/node/apps", status::applications)
@@ -32,6 +37,14 @@ final class Routes implements AutoCloseable {
                 .get("/ws/v1/node/containers/{container}/logs", logs::list)
                 .get("/ws/v1/node/containers/{container}/logs/{file}", logs::framed)
                 .get("/ws/v1/node/containerlogs/{container}/{file}", logs::framed)
+                .get("/ws/v1/node/auxiliaryservices", StatusRoutes::services)
+                .get("/", page::all)
+                .get("/node", page::all)
+                .get("/node/node", page::all)
+                .get("/node/allApplications", page::all)
+                .get("/node/allContainers", page::all)
+                .get("/node/application/{application}", page::application)
+                .get("/node/container/{container}", page::container)
                 .get("/node/containerlogs/{container}", logs::page)
                 .get("/node/containerlogs/{container}/{user}", logs::page)
                 .get("/node/containerlogs/{container}/{user}/{file}", logs::plain)
@@ -40,12 +53,12 @@ final class Routes implements AutoCloseable {
                 // Logs are users' text, which a browser must never run.
                 .before(request -> request.header("X-Content-Type-Options", "nosniff")
                         .header("Content-Security-Policy", "default-src 'none'"))
-                .exception(HttpResponseException.class, Routes::refuse)
+                .exception(HttpResponseException.class, Replies::refuse)
                 .start();
     }
 
-    private static Javalin serverOn(ServerSocketChannel port) {
-        QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 2);
+    private static Javalin serverOn(ServerSocketChannel port, int maxThreads) {
+        QueuedThreadPool threads = new QueuedThreadPool(maxThreads, 2);
         threads.setName("agent-http");
         threads.setDaemon(true);
         threads.setStopTimeout(0);
@@ -64,12 +77,6 @@ final class Routes implements AutoCloseable {
                 return connector;
             });
         });
-    }
-
-    /** In the shape of YARN's errors. */
-    private static void refuse(HttpResponseException refusal, Context request) {
-        request.status(refusal.getStatus())
-                .json(Map.of("RemoteException", Map.of("message", String.valueOf(refusal.getMessage()))));
     }
 
     static <T> T parsed(String text, String expected, Function<String, T> parser) {

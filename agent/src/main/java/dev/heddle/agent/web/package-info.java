@@ -1,4 +1,4 @@
-/** The agent's read-only HTTP routes. */
+/** The agent's HTTP routes. All of them only read, except the one that opens a shell. */
 @NullMarked
 package dev.heddle.agent.web;
 
