@@ -37,6 +37,7 @@ public final class Heddle {
             AppCommand.class,
             WhyCommand.class,
             LogsCommand.class,
+            ShellCommand.class,
             KillCommand.class,
             NodesCommand.class,
             DrainCommand.class,

@@ -24,6 +24,8 @@ import dev.heddle.manager.operators.Active;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.queues.QueueFile;
 import dev.heddle.manager.queues.QueueKeeper;
+import dev.heddle.manager.shell.ShellDesk;
+import dev.heddle.manager.shell.ShellService;
 import dev.heddle.manager.usage.Readings;
 import dev.heddle.manager.usage.Sizer;
 import dev.heddle.manager.usage.UsageService;
@@ -94,6 +96,7 @@ final class Tenure implements AutoCloseable {
     private final SizeUpdates updates;
     private final Readings readings = new Readings(nodes);
     private final Sizer sizer;
+    private final ShellDesk shells;
     private final Port clientPort;
     private final Port masterPort;
     private final Port agentPort;
@@ -140,13 +143,26 @@ final class Tenure implements AutoCloseable {
 
         updates = new SizeUpdates(published, nodes, agentTokens, sizes, config.sendsIncreases());
         sizer = new Sizer(writer, published, readings, stored.histories(), config.maxJobHistories());
+        shells = new ShellDesk(
+                writer,
+                published,
+                keys.containers(),
+                host.gatekeeper()::isNamedAdministrator,
+                readings::hasReported,
+                visit -> {});
         UsageService usage = new UsageService(nodes, published, readings, sizer);
         Racks racks = new Racks(config.racks(), host.site().hadoop());
         TrackerService tracker = new TrackerService(writer, published, nodes, drains, racks, pace, agentTokens, sizes);
         MasterService masterService =
                 new MasterService(writer, journal, published, masters, masterTokens, agentTokens, updates, sizes);
         clientPort = host.ports()
-                .bind(host.addresses().clients(), List.of(clientService().protocol(Endpoint.Guard.OPEN)), null, parts);
+                .bind(
+                        host.addresses().clients(),
+                        List.of(
+                                clientService().protocol(Endpoint.Guard.OPEN),
+                                new ShellService(shells).protocol(Endpoint.Guard.OPEN)),
+                        null,
+                        parts);
         masterPort = host.ports()
                 .bind(
                         host.addresses().masters(),

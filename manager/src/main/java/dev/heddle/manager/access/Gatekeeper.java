@@ -65,6 +65,13 @@ public final class Gatekeeper {
         }
     }
 
+    /** For what is too much to give everybody: an access list that is off, or {@code *}, lets nobody more through. */
+    public boolean isNamedAdministrator(String user) {
+        Access named = administrators;
+        return user.equals(OPERATOR.user())
+                || new Access(false, named.users(), named.groups()).allows(new Caller(user, groupsOf(user), false));
+    }
+
     /** The primary group first; none for a user that this machine does not know. */
     public List<String> groupsOf(String user) {
         try {

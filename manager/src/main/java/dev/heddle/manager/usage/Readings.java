@@ -28,6 +28,12 @@ public final class Readings {
         latest.put(report.node(), new Latest(session, report, Threads.steadyMillis()));
     }
 
+    /** Heddle's agent reports as soon as it has registered, and a stock NodeManager never does. */
+    public boolean hasReported(NodeKey node) {
+        Latest last = latest.get(node);
+        return last != null && sessions.of(node).filter(last.session()::equals).isPresent();
+    }
+
     Stream<UsageReport> fresh() {
         long oldest = Threads.steadyMillis() - STALE.toMillis();
         return latest.values().stream().filter(each -> each.atMillis() > oldest).map(Latest::report);
