@@ -116,6 +116,21 @@ class HttpTest extends NodeTest {
     }
 
     @Test
+    void itIsNotReadyBeforeAManagerHasAcceptedIt() throws Exception {
+        node.set(
+                "yarn.nodemanager.webapp.address",
+                "127.0.0.1:" + node.start().registration().getHttpPort());
+        node.stop();
+        node.manager.close();
+        node.launch();
+
+        assertThat(node.get("/ready").statusCode()).isEqualTo(503);
+        assertThat(node.get("/ready").body()).contains("not registered");
+        node.manager.restart();
+        TestNode.eventually().until(() -> node.get("/ready").statusCode() == 200);
+    }
+
+    @Test
     void aLogIsListedAndServedWholeOrInPart() throws Exception {
         ContainerId id = node.start().application().start("echo 0123456789; sleep 60");
         node.output(id);

@@ -178,4 +178,27 @@ class ShellTest extends NodeTest {
         assertThat(visitor.farewell()).isEqualTo(Farewell.exited(3));
         assertThat(visitor.received).hasValue(200L << 20);
     }
+
+    @Test
+    void aClientThatDoesNotReadKeepsNoShellOfAnEndedContainer() throws Exception {
+        Master master = node.start().application();
+        ContainerId id = master.start(LINGER);
+        Visitor visitor = Visitor.of(node, id, false);
+        visitor.pause();
+        visitor.type("head -c 200M /dev/zero\n");
+        eventually()
+                .until(() -> visitor.received.get() > 0
+                        && node.get("/metrics").body().contains("heddle_agent_shells 1.0"));
+        master.stop(id);
+
+        eventually().until(() -> node.get("/metrics").body().contains("heddle_agent_shells 0.0"));
+    }
+
+    @Test
+    void aShellThatCannotStartSaysWhy() throws Exception {
+        ContainerId id = node.start().application().start("rm .heddle-shell; " + LINGER);
+        node.output(id);
+
+        assertThat(Visitor.of(node, id, true).farewell().reason()).contains("has deleted its .heddle-shell");
+    }
 }

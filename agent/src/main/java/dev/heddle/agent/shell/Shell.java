@@ -31,11 +31,17 @@ public final class Shell {
     private volatile long activeNanos = System.nanoTime();
     private volatile boolean isSending;
 
+    /** Decided as the shell exits, since its container may end while the last output is on its way. */
+    private final CompletableFuture<Farewell> outcome;
+
     Shell(ContainerProcess container, Guest guest, Line line, Client client) {
         this.container = container;
         this.guest = guest;
         this.line = line;
         this.client = client;
+        outcome = guest.leader()
+                .onExit()
+                .thenApply(leader -> container.isEnding() ? CONTAINER_ENDED : Farewell.exited(leader.exitValue()));
     }
 
     /** Calls back once, when the shell is over. */
@@ -61,7 +67,7 @@ public final class Shell {
                 isSending = false;
             }
             var unused = guest.tree().exitCode().thenRun(this::exited);
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             end("The connection failed: " + e.getMessage());
         }
     }
@@ -74,6 +80,8 @@ public final class Shell {
         }
         if (guest.tree().exitCode().isDone() && !isSending && quiet.compareTo(LAST_OUTPUT) > 0) {
             exited();
+        } else if (container.isEnding() && isSending && quiet.compareTo(LAST_OUTPUT) > 0) {
+            end.complete(CONTAINER_ENDED);
         } else if (quiet.compareTo(idleLimit) > 0) {
             end("The shell was closed after %d s with no input or output.".formatted(idleLimit.toSeconds()));
         } else if (!end.isDone()) {
@@ -85,10 +93,7 @@ public final class Shell {
     }
 
     private void exited() {
-        end.complete(
-                container.isEnding()
-                        ? CONTAINER_ENDED
-                        : Farewell.exited(guest.leader().exitValue()));
+        var unused = outcome.thenAccept(end::complete);
     }
 
     private void touch() {

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -192,7 +193,9 @@ public final class LogReader {
                 new LogAggregationFileControllerFactory(hadoop).getConfiguredLogAggregationFileControllerList()) {
             for (Path folder : List.of(
                     format.getRemoteAppLogDir(application, user), format.getOlderRemoteAppLogDir(application, user))) {
-                if (folder.getFileSystem(hadoop).exists(folder)) {
+                FileSystem store = folder.getFileSystem(hadoop);
+                // A node makes the folder before it uploads, and IFile's reader fails on an empty one.
+                if (store.exists(folder) && store.listStatusIterator(folder).hasNext()) {
                     format.readAggregatedLogs(request, frames);
                     return found;
                 }

@@ -25,6 +25,7 @@ import org.apache.hadoop.yarn.logaggregation.AggregatedLogFormat;
 import org.apache.hadoop.yarn.logaggregation.ContainerLogAggregationType;
 import org.apache.hadoop.yarn.logaggregation.LogToolUtils;
 import org.apache.hadoop.yarn.logaggregation.filecontroller.LogAggregationFileControllerFactory;
+import org.apache.hadoop.yarn.logaggregation.filecontroller.ifile.LogAggregationIndexedFileController;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -111,17 +112,23 @@ class MovingLogsTest {
         for (String name : names) {
             Files.writeString(local.resolve(name), files.remove(name).text());
         }
-        var remote = new LogAggregationFileControllerFactory(hadoop)
-                .getFileControllerForWrite()
-                .getRemoteAppLogDir(APPLICATION, USER);
-        remote.getFileSystem(hadoop).mkdirs(remote);
+
         ContainerId id = ContainerId.fromString(CONTAINER);
         try (AggregatedLogFormat.LogWriter writer = new AggregatedLogFormat.LogWriter()) {
-            writer.initialize(hadoop, remote.suffix("/node_1_" + uploads), UserGroupInformation.getCurrentUser());
+            writer.initialize(
+                    hadoop, makeRemoteFolder().suffix("/node_1_" + uploads), UserGroupInformation.getCurrentUser());
             writer.append(
                     new AggregatedLogFormat.LogKey(id),
                     new AggregatedLogFormat.LogValue(List.of(root.toString()), id, USER));
         }
+    }
+
+    private org.apache.hadoop.fs.Path makeRemoteFolder() throws IOException {
+        var remote = new LogAggregationFileControllerFactory(hadoop)
+                .getFileControllerForWrite()
+                .getRemoteAppLogDir(APPLICATION, USER);
+        remote.getFileSystem(hadoop).mkdirs(remote);
+        return remote;
     }
 
     private LogReader reader(LogChoice choice) {
@@ -194,6 +201,19 @@ class MovingLogsTest {
         assertThat(reader(LogChoice.whole(name -> true)).finish(List.of(logs), container -> true))
                 .isEmpty();
         assertThat(read).hasToString("one\ntwo\n");
+    }
+
+    @Test
+    void aFolderWithNoUploadYetIsNoFailure() throws Exception {
+        hadoop.setInt(YarnConfiguration.NM_LOG_AGGREGATION_ROLL_MONITORING_INTERVAL_SECONDS, 60);
+        hadoop.set(YarnConfiguration.LOG_AGGREGATION_FILE_FORMATS, "IFile");
+        hadoop.set(
+                "yarn.log-aggregation.file-controller.IFile.class",
+                LogAggregationIndexedFileController.class.getName());
+        makeRemoteFolder();
+        LogReader reader = reader(LogChoice.whole(name -> true));
+        reader.readRolled();
+        assertThat(reader.hasFoundLogs()).isFalse();
     }
 
     @Test
