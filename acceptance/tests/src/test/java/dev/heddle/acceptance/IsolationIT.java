@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -170,7 +171,7 @@ class IsolationIT {
             Program patient = inImage(
                     cluster,
                     IMAGE,
-                    "trap 'echo asked to stop; exit' TERM; echo $(cat /etc/origin) as $(id -u); setsid sleep 600 & wait");
+                    "trap 'echo asked to stop; exit' TERM; echo $(cat /etc/origin) as $(id -u) in $CONTAINER_ID.; setsid sleep 600 & wait");
             patient.awaitOutput("from the image as 1\\b");
             String id = WordCountJob.applicationOf(patient);
             agent.kill();
@@ -180,6 +181,7 @@ class IsolationIT {
                                     cluster.operations().usage(id, 10).cluster())
                             .extracting(Usage.Row::measured, row -> row.used().networkInBytesPerSecond())
                             .containsExactly(2, 0L));
+            enterImage(cluster, patient.awaitOutput("in (container_\\w+)\\."));
             cluster.heddle("kill", id).succeeds();
             eventually()
                     .untilAsserted(() -> assertThat(
@@ -187,6 +189,45 @@ class IsolationIT {
                             .contains("asked to stop"));
             shell("[[ -z $(./podman ps --all --quiet) ]]");
             assertThat(next.err()).doesNotContain("Cannot clear away");
+        }
+    }
+
+    /** Once with a script, and once on a terminal whose client is then cut off. */
+    private void enterImage(TestCluster cluster, String container) throws Exception {
+        assertThat(ShellIT.shell(cluster, USER, container, "echo $(cat /etc/origin) as $(id -u) in ${PWD##*/}; exit 3")
+                        .exits(3)
+                        .out())
+                .isEqualTo("from the image as 1 in " + container + "\n");
+
+        Files.writeString(folder.resolve("keys"), "[[ -t 0 ]] && echo on$((1+1)) && exec sleep 599\n");
+        Program terminal = cluster.start(
+                "terminal",
+                Map.of("HADOOP_USER_NAME", USER),
+                List.of(
+                        "bash",
+                        "-c",
+                        "exec script -qec \"$0 shell $1\" /dev/null < <(tail -f --pid=$$ keys)",
+                        Checkout.LAUNCHER,
+                        container));
+        terminal.awaitOutput("on2");
+        ProcessHandle sleeper = eventually()
+                .until(
+                        () -> ProcessHandle.allProcesses()
+                                .filter(process ->
+                                        process.info().commandLine().orElse("").endsWith("sleep 599"))
+                                .filter(process -> cgroupsOf(process).contains(top + "/" + container + "/"))
+                                .findAny(),
+                        Optional::isPresent)
+                .orElseThrow();
+        terminal.kill();
+        eventually().until(() -> sleeper.info().command().isEmpty());
+    }
+
+    private static String cgroupsOf(ProcessHandle process) {
+        try {
+            return Files.readString(Path.of("/proc/" + process.pid() + "/cgroup"));
+        } catch (IOException ended) {
+            return "";
         }
     }
 

@@ -26,6 +26,10 @@ class MixedClusterIT {
             Program run = cluster.heddle("run", "-n", "2", "--", "printf", "%s|%s\\n", "\"$HOME\"", "<LOG_DIR>")
                     .succeeds();
             assertThat(run.out()).isEqualTo("\"$HOME\"|<LOG_DIR>\n".repeat(2));
+            if (manager == Maker.STOCK) {
+                assertThat(cluster.heddle("shell", "container_1_0001_01_000001").refuses(1))
+                        .contains("a stock ResourceManager");
+            }
         }
     }
 }
