@@ -18,6 +18,8 @@ import dev.heddle.agent.logs.Cuts;
 import dev.heddle.agent.logs.LocalLogs;
 import dev.heddle.agent.logs.LogBudget;
 import dev.heddle.agent.logs.LogKeeper;
+import dev.heddle.agent.logs.Outlet;
+import dev.heddle.agent.logs.Roster;
 import dev.heddle.agent.meter.Meter;
 import dev.heddle.agent.process.DetachedLauncher;
 import dev.heddle.agent.process.Launcher;
@@ -33,6 +35,7 @@ import dev.heddle.agent.services.AuxiliaryServices;
 import dev.heddle.agent.services.LocalPaths;
 import dev.heddle.agent.shell.Shells;
 import dev.heddle.agent.shell.Tickets;
+import dev.heddle.agent.shipping.Shipper;
 import dev.heddle.agent.state.Shelf;
 import dev.heddle.agent.state.StateFolder;
 import dev.heddle.agent.threads.Threads;
@@ -49,11 +52,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -129,7 +135,10 @@ public final class Agent implements AutoCloseable {
         LocalLogs localLogs = new LocalLogs(disks.allLog(), files, new Cuts(state.shelf("cuts")));
         Duration deleteDelay = config.disks().deleteDelay();
         Janitor janitor = own(new Janitor(files));
-        logs = own(new LogKeeper(config.logs(), deleteDelay, hadoop, localLogs, state.shelf("logs"), this::nodeId));
+        Roster roster = new Roster(state.shelf("passed"));
+        Outlet outlet = own(Shipper.of(config.shipping(), localLogs, roster, state.shelf("shipping"), this::nodeId));
+        LogKeeper.Parts logParts = new LogKeeper.Parts(localLogs, roster, outlet, state.shelf("logs"));
+        logs = own(new LogKeeper(config.logs(), deleteDelay, hadoop, logParts, this::nodeId));
         AuxiliaryServices services = startServices(hadoop, new LocalPaths(disks, files), state, lastRun);
 
         Launcher launcher = new DetachedLauncher(state.subfolder("processes"), config.killGrace());
@@ -163,8 +172,10 @@ public final class Agent implements AutoCloseable {
         lastRun.store();
 
         AtomicLong memoryMb = new AtomicLong(config.capacity().memoryMb());
+        Supplier<List<String>> troubles = () -> Stream.concat(services.troubles().stream(), logs.troubles().stream())
+                .toList();
         NodeHealth health =
-                own(new NodeHealth(disks, config.disks().checkInterval(), config.healthScripts(), services.troubles()));
+                own(new NodeHealth(disks, config.disks().checkInterval(), config.healthScripts(), troubles));
         Meter meter =
                 own(new Meter(config.memoryPolicy(), config.measureInterval(), supervisor, () -> memoryMb.get() << 20));
         Conversation.Subjects subjects = new Conversation.Subjects(supervisor, health, meter, logs);

@@ -9,6 +9,7 @@ import dev.heddle.agent.meter.MemoryPolicy;
 import dev.heddle.agent.protocol.Capacity;
 import dev.heddle.agent.protocol.Tracker;
 import dev.heddle.agent.services.ServiceConfig;
+import dev.heddle.agent.shipping.ShippingConfig;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import java.net.InetSocketAddress;
@@ -39,6 +40,7 @@ public record AgentConfig(
         List<HealthScript> healthScripts,
         List<ServiceConfig> services,
         LogConfig logs,
+        Optional<ShippingConfig> shipping,
         boolean leavesWorkRunning) {
     private static final String AGENT = "yarn.nodemanager.";
 
@@ -97,6 +99,7 @@ public record AgentConfig(
                 HealthScript.readAll(site),
                 services,
                 LogConfig.read(site),
+                ShippingConfig.read(site),
                 !supervised.isSet() || supervised.value());
     }
 }

@@ -71,6 +71,7 @@ final class Master {
         int memoryMb = 1024;
         int cores = 1;
         String tag = "a-tag";
+        ContainerType type = ContainerType.TASK;
         int version;
         int keyId = node.manager.keyId;
         long manager = node.manager.identifier;
@@ -109,7 +110,7 @@ final class Master {
                     1,
                     logs,
                     "",
-                    ContainerType.TASK,
+                    type,
                     ExecutionType.GUARANTEED,
                     42,
                     Set.of(tag));

@@ -191,7 +191,7 @@ class RestartTest extends NodeTest {
         assertThat(LogUploadTest.uploaded(node, node.application())).contains("left behind");
     }
 
-    private static int freePort() throws IOException {
+    static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }

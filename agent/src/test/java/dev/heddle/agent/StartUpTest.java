@@ -86,10 +86,10 @@ class StartUpTest extends NodeTest {
     @Test
     void aNewerFormatIsRefusedAndLeftAlone() throws Exception {
         Path format = Files.writeString(
-                Files.createDirectories(node.path("data/agent")).resolve("format"), "3\n");
+                Files.createDirectories(node.path("data/agent")).resolve("format"), "4\n");
 
-        assertRefused().hasMessageContaining("is of format 3, and this agent reads format 2");
-        assertThat(format).hasContent("3");
+        assertRefused().hasMessageContaining("is of format 4, and this agent reads format 3");
+        assertThat(format).hasContent("4");
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.heddle.agent.files.Account;
 import dev.heddle.agent.launch.LaunchRequest;
 import dev.heddle.agent.logs.LogBundle;
 import dev.heddle.agent.logs.LogKeeper;
+import dev.heddle.agent.logs.LogWishes;
 import dev.heddle.agent.services.AuxiliaryServices;
 import dev.heddle.agent.state.Fields;
 import dev.heddle.agent.state.Shelf;
@@ -15,12 +16,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
-import org.apache.hadoop.yarn.api.records.LogAggregationContext;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The applications that have had a container here and that the manager has not yet declared over. Their folders hold
@@ -68,7 +66,7 @@ public final class Applications {
         }
     }
 
-    /** Notes a new container. An application's first one decides how its logs are uploaded. */
+    /** Notes a new container. An application's first one decides what becomes of its logs. */
     void admit(Grant grant, LaunchRequest request) throws IOException, RefusedException {
         ApplicationId id = grant.application();
         if (finishing.contains(id)) {
@@ -88,27 +86,23 @@ public final class Applications {
     }
 
     private static LogBundle bundle(Grant grant, LaunchRequest request) throws RefusedException {
-        LogAggregationContext wishes = grant.token().getLogAggregationContext();
-        return new LogBundle(
-                grant.application(),
-                grant.user(),
-                request.tokens(),
-                request.acls(),
-                wishes == null ? "" : checkedPattern(wishes.getIncludePattern()),
-                wishes == null ? "" : checkedPattern(wishes.getExcludePattern()));
-    }
-
-    private static String checkedPattern(@Nullable String pattern) throws RefusedException {
         try {
-            return Pattern.compile(Objects.requireNonNullElse(pattern, "")).pattern();
+            return new LogBundle(
+                    grant.application(), grant.user(), request.tokens(), request.acls(), LogWishes.in(grant.token()));
         } catch (PatternSyntaxException e) {
             throw new RefusedException("its application's log pattern '%s' is not a regular expression: %s"
-                    .formatted(pattern, e.getDescription()));
+                    .formatted(e.getPattern(), e.getDescription()));
         }
     }
 
-    void containerEnded(Grant grant) {
+    /** Notes a container that is stored, and so is sure to end. */
+    void containerStarted(Grant grant) {
+        logs.containerStarted(grant.id(), grant.isMaster());
+    }
+
+    void containerEnded(Grant grant, Ending ending) {
         services.containerEnded(grant.token());
+        logs.containerEnded(grant.id(), grant.isMaster(), ending.status());
     }
 
     boolean has(ApplicationId id) {

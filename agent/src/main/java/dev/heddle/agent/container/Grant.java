@@ -48,9 +48,13 @@ public record Grant(ContainerTokenIdentifier token, ContainerId id, Account user
                 id.getContainerId());
     }
 
+    boolean isMaster() {
+        return token.getContainerType() == ContainerType.APPLICATION_MASTER;
+    }
+
     public Role role() {
         return Role.of(
-                token.getContainerType() == ContainerType.APPLICATION_MASTER,
+                isMaster(),
                 token.getPriority() == null ? 0 : token.getPriority().getPriority());
     }
 

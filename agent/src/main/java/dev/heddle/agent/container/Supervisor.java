@@ -85,6 +85,7 @@ public final class Supervisor implements AutoCloseable {
         } catch (RefusedException e) {
             throw new IllegalStateException(container.name() + " was accepted before", e);
         }
+        applications.containerStarted(container.grant);
         container.lease = housekeeping.lease(container.grant);
         Optional<ContainerProcess> process = runner.adopt(container.grant);
         Ending stopReason = machineRestarted ? Ending.MACHINE_RESTARTED : container.ending;
@@ -119,6 +120,7 @@ public final class Supervisor implements AutoCloseable {
         }
         LOG.info("Starting {} for {}", grant.id(), grant.user().name());
         containers.put(grant.id(), container);
+        applications.containerStarted(grant);
         container.lease = housekeeping.lease(grant);
         fetch(container);
     }
@@ -329,13 +331,14 @@ public final class Supervisor implements AutoCloseable {
         container.growthPending = false;
         container.request = null;
         container.process = null;
+        // Before the end is stored, or a crash would leave the container's logs without a verdict.
+        applications.containerEnded(container.grant, ending);
         // Without its pid file, a container that is still stored as live would be launched again.
         if (store(container)) {
             runner.forget(container.grant);
         }
         ends.incrementAndGet();
         onEnd.run();
-        applications.containerEnded(container.grant);
         housekeeping.clearContainer(container.grant);
         completeFinish(container.grant.application());
     }

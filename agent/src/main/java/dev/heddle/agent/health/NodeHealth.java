@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,14 +28,14 @@ public final class NodeHealth implements AutoCloseable {
     public record Verdict(boolean isHealthy, String report, Instant checkedAt) {}
 
     private final Disks disks;
-    private final List<String> notes;
+    private final Supplier<List<String>> notes;
     private final Threads.Timer timer;
     private final Map<HealthScript, String> complaints = new ConcurrentHashMap<>();
     private final Map<HealthScript, String> breakdowns = new ConcurrentHashMap<>();
     private volatile Instant checkedAt = Instant.now();
 
     /** The {@code notes} are reported, and change no verdict. */
-    public NodeHealth(Disks disks, Duration diskInterval, List<HealthScript> scripts, List<String> notes) {
+    public NodeHealth(Disks disks, Duration diskInterval, List<HealthScript> scripts, Supplier<List<String>> notes) {
         this.notes = notes;
         this.disks = disks;
         this.timer = new Threads.Timer("health", 1 + scripts.size());
@@ -63,7 +64,7 @@ public final class NodeHealth implements AutoCloseable {
     }
 
     public Verdict verdict() {
-        String report = Stream.of(List.of(disks.report()), complaints.values(), breakdowns.values(), notes)
+        String report = Stream.of(List.of(disks.report()), complaints.values(), breakdowns.values(), notes.get())
                 .flatMap(texts -> texts.stream().sorted())
                 .filter(text -> !text.isEmpty())
                 .collect(joining("; "));

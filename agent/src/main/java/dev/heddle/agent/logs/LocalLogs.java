@@ -12,7 +12,9 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -66,10 +68,7 @@ public final class LocalLogs {
         try {
             Tool.run("fallocate", "--punch-hole", "--length", Long.toString(whole), "--", pinned.toString());
         } finally {
-            if (!pinned.equals(log.path())) {
-                // It would keep the file's space after its writer had rolled it away.
-                files.delete(Account.AGENT, pinned);
-            }
+            unpin(log, pinned);
         }
     }
 
@@ -105,6 +104,13 @@ public final class LocalLogs {
         return files.pin(log.path());
     }
 
+    /** A pin would keep the file's space after its writer had rolled it away. */
+    void unpin(UserFiles.Entry log, Path pinned) throws IOException {
+        if (!pinned.equals(log.path())) {
+            files.delete(Account.AGENT, pinned);
+        }
+    }
+
     SortedSet<ContainerId> containersOf(Account owner, ApplicationId application) throws IOException {
         SortedSet<ContainerId> containers = new TreeSet<>();
         for (Path root : roots) {
@@ -115,14 +121,28 @@ public final class LocalLogs {
         return containers;
     }
 
-    /** Deletes these containers' logs, and the application's folder unless a container has appeared in it since. */
-    void delete(Account owner, ApplicationId application, SortedSet<ContainerId> containers) throws IOException {
-        for (Path root : roots) {
-            for (ContainerId container : containers) {
-                files.delete(owner, Layout.containerLogs(root, container));
+    /** Deletes those of a container's logs that are still just as they were listed. */
+    void deleteUnchanged(Account owner, ContainerId container, List<UserFiles.Entry> logs) throws IOException {
+        Set<UserFiles.Entry> now = new HashSet<>(of(owner, container));
+        for (UserFiles.Entry log : logs) {
+            if (now.contains(log)) {
+                files.delete(owner, log.path());
             }
         }
-        containers.forEach(container -> cuts.remove(container.toString()));
+    }
+
+    void delete(Account owner, ContainerId container) throws IOException {
+        for (Path root : roots) {
+            files.delete(owner, Layout.containerLogs(root, container));
+        }
+        cuts.remove(container.toString());
+    }
+
+    /** Deletes these containers' logs, and the application's folder unless a container has appeared in it since. */
+    void delete(Account owner, ApplicationId application, SortedSet<ContainerId> containers) throws IOException {
+        for (ContainerId container : containers) {
+            delete(owner, container);
+        }
         if (containersOf(owner, application).isEmpty()) {
             for (Path root : roots) {
                 files.delete(owner, Layout.applicationLogs(root, application));

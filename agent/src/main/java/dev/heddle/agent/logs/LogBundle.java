@@ -3,39 +3,20 @@ package dev.heddle.agent.logs;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.state.Fields;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 
-/**
- * One application's logs on this node: whose they are, and what an upload needs.
- *
- * @param include a pattern that the name of an uploaded file contains; empty for all
- * @param exclude a pattern that it does not contain; empty for none
- */
+/** One application's logs on this node: whose they are, and what an upload needs. */
 public record LogBundle(
-        ApplicationId application,
-        Account owner,
-        ByteString tokens,
-        Map<String, String> acls,
-        String include,
-        String exclude) {
-
-    boolean uploads(String fileName) {
-        return Pattern.compile(include).matcher(fileName).find()
-                && (exclude.isEmpty()
-                        || !Pattern.compile(exclude).matcher(fileName).find());
-    }
+        ApplicationId application, Account owner, ByteString tokens, Map<String, String> acls, LogWishes wishes) {
 
     public Fields toFields() {
         Fields fields = new Fields()
                 .with("application", application.toString())
                 .with("owner", owner.name())
-                .with("tokens", tokens)
-                .with("include", include)
-                .with("exclude", exclude);
+                .with("tokens", tokens);
         acls.forEach((access, acl) -> fields.with("acl." + access, acl));
-        return fields;
+        return wishes.addTo(fields);
     }
 
     public static LogBundle from(Fields fields) {
@@ -44,7 +25,6 @@ public record LogBundle(
                 new Account(fields.text("owner")),
                 fields.bytes("tokens"),
                 fields.group("acl").texts(),
-                fields.text("include"),
-                fields.text("exclude"));
+                LogWishes.from(fields));
     }
 }

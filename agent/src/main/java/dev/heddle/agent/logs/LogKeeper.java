@@ -1,5 +1,6 @@
 package dev.heddle.agent.logs;
 
+import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.state.Fields;
 import dev.heddle.agent.state.Shelf;
@@ -10,90 +11,179 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.LogAggregationStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Owns each application's logs from its first container until they leave the node: uploaded, or past their retention. A
- * failed upload is tried again until it succeeds, by this agent or the next. Any thread may call it.
+ * Owns each application's logs from its first container until they leave the node: uploaded or past their retention, and
+ * shipped if it asked for that. A failed upload is tried again until it succeeds, by this agent or the next. Any thread may
+ * call it.
  */
 public final class LogKeeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogKeeper.class);
     private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
     private static final Duration SLOWEST_RETRY = Duration.ofMinutes(1);
-    private static final int MAX_UNDELIVERED_REPORTS = 1000;
 
     /** News of an upload for the manager. {@code failure} is empty if it succeeded. */
-    public record Report(ApplicationId application, String failure) {}
+    public record Report(ApplicationId application, LogAggregationStatus status, String failure) {}
 
-    private record Finished(LogBundle bundle, Instant at) {
+    /** The logs on this node, and what is known of them. */
+    public record Parts(LocalLogs local, Roster roster, Outlet outlet, Shelf shelf) {}
+
+    /** One stay of an application on this node. Each has its own rounds of rolling, so two are never equal. */
+    private static final class Running {
+        final LogBundle bundle;
+        final UploadPolicy policy;
+
+        Running(LogBundle bundle, UploadPolicy policy) {
+            this.bundle = bundle;
+            this.policy = policy;
+        }
+    }
+
+    /**
+     * An application that has ended here.
+     *
+     * @param uploaded whether its logs wait only to be shipped
+     */
+    private record Finished(LogBundle bundle, Instant at, boolean uploaded) {
         String name() {
             return bundle.application() + "-" + at.toEpochMilli();
         }
 
         Fields toFields() {
-            return bundle.toFields().with("finished", at.toEpochMilli());
+            return bundle.toFields().with("finished", at.toEpochMilli()).with("uploaded", uploaded);
         }
 
         static Finished from(Fields fields) {
-            return new Finished(LogBundle.from(fields), Instant.ofEpochMilli(fields.number("finished")));
+            return new Finished(
+                    LogBundle.from(fields), Instant.ofEpochMilli(fields.number("finished")), fields.flag("uploaded"));
         }
     }
 
     private final LogConfig config;
     private final Duration deleteDelay;
-    private final Configuration hadoop;
     private final LocalLogs local;
+    private final Roster roster;
+    private final Outlet outlet;
     private final Shelf shelf;
     private final Supplier<NodeId> node;
-    private final Threads.Timer timer = new Threads.Timer("logs", 4);
+    private final Uploads uploads;
+    private final UploadReports reports = new UploadReports();
+    private final Threads.Timer timer;
 
-    private final Map<ApplicationId, Account> running = new HashMap<>();
-    private final Set<Finished> waiting = new HashSet<>();
+    private final Map<ApplicationId, Running> running = new HashMap<>();
+    private final Map<ApplicationId, Finished> waiting = new HashMap<>();
     private final Set<ApplicationId> inHand = new HashSet<>();
-    private final Map<ApplicationId, Report> reports = new LinkedHashMap<>();
 
-    public LogKeeper(
-            LogConfig config,
-            Duration deleteDelay,
-            Configuration hadoop,
-            LocalLogs local,
-            Shelf shelf,
-            Supplier<NodeId> node) {
+    /** Until then the roster lacks the containers that the last agent left running, and their logs would pass for complete. */
+    private boolean recovered;
+
+    public LogKeeper(LogConfig config, Duration deleteDelay, Configuration hadoop, Parts parts, Supplier<NodeId> node) {
         this.config = config;
         this.deleteDelay = deleteDelay;
-        this.hadoop = hadoop;
-        this.local = local;
-        this.shelf = shelf;
         this.node = node;
+        local = parts.local();
+        roster = parts.roster();
+        outlet = parts.outlet();
+        shelf = parts.shelf();
+        uploads = new Uploads(config.uploading(), hadoop, local, roster, outlet, node);
+        timer = new Threads.Timer("logs", config.uploading().threads());
     }
 
-    /** Takes up what an earlier agent left. Call it once the running applications have been opened. */
-    public void recover() throws IOException {
-        shelf.readAll(Finished::from).forEach(this::schedule);
+    /** Takes up what an earlier agent left. Call it once the running applications and their containers have been opened. */
+    public synchronized void recover() throws IOException {
+        shelf.readAll(Finished::from).stream()
+                .sorted(Comparator.comparing(Finished::at))
+                .forEach(this::schedule);
+        recovered = true;
+        running.values().forEach(this::startRolling);
+        forgetContainers(container -> ownerOf(Layout.applicationOf(container)).isEmpty());
+        Stream.concat(
+                        running.values().stream().map(stay -> stay.bundle),
+                        waiting.values().stream().map(Finished::bundle))
+                .filter(bundle -> bundle.wishes().ship())
+                .forEach(bundle -> timer.after(Duration.ZERO, () -> resumeShipping(bundle)));
+    }
+
+    private void resumeShipping(LogBundle bundle) {
+        try {
+            local.containersOf(bundle.owner(), bundle.application())
+                    .forEach(container -> outlet.follow(bundle.owner(), container));
+        } catch (IOException e) {
+            LOG.warn("Cannot list the logs of {}: {}", bundle.application(), e.toString());
+            timer.after(SLOWEST_RETRY, () -> resumeShipping(bundle));
+        }
     }
 
     public synchronized void open(LogBundle bundle) {
-        running.put(bundle.application(), bundle.owner());
+        if (!running.containsKey(bundle.application())) {
+            Running stay = new Running(bundle, policyOf(bundle));
+            running.put(bundle.application(), stay);
+            startRolling(stay);
+        }
+    }
+
+    /** As in YARN, a wish that cannot be met stops no job. */
+    private UploadPolicy policyOf(LogBundle bundle) {
+        UploadPolicy site = config.uploading().policy();
+        LogWishes wishes = bundle.wishes();
+        try {
+            UploadPolicy.Kind kind = wishes.policy().isEmpty()
+                    ? site.kind()
+                    : UploadPolicy.Kind.named(wishes.policy())
+                            .orElseThrow(() -> new IllegalArgumentException("name one of YARN's own classes."));
+            return new UploadPolicy(
+                    kind,
+                    kind == UploadPolicy.Kind.SAMPLE && !wishes.parameters().isEmpty()
+                            ? UploadPolicy.Sampling.parse(wishes.parameters())
+                            : site.sampling());
+        } catch (IllegalArgumentException e) {
+            LOG.warn(
+                    "{} gets the site's log policy in place of '{}' with '{}': {}",
+                    bundle.application(),
+                    wishes.policy(),
+                    wishes.parameters(),
+                    e.getMessage());
+            return site;
+        }
+    }
+
+    /** Notes a container of an open application, before it has a log folder. */
+    public synchronized void containerStarted(ContainerId container, boolean isMaster) {
+        Running stay = running.get(Layout.applicationOf(container));
+        if (stay != null) {
+            roster.started(container, stay.policy.keeps(container, isMaster, 0));
+            if (stay.bundle.wishes().ship()) {
+                outlet.follow(stay.bundle.owner(), container);
+            }
+        }
+    }
+
+    public synchronized void containerEnded(ContainerId container, boolean isMaster, int status) {
+        Running stay = running.get(Layout.applicationOf(container));
+        roster.ended(container, stay == null || !config.upload() || stay.policy.keeps(container, isMaster, status));
     }
 
     /** Takes over the logs of an application that has no process left here. Returns whether that is stored. */
     public synchronized boolean finish(LogBundle bundle) {
         running.remove(bundle.application());
-        Finished finished = new Finished(bundle, Instant.now());
+        Finished finished = new Finished(bundle, Instant.now(), false);
         boolean stored = shelf.tryPut(finished.name(), finished.toFields());
         schedule(finished);
         return stored;
@@ -102,11 +192,16 @@ public final class LogKeeper implements AutoCloseable {
     /** Whose logs these are, if they are still on this node. */
     public synchronized Optional<Account> ownerOf(ApplicationId application) {
         return Optional.ofNullable(running.get(application))
-                .or(() -> waiting.stream()
-                        .map(Finished::bundle)
-                        .filter(bundle -> bundle.application().equals(application))
-                        .map(LogBundle::owner)
-                        .findAny());
+                .map(stay -> stay.bundle)
+                .or(() -> Optional.ofNullable(waiting.get(application)).map(Finished::bundle))
+                .map(LogBundle::owner);
+    }
+
+    /** Nothing, unless the container's application is running here and rolls its logs. */
+    public synchronized Optional<RolledLogs> rolled(ContainerId container) {
+        return Optional.ofNullable(running.get(Layout.applicationOf(container)))
+                .filter(stay -> config.upload() && uploads.rolls(stay.bundle))
+                .map(stay -> uploads.rolled(stay.bundle, container));
     }
 
     /** An application that has logs here. */
@@ -115,50 +210,61 @@ public final class LogKeeper implements AutoCloseable {
     /** Those that have ended come first, the oldest at the front. */
     synchronized List<Held> held() {
         return Stream.concat(
-                        waiting.stream()
+                        waiting.values().stream()
                                 .sorted(Comparator.comparing(Finished::at))
                                 .map(Finished::bundle)
                                 .filter(bundle -> !running.containsKey(bundle.application()))
-                                .map(bundle -> new Held(bundle.application(), bundle.owner(), true))
-                                .distinct(),
-                        running.entrySet().stream().map(entry -> new Held(entry.getKey(), entry.getValue(), false)))
+                                .map(bundle -> new Held(bundle.application(), bundle.owner(), true)),
+                        running.values().stream()
+                                .map(stay -> new Held(stay.bundle.application(), stay.bundle.owner(), false)))
                 .toList();
     }
 
     /** Deletes an ended application's logs for good. Returns false if they are being uploaded just now. */
     boolean drop(ApplicationId application) {
-        Optional<Account> owner = ownerOf(application);
-        if (owner.isEmpty() || !take(application)) {
+        Finished finished = finished(application).orElse(null);
+        if (finished == null) {
             return false;
         }
         try {
-            local.delete(owner.get(), application, local.containersOf(owner.get(), application));
-            LOG.warn("Deleted the logs of {}, to keep within {}", application, LogConfig.BUDGET);
-            synchronized (this) {
-                waiting.stream()
-                        .filter(finished -> finished.bundle().application().equals(application))
-                        .toList()
-                        .forEach(this::forget);
+            SortedSet<ContainerId> containers =
+                    local.containersOf(finished.bundle().owner(), application);
+            if (!take(finished)) {
+                return false;
             }
-            report(new Report(
-                    application,
-                    "The logs of %s on %s were deleted before their upload, to keep within %s."
-                            .formatted(application, node.get(), LogConfig.BUDGET)));
-            return true;
+            try {
+                delete(finished.bundle(), containers);
+                forget(finished);
+            } finally {
+                putDown(application);
+            }
         } catch (IOException e) {
             LOG.warn("Cannot delete the logs of {}: {}", application, e.toString());
             return false;
-        } finally {
-            putDown(application);
         }
+        LOG.warn("Deleted the logs of {}, to keep within {}", application, LogConfig.BUDGET);
+        if (config.upload() && !finished.uploaded()) {
+            reports.add(
+                    application,
+                    LogAggregationStatus.FAILED,
+                    "The logs of %s on %s were deleted before their upload, to keep within %s."
+                            .formatted(application, node.get(), LogConfig.BUDGET));
+        }
+        return true;
     }
 
-    public synchronized List<Report> reports() {
-        return List.copyOf(reports.values());
+    public List<Report> reports() {
+        return reports.undelivered();
     }
 
-    public synchronized void delivered(List<Report> delivered) {
-        delivered.forEach(report -> reports.remove(report.application(), report));
+    public void delivered(List<Report> delivered) {
+        reports.delivered(delivered);
+    }
+
+    /** For the node's health report. */
+    public List<String> troubles() {
+        return Stream.concat(reports.oldestFailure().stream(), outlet.trouble().stream())
+                .toList();
     }
 
     /** Waits a while for uploads. Those that take longer are left to the next agent. */
@@ -169,8 +275,39 @@ public final class LogKeeper implements AutoCloseable {
         }
     }
 
+    private void startRolling(Running stay) {
+        if (recovered && config.upload() && uploads.rolls(stay.bundle)) {
+            timer.after(config.uploading().rollInterval().orElseThrow(), () -> roll(stay, FIRST_RETRY));
+        }
+    }
+
+    private void roll(Running stay, Duration retry) {
+        ApplicationId application = stay.bundle.application();
+        boolean rolled = false;
+        if (take(stay)) {
+            try {
+                uploads.roll(stay.bundle);
+                reports.add(application, LogAggregationStatus.RUNNING, "");
+                rolled = true;
+            } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
+                failed(application, e);
+            } finally {
+                putDown(application);
+            }
+        }
+        if (rolled) {
+            timer.after(config.uploading().rollInterval().orElseThrow(), () -> roll(stay, FIRST_RETRY));
+        } else if (isCurrent(stay)) {
+            timer.after(retry, () -> roll(stay, longer(retry)));
+        }
+    }
+
+    /** An application that has come back and ended again has one record, for all of its logs. */
     private synchronized void schedule(Finished finished) {
-        waiting.add(finished);
+        Finished earlier = waiting.put(finished.bundle().application(), finished);
+        if (earlier != null && !earlier.name().equals(finished.name())) {
+            shelf.remove(earlier.name());
+        }
         Duration delay = config.upload()
                 ? Duration.ZERO
                 : Duration.between(Instant.now(), finished.at().plus(config.retention()));
@@ -178,80 +315,140 @@ public final class LogKeeper implements AutoCloseable {
     }
 
     private void dispose(Finished finished, Duration retry) {
-        if (!isWaiting(finished)) {
-            return;
-        }
         LogBundle bundle = finished.bundle();
+        Finished left = finished;
         try {
+            // Listed first: once the logs are in hand the application may come back, and its new containers must stay.
             SortedSet<ContainerId> containers = local.containersOf(bundle.owner(), bundle.application());
-            if (take(bundle.application())) {
+            if (take(finished)) {
                 try {
-                    dispose(finished, containers);
-                    return;
+                    left = dispose(finished, containers);
                 } finally {
                     putDown(bundle.application());
                 }
             }
-        } catch (IOException | RuntimeException | LinkageError e) {
-            String failure = "The logs of %s are still on %s, and their upload will be tried again: %s"
-                    .formatted(bundle.application(), node.get(), ExceptionUtils.getRootCauseMessage(e));
-            LOG.warn(failure);
-            report(new Report(bundle.application(), failure));
-        } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
+        } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
+            failed(bundle.application(), e);
         }
-        Duration next = retry.multipliedBy(2).compareTo(SLOWEST_RETRY) < 0 ? retry.multipliedBy(2) : SLOWEST_RETRY;
-        timer.after(retry, () -> dispose(finished, next));
+        Finished next = left;
+        if (isCurrent(next)) {
+            timer.after(retry, () -> dispose(next, longer(retry)));
+        }
     }
 
-    private void dispose(Finished finished, SortedSet<ContainerId> containers)
+    /** Returns the record as it now stands. The upload never waits for shipping; only the deletion does. */
+    private Finished dispose(Finished finished, SortedSet<ContainerId> containers)
             throws IOException, InterruptedException {
         LogBundle bundle = finished.bundle();
-        if (config.upload() && !containers.isEmpty()) {
-            new Uploader(hadoop, local, node.get(), bundle).upload(containers);
-            LOG.info("Uploaded the logs of {}", bundle.application());
+        if (config.upload()) {
+            if (!finished.uploaded()) {
+                uploads.finish(bundle, containers);
+            }
+            reports.add(bundle.application(), LogAggregationStatus.SUCCEEDED, "");
         }
-        report(new Report(bundle.application(), ""));
+        if (bundle.wishes().ship() && !isShipped(bundle, containers)) {
+            return config.upload() && !finished.uploaded() ? markUploaded(finished) : finished;
+        }
         if (config.upload() && !deleteDelay.isZero()) {
-            timer.after(deleteDelay, () -> delete(bundle, containers));
+            timer.after(deleteDelay, () -> tryDelete(bundle, containers));
         } else {
-            delete(bundle, containers);
+            tryDelete(bundle, containers);
         }
         forget(finished);
+        return finished;
     }
 
-    private synchronized void forget(Finished finished) {
-        shelf.remove(finished.name());
-        waiting.remove(finished);
-        notifyAll();
+    private boolean isShipped(LogBundle bundle, SortedSet<ContainerId> containers) {
+        boolean shipped = true;
+        for (ContainerId container : containers) {
+            try {
+                shipped &= outlet.hasTaken(bundle.owner(), container, local.of(bundle.owner(), container));
+            } catch (IOException e) {
+                LOG.warn("Cannot list the logs of {}: {}", container, e.toString());
+                shipped = false;
+            }
+        }
+        return shipped;
     }
 
-    private synchronized boolean isWaiting(Finished finished) {
-        return waiting.contains(finished);
+    private void failed(ApplicationId application, Throwable cause) {
+        if (cause instanceof InterruptedException) {
+            Thread.currentThread().interrupt();
+            return;
+        }
+        String failure = "The logs of %s are still on %s, and their upload will be tried again: %s"
+                .formatted(application, node.get(), ExceptionUtils.getRootCauseMessage(cause));
+        LOG.warn(failure);
+        if (config.upload()) {
+            reports.add(application, LogAggregationStatus.RUNNING_WITH_FAILURE, failure);
+        }
     }
 
-    private void delete(LogBundle bundle, SortedSet<ContainerId> containers) {
+    private static Duration longer(Duration retry) {
+        return ObjectUtils.min(retry.multipliedBy(2), SLOWEST_RETRY);
+    }
+
+    private void tryDelete(LogBundle bundle, SortedSet<ContainerId> containers) {
         try {
-            local.delete(bundle.owner(), bundle.application(), containers);
+            delete(bundle, containers);
         } catch (IOException e) {
             LOG.warn("Cannot delete the logs of {}: {}", bundle.application(), e.toString());
         }
     }
 
+    private void delete(LogBundle bundle, SortedSet<ContainerId> containers) throws IOException {
+        local.delete(bundle.owner(), bundle.application(), containers);
+        // Containers that were never launched have records and no folder.
+        SortedSet<ContainerId> left = local.containersOf(bundle.owner(), bundle.application());
+        forgetContainers(container -> Layout.applicationOf(container).equals(bundle.application())
+                && !left.contains(container)
+                && !roster.isLive(container));
+    }
+
+    private void forgetContainers(Predicate<ContainerId> gone) {
+        roster.forget(gone);
+        outlet.forget(gone);
+    }
+
+    private synchronized Finished markUploaded(Finished finished) {
+        Finished uploaded = new Finished(finished.bundle(), finished.at(), true);
+        if (waiting.replace(finished.bundle().application(), finished, uploaded)) {
+            shelf.tryPut(uploaded.name(), uploaded.toFields());
+        }
+        return uploaded;
+    }
+
+    private synchronized void forget(Finished finished) {
+        if (waiting.remove(finished.bundle().application(), finished)) {
+            shelf.remove(finished.name());
+            notifyAll();
+        }
+    }
+
+    private synchronized Optional<Finished> finished(ApplicationId application) {
+        return Optional.ofNullable(waiting.get(application));
+    }
+
+    private synchronized boolean isCurrent(Finished finished) {
+        return finished.equals(waiting.get(finished.bundle().application()));
+    }
+
+    private synchronized boolean isCurrent(Running stay) {
+        return stay.equals(running.get(stay.bundle.application()));
+    }
+
     /** An application can come back to a node after the agent was stopped, and then its logs must wait. */
-    private synchronized boolean take(ApplicationId application) {
-        return !running.containsKey(application) && inHand.add(application);
+    private synchronized boolean take(Finished finished) {
+        ApplicationId application = finished.bundle().application();
+        return isCurrent(finished) && !running.containsKey(application) && inHand.add(application);
+    }
+
+    private synchronized boolean take(Running stay) {
+        return isCurrent(stay) && inHand.add(stay.bundle.application());
     }
 
     private synchronized void putDown(ApplicationId application) {
         inHand.remove(application);
-    }
-
-    private synchronized void report(Report report) {
-        if (config.upload()
-                && (reports.size() < MAX_UNDELIVERED_REPORTS || reports.containsKey(report.application()))) {
-            reports.put(report.application(), report);
-        }
     }
 
     @Override

@@ -11,7 +11,6 @@ import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.ContainerSubState;
-import org.apache.hadoop.yarn.api.records.LogAggregationStatus;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.apache.hadoop.yarn.api.records.SignalContainerCommand;
 import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
@@ -91,10 +90,7 @@ final class Wire {
     }
 
     static LogAggregationReport upload(LogKeeper.Report report) {
-        return LogAggregationReport.newInstance(
-                report.application(),
-                report.failure().isEmpty() ? LogAggregationStatus.SUCCEEDED : LogAggregationStatus.RUNNING_WITH_FAILURE,
-                report.failure());
+        return LogAggregationReport.newInstance(report.application(), report.status(), report.failure());
     }
 
     static Signal signal(SignalContainerCommand command) {

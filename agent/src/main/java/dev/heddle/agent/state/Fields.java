@@ -22,6 +22,10 @@ public final class Fields {
         return with(name, Long.toString(value));
     }
 
+    public Fields with(String name, boolean value) {
+        return with(name, Boolean.toString(value));
+    }
+
     public Fields with(String name, ByteString value) {
         return with(name, Base64.getEncoder().encodeToString(value.toByteArray()));
     }
@@ -42,6 +46,16 @@ public final class Fields {
             throw new IllegalArgumentException("it has no field " + name);
         }
         return value;
+    }
+
+    /** For a field that earlier formats lack. */
+    public String textOrEmpty(String name) {
+        return values.getProperty(name, "");
+    }
+
+    /** False if the field is missing. */
+    public boolean flag(String name) {
+        return Boolean.parseBoolean(textOrEmpty(name));
     }
 
     public long number(String name) {

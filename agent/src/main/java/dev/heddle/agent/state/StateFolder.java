@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The agent's data folder: private, because it holds keys and tokens, and locked until it is closed. */
 public final class StateFolder implements AutoCloseable {
-    private static final int FORMAT = 2;
+    private static final int FORMAT = 3;
 
     /** Closing any channel on a file drops the process's lock on it, so a second agent in this JVM must not open one. */
     private static final Set<Path> OPEN = ConcurrentHashMap.newKeySet();
@@ -90,7 +90,7 @@ public final class StateFolder implements AutoCloseable {
                             .formatted(dir, found, FORMAT));
         }
         if (Integer.parseInt(found) < FORMAT) {
-            // Format 2 only added shelves, which an older agent would pass over.
+            // Each format has only added shelves and fields, which an older agent would pass over.
             Shelf.replace(file, FORMAT + "\n");
         }
     }

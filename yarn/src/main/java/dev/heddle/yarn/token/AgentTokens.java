@@ -3,6 +3,7 @@ package dev.heddle.yarn.token;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.cluster.model.Tags;
 import dev.heddle.yarn.wire.Containers;
 import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.Sizes;
@@ -50,7 +51,7 @@ public record AgentTokens(RollingKey nodeKey, RollingKey containerKey, long clus
     /**
      * The container as its master sees it, with the token that starts it.
      *
-     * @param launch holds the application's wishes for log aggregation, if it stated any
+     * @param launch holds the application's wishes for its logs, if it stated any
      */
     public ContainerProto grant(
             ContainerInfo info, String user, ApplicationSubmissionContextProto launch, Sizes sizes, long wallMillis) {
@@ -75,6 +76,9 @@ public record AgentTokens(RollingKey nodeKey, RollingKey containerKey, long clus
             identifier.setVersion(info.version());
         }
         Containers.tagsInToken(info).forEach(identifier::addAllocationTags);
+        if (launch.getApplicationTagsList().contains(Tags.SHIP_LOGS)) {
+            identifier.addAllocationTags(Tags.SHIP_LOGS);
+        }
         if (launch.hasLogAggregationContext()) {
             identifier.setLogAggregationContext(launch.getLogAggregationContext());
         }
