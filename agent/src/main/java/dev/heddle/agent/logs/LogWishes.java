@@ -28,10 +28,10 @@ public record LogWishes(Names atEnd, Names rolled, String policy, String paramet
             Pattern.compile(exclude);
         }
 
+        /** A pattern that cannot decide keeps the file. */
         boolean has(String name) {
-            return Pattern.compile(include).matcher(name).find()
-                    && (exclude.isEmpty()
-                            || !Pattern.compile(exclude).matcher(name).find());
+            return BoundedMatch.find(include, name).orElse(true)
+                    && (exclude.isEmpty() || !BoundedMatch.find(exclude, name).orElse(false));
         }
     }
 
