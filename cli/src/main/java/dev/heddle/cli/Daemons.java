@@ -1,8 +1,10 @@
 package dev.heddle.cli;
 
 import dev.heddle.agent.AgentConfig;
+import dev.heddle.cli.indexer.IndexerConfig;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.manager.config.ManagerConfig;
+import dev.heddle.manager.retention.LogRetention;
 import dev.heddle.yarn.config.Rehearsal;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.queues.QueueSource;
@@ -14,7 +16,8 @@ import org.slf4j.LoggerFactory;
 
 /** What takes knowledge of both daemons, which share their files. */
 final class Daemons {
-    static final List<Consumer<Settings>> READERS = List.of(ManagerConfig::read, AgentConfig::read);
+    static final List<Consumer<Settings>> READERS =
+            List.of(ManagerConfig::read, AgentConfig::read, LogRetention.Config::read, IndexerConfig::read);
 
     private static final Logger LOG = LoggerFactory.getLogger(Daemons.class);
 

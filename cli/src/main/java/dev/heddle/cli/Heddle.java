@@ -32,6 +32,7 @@ public final class Heddle {
             UpCommand.class,
             ManagerCommand.class,
             AgentCommand.class,
+            LogIndexerCommand.class,
             RunCommand.class,
             AppsCommand.class,
             AppCommand.class,

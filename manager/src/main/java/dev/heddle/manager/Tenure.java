@@ -24,6 +24,7 @@ import dev.heddle.manager.operators.Active;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.queues.QueueFile;
 import dev.heddle.manager.queues.QueueKeeper;
+import dev.heddle.manager.retention.LogRetention;
 import dev.heddle.manager.shell.ShellDesk;
 import dev.heddle.manager.shell.ShellService;
 import dev.heddle.manager.usage.Readings;
@@ -230,6 +231,7 @@ final class Tenure implements AutoCloseable {
             var unused = chores.scheduleWithFixedDelay(
                     () -> attempt(chore), CHORE_INTERVAL.toMillis(), CHORE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
         }
+        parts.own(LogRetention.start(host.site(), published::application));
         List.of(agentPort, masterPort, clientPort).forEach(Port::start);
     }
 
