@@ -6,6 +6,7 @@ import static org.apache.commons.text.StringEscapeUtils.escapeHtml4;
 import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.UserFiles;
+import dev.heddle.agent.logs.RolledLogs;
 import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
 import io.javalin.http.NotFoundResponse;
@@ -18,8 +19,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.logaggregation.ContainerLogFileInfo;
 import org.apache.hadoop.yarn.util.Times;
 
 /** A container's logs. A name in a request is only ever compared with the folder's listing, never made into a path. */
@@ -36,7 +39,12 @@ final class LogRoutes {
 
     record LogsJson(List<FileJson> containerLogInfo, String logAggregationType, String containerId, String nodeId) {}
 
-    private record Folder(ContainerId container, Account owner, List<UserFiles.Entry> logs) {
+    private record Folder(
+            ContainerId container, Account owner, List<UserFiles.Entry> logs, Optional<RolledLogs> rolled) {
+        boolean has(String name) {
+            return logs.stream().anyMatch(log -> log.name().equals(name));
+        }
+
         UserFiles.Entry log(String name) {
             return logs.stream()
                     .filter(log -> log.name().equals(name))
@@ -68,18 +76,58 @@ final class LogRoutes {
                 "LOCAL",
                 folder.container().toString(),
                 node.address().id().toString());
-        Replies.sendBare(request, "containerLogsInfoes", Map.of("containerLogsInfo", List.of(logs)));
+        List<FileJson> rolled = listRolled(folder).stream()
+                .map(log -> new FileJson(log.getFileName(), log.getFileSize(), log.getLastModifiedTime(), 0, ""))
+                .toList();
+        List<LogsJson> all = rolled.isEmpty()
+                ? List.of(logs)
+                : List.of(logs, new LogsJson(rolled, "AGGREGATED", logs.containerId(), logs.nodeId()));
+        Replies.sendBare(request, "containerLogsInfoes", Map.of("containerLogsInfo", all));
     }
 
-    /** The first {@code size} bytes, or the last if it is negative, in the frame that {@code yarn logs} prints. */
+    /**
+     * The first {@code size} bytes, or the last if it is negative, in the frame that {@code yarn logs} prints. Files of that
+     * name that have been rolled off the node follow.
+     */
     void framed(Context request) throws IOException {
         Folder folder = folder(request);
-        UserFiles.Entry log = folder.log(request.pathParam("file"));
+        String name = request.pathParam("file");
+        boolean isRolled =
+                listRolled(folder).stream().anyMatch(log -> log.getFileName().equals(name));
+        if (folder.has(name) || !isRolled) {
+            framed(request, folder, folder.log(name));
+        }
+        if (isRolled) {
+            long size = bytes(request, "size", Long.MAX_VALUE, Long.MAX_VALUE);
+            OutputStream out = request.contentType(contentType(request)).res().getOutputStream();
+            acquireStream();
+            try {
+                folder.rolled().orElseThrow().print(name, size, out);
+            } finally {
+                streams.release();
+            }
+        }
+    }
+
+    /** It counts as a stream, because the store may hang. */
+    private List<ContainerLogFileInfo> listRolled(Folder folder) {
+        if (folder.rolled().isEmpty()) {
+            return List.of();
+        }
+        acquireStream();
+        try {
+            return folder.rolled().get().list();
+        } finally {
+            streams.release();
+        }
+    }
+
+    private void framed(Context request, Folder folder, UserFiles.Entry log) throws IOException {
         String listedId = Objects.requireNonNullElse(request.queryParam("fileId"), "");
         if (!listedId.isEmpty() && !listedId.equals(idOf(log))) {
             throw new NotFoundResponse("The log '%s' is another file now. List the logs again.".formatted(log.name()));
         }
-        long size = bytes(request, "size", log.bytes(), log);
+        long size = bytes(request, "size", log.bytes(), log.bytes());
 
         String title =
                 "Container: " + folder.container() + " on " + node.address().id();
@@ -113,7 +161,7 @@ final class LogRoutes {
     void plain(Context request) throws IOException {
         Folder folder = folder(request);
         UserFiles.Entry log = folder.log(request.pathParam("file"));
-        long start = bytes(request, "start", 0, log);
+        long start = bytes(request, "start", 0, log.bytes());
         long from = Math.max(
                 start < 0 ? log.bytes() + start : start, node.logs().files().dropped(folder.owner(), log));
         stream(request, folder, log, from, log.bytes() - from, "", "");
@@ -144,10 +192,7 @@ final class LogRoutes {
             Context request, Folder folder, UserFiles.Entry log, long from, long count, String header, String footer)
             throws IOException {
         String type = contentType(request);
-        if (!streams.tryAcquire()) {
-            throw new ServiceUnavailableResponse(
-                    "This node is sending " + MAX_STREAMS + " logs already, which is the limit. Try again soon.");
-        }
+        acquireStream();
         try {
             OutputStream out = request.contentType(type).res().getOutputStream();
             out.write(header.getBytes(UTF_8));
@@ -155,6 +200,13 @@ final class LogRoutes {
             out.write(footer.getBytes(UTF_8));
         } finally {
             streams.release();
+        }
+    }
+
+    private void acquireStream() {
+        if (!streams.tryAcquire()) {
+            throw new ServiceUnavailableResponse(
+                    "This node is sending " + MAX_STREAMS + " logs already, which is the limit. Try again soon.");
         }
     }
 
@@ -176,10 +228,16 @@ final class LogRoutes {
         ContainerId id = StatusRoutes.containerId(request);
         Account owner = node.logs().owners().ownerOf(Layout.applicationOf(id)).orElseThrow(() -> gone(id));
         List<UserFiles.Entry> logs = node.logs().of(owner, id);
-        if (logs.isEmpty() && node.supervisor().container(id).isEmpty()) {
+        // A follower asks every second, and reads the store itself.
+        Optional<RolledLogs> rolled = "true".equals(request.queryParam("local"))
+                ? Optional.empty()
+                : node.logs().owners().rolled(id);
+        if (logs.isEmpty()
+                && rolled.isEmpty()
+                && node.supervisor().container(id).isEmpty()) {
             throw gone(id);
         }
-        return new Folder(id, owner, logs);
+        return new Folder(id, owner, logs, rolled);
     }
 
     private static NotFoundResponse gone(ContainerId id) {
@@ -188,13 +246,13 @@ final class LogRoutes {
                         .formatted(id, id));
     }
 
-    /** A signed count of bytes from the query, no larger than the log. */
-    private static long bytes(Context request, String parameter, long fallback, UserFiles.Entry log) {
+    /** A signed count of bytes from the query, no larger than {@code most}. */
+    private static long bytes(Context request, String parameter, long fallback, long most) {
         String text = request.queryParam(parameter);
         long bytes = text == null || text.isEmpty()
                 ? fallback
                 : Routes.parsed(text, "a whole number of bytes, which " + parameter + " takes", Long::parseLong);
-        return Math.max(-log.bytes(), Math.min(log.bytes(), bytes));
+        return Math.max(-most, Math.min(most, bytes));
     }
 
     private static String modified(UserFiles.Entry log) {

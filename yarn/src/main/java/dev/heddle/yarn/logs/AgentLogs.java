@@ -47,7 +47,7 @@ record AgentLogs(ContainerLogs logs) {
     /** By name. Stock writes a list of one as a bare object, so the fields are taken wherever they are. */
     List<Listed> list() throws IOException {
         List<Listed> files = new ArrayList<>();
-        try (InputStream body = get("");
+        try (InputStream body = get("?local=true");
                 JsonParser json = JSON.createParser(body)) {
             boolean isLocal = false;
             for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
@@ -100,8 +100,8 @@ record AgentLogs(ContainerLogs logs) {
                     tail,
                     header ->
                             length.compareAndSet(-1, header.length()) ? Optional.of(cursor::offer) : Optional.empty());
-            try (InputStream body =
-                    get("/%s?size=-%d&fileId=%s".formatted(encoded(file.name()), tail, encoded(file.id())))) {
+            try (InputStream body = get(
+                    "/%s?local=true&size=-%d&fileId=%s".formatted(encoded(file.name()), tail, encoded(file.id())))) {
                 body.transferTo(frames);
             } catch (IOException e) {
                 // An agent hangs up on a reader that pauses, as a pager does.
@@ -127,14 +127,14 @@ record AgentLogs(ContainerLogs logs) {
         connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
         connection.setReadTimeout(READ_TIMEOUT_MILLIS);
         connection.setInstanceFollowRedirects(false);
-        connection.setRequestProperty("Accept", rest.isEmpty() ? "application/json" : "text/plain");
+        connection.setRequestProperty("Accept", rest.startsWith("/") ? "text/plain" : "application/json");
         int status = connection.getResponseCode();
         if (status == HttpURLConnection.HTTP_OK) {
             return connection.getInputStream();
         }
         connection.disconnect();
         // Asked to list a container that it does not know, stock fails or redirects to a log server.
-        throw status == HttpURLConnection.HTTP_UNAVAILABLE && !rest.isEmpty()
+        throw status == HttpURLConnection.HTTP_UNAVAILABLE && rest.startsWith("/")
                 ? new IOException(logs.agent() + " is busy")
                 : new FileNotFoundException(url.toString());
     }

@@ -13,6 +13,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.logaggregation.ContainerLogAggregationType;
@@ -56,10 +58,12 @@ class LogReaderTest {
     private void reply(HttpExchange exchange) throws IOException {
         beforeEachReply.run();
         byte[] log = written.toByteArray();
-        String query = exchange.getRequestURI().getQuery();
+        Matcher size =
+                Pattern.compile("size=(-\\d+)").matcher(exchange.getRequestURI().getQuery());
+        boolean isListing = !size.find();
         exchange.sendResponseHeaders(200, 0);
         try (OutputStream body = exchange.getResponseBody()) {
-            if (query == null) {
+            if (isListing) {
                 body.write("""
                         {"containerLogsInfo": {"logAggregationType": "LOCAL", "containerLogInfo": {"fileName": "stdout", "fileSize": "%d"}}}
                         """.formatted(log.length).getBytes(UTF_8));
@@ -69,7 +73,7 @@ class LogReaderTest {
                         "node:1",
                         "stdout",
                         log.length,
-                        Long.parseLong(query.substring("size=".length(), query.indexOf('&'))),
+                        Long.parseLong(size.group(1)),
                         "today",
                         new ByteArrayInputStream(log),
                         body,

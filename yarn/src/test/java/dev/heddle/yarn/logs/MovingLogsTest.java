@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -66,10 +68,12 @@ class MovingLogsTest {
     }
 
     private void reply(HttpExchange exchange) throws IOException {
-        String query = exchange.getRequestURI().getQuery();
-        exchange.sendResponseHeaders(files.isEmpty() ? 404 : isBusy && query != null ? 503 : 200, 0);
+        Matcher size =
+                Pattern.compile("size=(-\\d+)").matcher(exchange.getRequestURI().getQuery());
+        boolean isListing = !size.find();
+        exchange.sendResponseHeaders(files.isEmpty() ? 404 : isBusy && !isListing ? 503 : 200, 0);
         try (OutputStream body = exchange.getResponseBody()) {
-            if (query == null) {
+            if (isListing) {
                 body.write(files.entrySet().stream()
                         .map(file -> "{'fileName': '%s', 'fileSize': '%d', 'fileId': '%d'}"
                                 .formatted(
@@ -92,7 +96,7 @@ class MovingLogsTest {
                     "node:1",
                     name,
                     log.length,
-                    Long.parseLong(query.substring("size=".length(), query.indexOf('&'))),
+                    Long.parseLong(size.group(1)),
                     "today",
                     new ByteArrayInputStream(log),
                     body,
