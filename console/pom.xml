@@ -14,6 +14,13 @@
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-api</artifactId></dependency>
     <dependency><groupId>io.javalin</groupId><artifactId>javalin</artifactId></dependency>
     <dependency><groupId>gg.jte</groupId><artifactId>jte-runtime</artifactId><version>${jte.version}</version></dependency>
+    <dependency><groupId>com.fasterxml.jackson.dataformat</groupId><artifactId>jackson-dataformat-xml</artifactId></dependency>
+    <dependency><groupId>io.prometheus</groupId><artifactId>prometheus-metrics-exposition-textformats</artifactId></dependency>
+    <dependency><groupId>org.apache.commons</groupId><artifactId>commons-csv</artifactId><version>1.14.1</version></dependency>
+    <dependency><groupId>org.webjars.npm</groupId><artifactId>htmx.org</artifactId><version>2.0.10</version><scope>runtime</scope></dependency>
+    <dependency><groupId>org.webjars.npm</groupId><artifactId>uplot</artifactId><version>1.6.30</version><scope>runtime</scope></dependency>
+    <dependency><groupId>org.webjars.npm</groupId><artifactId>xterm</artifactId><version>4.9.0</version><scope>runtime</scope></dependency>
+    <dependency><groupId>org.webjars.npm</groupId><artifactId>xterm-addon-fit</artifactId><version>0.3.0</version><scope>runtime</scope></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><scope>test</scope></dependency>
   </dependencies>
 

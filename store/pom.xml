@@ -11,6 +11,10 @@
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-autoscale</artifactId></dependency>
     <dependency><groupId>org.jdbi</groupId><artifactId>jdbi3-core</artifactId><version>3.49.6</version></dependency>
     <dependency><groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>3.53.4.0</version></dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>42.7.15</version><scope>runtime</scope>
+      <exclusions><exclusion><groupId>org.checkerframework</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
     <dependency><groupId>org.apache.curator</groupId><artifactId>curator-framework</artifactId></dependency>
     <dependency><groupId>org.apache.curator</groupId><artifactId>curator-test</artifactId><scope>test</scope></dependency>
   </dependencies>

@@ -1,37 +1,55 @@
-@import dev.heddle.api.ApplicationView
-@import dev.heddle.api.ClusterView
-@import dev.heddle.api.Page
-@import java.time.Instant
-@param ClusterView cluster
-@param Page<ApplicationView> applications
-@template.layout(title = "Cluster", body = @`
-  <dl>
-    <dt>Nodes</dt><dd>${cluster.nodes()}</dd>
-    <dt>Used</dt><dd>${cluster.used().describe()}</dd>
-    <dt>Capacity</dt><dd>${cluster.capacity().describe()}</dd>
-    <dt>Applications</dt><dd>${cluster.runningApplications()} running, ${cluster.waitingApplications()} waiting</dd>
-    <dt>Version</dt><dd>${cluster.version()}</dd>
-  </dl>
-  <h2>Applications</h2>
-  @if(applications.items().isEmpty())
-    <p>None yet. Try <code>heddle run -- echo hello</code>.</p>
-  @else
-    <table>
-      <tr><th>Id</th><th>Name</th><th>User</th><th>Queue</th><th>Status</th><th>Used</th><th>Submitted</th></tr>
-      @for(ApplicationView application : applications.items())
-        <tr>
-          <td><a href="/applications/${application.id()}">${application.id()}</a></td>
-          <td>${application.name()}</td>
-          <td>${application.user()}</td>
-          <td>${application.queue()}</td>
-          <td>${application.status()}</td>
-          <td>${application.used().describe()}</td>
-          <td>${Instant.ofEpochSecond(application.submittedAtMillis() / 1000).toString()}</td>
-        </tr>
+@import dev.heddle.api.Notice
+@import dev.heddle.api.Vitals
+@import dev.heddle.console.pages.Measure
+@import dev.heddle.console.pages.Overview
+@import dev.heddle.console.pages.Show
+@param Overview page
+!{Vitals.Sample now = page.vitals().now();}
+@template.part.layout(title = "Overview", section = "Overview", assets = "uPlot.min.css uPlot.iife.min.js charts.js", body = @`
+  <div class="heading">
+    <h1>Overview</h1>
+    <nav class="choices" aria-label="Time shown">
+      @for(Overview.Span span : Overview.Span.values())
+        <a href="?span=${span}" aria-current="${span == page.span() ? "true" : null}">${span.label}</a>
       @endfor
-    </table>
-  @endif
-  @if(applications.next() != null)
-    <p><a href="?after=${applications.next()}">Older</a></p>
-  @endif
+    </nav>
+  </div>
+  @template.part.live(id = "overview", body = @`
+    <div class="tiles">
+      @for(Measure measure : Measure.values())
+        <div class="card">
+          <small>${Show.word(measure)} granted</small>
+          <strong>${measure.show(now.granted())}</strong> of ${measure.show(now.capacity())}
+          @template.part.bar(measure.of(now.granted()), measure.of(now.capacity()))
+        </div>
+      @endfor
+      <a class="card" href="/applications?state=ACCEPTED,RUNNING">
+        <small>Applications</small><strong>${page.cluster().runningApplications()}</strong> running, ${page.cluster().waitingApplications()} waiting
+      </a>
+      <a class="card" href="/nodes"><small>Nodes</small><strong>${Show.number(page.cluster().nodes())}</strong> in service</a>
+      <div class="card" title="Free on nodes where even the smallest container does not fit">
+        <small>Stranded</small><strong>${Show.memory(now.stranded().memoryMb())}</strong> and ${Show.cores(now.stranded().cores())}
+      </div>
+    </div>
+    <div class="columns">
+      @for(Measure measure : Measure.values())
+        <section class="card">
+          <h2>${Show.word(measure)}</h2>
+          <div class="chart" role="img" aria-label="${Show.word(measure)} asked, granted and used over time" data-measure="${measure}" data-series="${page.series(measure)}"></div>
+        </section>
+      @endfor
+    </div>
+    <section class="card">
+      <h2>Needs attention</h2>
+      @if(page.notices().isEmpty())
+        <p class="note">Nothing does.</p>
+      @endif
+      <ul class="notices">
+        @for(Notice notice : page.notices())
+          <li><a href="${notice.page()}">${notice.title()}</a> <small>@template.part.time(notice.atMillis())</small><p class="text clamped">${notice.cause()}</p></li>
+        @endfor
+      </ul>
+    </section>
+    <p class="note">Heddle ${page.cluster().version()}, active since @template.part.time(page.cluster().startedAtMillis())</p>
+  `)
 `)

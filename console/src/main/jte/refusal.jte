@@ -1,2 +1,7 @@
-@param String message
-@template.layout(title = "Not available", body = @`<p>${message}</p>`)
+@import dev.heddle.api.ApiException
+@import dev.heddle.console.pages.Show
+@param ApiException.Body page
+@template.part.layout(title = Show.word(page.code()), body = @`
+  <h1>${Show.word(page.code())}</h1>
+  <p class="text">${page.message()}</p>
+`)

@@ -58,6 +58,13 @@ public final class ApiClient implements Operations {
         }
     }
 
+    /** For the active manager's console. */
+    public String signInLink() {
+        cluster();
+        Manager manager = active;
+        return manager.token().get().signInLink(manager.console());
+    }
+
     @Override
     public ClusterView cluster() {
         return get("cluster", new TypeReference<ClusterView>() {});
@@ -65,11 +72,10 @@ public final class ApiClient implements Operations {
 
     @Override
     public Page<ApplicationView> applications(ApplicationFilter filter, PageRequest page) {
-        String states = filter.states().stream().map(Enum::name).collect(Collectors.joining(","));
         String query = query(page)
-                + parameter("state", states.isEmpty() ? null : states)
-                + parameter("user", filter.user())
-                + parameter("queue", filter.queue());
+                + filter.parameters().entrySet().stream()
+                        .map(each -> parameter(each.getKey(), each.getValue()))
+                        .collect(Collectors.joining());
         return get("applications" + query, new TypeReference<Page<ApplicationView>>() {});
     }
 
@@ -115,6 +121,11 @@ public final class ApiClient implements Operations {
         return get(
                 "advice?name=" + URLEncoder.encode(name, UTF_8) + parameter("user", user),
                 new TypeReference<Advice>() {});
+    }
+
+    @Override
+    public Trace trace(String subject) {
+        return get("trace?subject=" + URLEncoder.encode(subject, UTF_8), new TypeReference<Trace>() {});
     }
 
     @Override

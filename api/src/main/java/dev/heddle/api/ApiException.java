@@ -10,6 +10,8 @@ public final class ApiException extends RuntimeException {
         UNAUTHORIZED(401),
         FORBIDDEN(403),
         NOT_FOUND(404),
+        /** What was to be changed has been changed by someone else meanwhile. */
+        CONFLICT(409),
         INTERNAL(500),
         /** The manager is down, starting or overloaded. The same request may succeed later. */
         UNAVAILABLE(503),

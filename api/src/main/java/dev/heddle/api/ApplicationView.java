@@ -10,6 +10,13 @@ import org.jspecify.annotations.Nullable;
  * @param progress from 0 to 1, as its master reports it
  * @param diagnostics why it waits or how it ended; often empty
  * @param trackingUrl the master's own page as the master gave it, with or without a scheme; null if there is none
+ * @param launchedAtMillis when its first master was placed
+ * @param label what its asks want of a node; empty for nodes with no label, and null for its queue's default
+ * @param master the latest attempt's
+ * @param rpcAddress the {@code host:port} that its master registered
+ * @param asked what it still waits for
+ * @param logUpload null where that is not known, as after a restart of the manager
+ * @param origin who caused it, the first cause first
  */
 public record ApplicationView(
         String id,
@@ -26,7 +33,20 @@ public record ApplicationView(
         int containers,
         Size used,
         String diagnostics,
-        @Nullable String trackingUrl) {
+        @Nullable String trackingUrl,
+        Verdict verdict,
+        int priority,
+        @Nullable Long launchedAtMillis,
+        @Nullable Long deadlineMillis,
+        @Nullable String label,
+        @Nullable String masterLabel,
+        boolean unmanaged,
+        AttemptView.@Nullable Master master,
+        @Nullable String rpcAddress,
+        Size asked,
+        Spent spent,
+        @Nullable LogUpload logUpload,
+        List<Cause> origin) {
 
     /** One word for people: the outcome once there is one, since FINISHED alone hides a failure. */
     public String status() {
@@ -53,5 +73,42 @@ public record ApplicationView(
         SUCCEEDED,
         FAILED,
         KILLED
+    }
+
+    /** YARN's final status: the outcome in its master's own word, where it gave one. */
+    public enum Verdict {
+        UNDEFINED,
+        SUCCEEDED,
+        FAILED,
+        KILLED,
+        ENDED
+    }
+
+    /** Granted resources, summed over time. */
+    public record Spent(long memoryMbSeconds, long coreSeconds, Preempted preempted) {}
+
+    /** The containers that were taken away, their sizes, and the work that was lost with them. */
+    public record Preempted(
+            int containers, int masters, long memoryMb, long cores, long memoryMbSeconds, long coreSeconds) {}
+
+    /**
+     * How the upload of its logs is going.
+     *
+     * @param status one of YARN's words for that
+     * @param failure why a node could not upload them; empty if none has failed
+     */
+    public record LogUpload(String status, String failure) {}
+
+    /** One link in the chain of who caused an application. */
+    public record Cause(Kind kind, String name) {
+        public enum Kind {
+            USER,
+            SERVICE,
+            TRACE,
+            QUERY,
+            CONTEXT,
+            APPLICATION,
+            CONTAINER
+        }
     }
 }

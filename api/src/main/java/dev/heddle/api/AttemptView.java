@@ -34,5 +34,5 @@ public record AttemptView(
     }
 
     /** Where an attempt's master runs. Both addresses are {@code host:port}. */
-    public record Master(String container, String node, String nodeHttpAddress) {}
+    public record Master(String container, String node, String nodeHttpAddress, Size size) {}
 }

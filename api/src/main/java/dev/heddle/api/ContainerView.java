@@ -16,7 +16,9 @@ public record ContainerView(
         Size size,
         long grantedAtMillis,
         @Nullable Integer exitStatus,
-        String diagnostics) {
+        String diagnostics,
+        int priority,
+        @Nullable Long endedAtMillis) {
 
     /** Where a container is in its life. */
     public enum State {

@@ -1,5 +1,6 @@
 package dev.heddle.api;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param version the agent's
  * @param reserved held for an ask that waits for more room here
  * @param drainDeadlineMillis when a draining node leaves, whatever it still holds; null if it has no such time
+ * @param measured the memory and cores that its containers really use; null if its agent does not say
  */
 public record NodeView(
         String id,
@@ -25,7 +27,9 @@ public record NodeView(
         Size capacity,
         Size used,
         Size reserved,
-        @Nullable Long drainDeadlineMillis) {
+        @Nullable Long drainDeadlineMillis,
+        Map<String, String> attributes,
+        @Nullable Size measured) {
 
     public String host() {
         return id.substring(0, id.lastIndexOf(':'));

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public interface Operations {
     ClusterView cluster();
 
-    /** The applications that match, newest first. */
+    /** The applications that match, newest first, those in history included. */
     Page<ApplicationView> applications(ApplicationFilter filter, PageRequest page);
 
     ApplicationDetail application(String id);
@@ -46,6 +46,13 @@ public interface Operations {
      * @param user null if only one user has such a job
      */
     Advice advice(String name, @Nullable String user);
+
+    /**
+     * Who caused a job, and what it has caused.
+     *
+     * @param subject an application, a container, a query or a trace; or a line of HDFS's audit log, its caller context or its client name
+     */
+    Trace trace(String subject);
 
     /** Changes nothing. On a large cluster it may take most of a minute. */
     Plan plan(QueueDraft draft);

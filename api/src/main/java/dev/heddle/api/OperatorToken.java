@@ -3,6 +3,7 @@ package dev.heddle.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -55,6 +56,11 @@ public final class OperatorToken {
                     "A change needs the manager's token, but %s %s. Run this on the manager's machine, as the manager's user."
                             .formatted(file, e instanceof NoSuchFileException ? "does not exist" : "cannot be read"));
         }
+    }
+
+    /** Signs a browser in. The token is in the fragment, which no request, log or referrer carries. */
+    public String signInLink(URI console) {
+        return console.resolve("/") + "#token=" + secret;
     }
 
     /** The value of the {@code Authorization} header that presents this token. */

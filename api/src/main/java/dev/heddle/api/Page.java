@@ -10,15 +10,25 @@ import org.jspecify.annotations.Nullable;
  * Part of a list.
  *
  * @param next where the following page starts; null on the last
+ * @param missing why the list may lack some items, as when history cannot be read; null if it is whole
  */
-public record Page<T>(List<T> items, @Nullable String next) {
+public record Page<T>(
+        List<T> items, @Nullable String next, @Nullable String missing) {
+    public <R> Page<R> map(Function<T, R> view) {
+        return new Page<>(items.stream().map(view).toList(), next, missing);
+    }
+
+    public Page<T> lacking(@Nullable String cause) {
+        return new Page<>(items, next, cause);
+    }
+
     /** Cuts a page from the items that follow the request's cursor, reading only one more than it holds. */
     public static <T> Page<T> of(Stream<T> afterCursor, PageRequest request, Function<T, String> cursor) {
         List<T> items = afterCursor.limit(request.limit() + 1L).toList();
         if (items.size() <= request.limit()) {
-            return new Page<>(items, null);
+            return new Page<>(items, null, null);
         }
-        return new Page<>(items.subList(0, request.limit()), cursor.apply(items.get(request.limit() - 1)));
+        return new Page<>(items.subList(0, request.limit()), cursor.apply(items.get(request.limit() - 1)), null);
     }
 
     /** The items of a whole list, or its first {@code most}. */

@@ -1,6 +1,8 @@
 package dev.heddle.api;
 
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue and those beneath it. A parent's figures include its children's.
@@ -25,7 +27,61 @@ public record QueueView(
         int waitingApplications,
         int runningApplications,
         List<OnLabel> labels,
-        List<QueueView> children) {
+        List<QueueView> children,
+        int containers,
+        long waitingContainers,
+        int reservations,
+        Rules rules) {
+    /** The last part of its path. */
+    public String name() {
+        return path.substring(path.lastIndexOf('.') + 1);
+    }
+
+    /** Its figures on the nodes of a label; the empty one stands for none. */
+    public OnLabel on(String label) {
+        return label.isEmpty()
+                ? new OnLabel(label, guarantee, maximum, steadyShare, fairShare, used, reserved, asked)
+                : labels.stream()
+                        .filter(each -> each.label().equals(label))
+                        .findAny()
+                        .orElse(new OnLabel(
+                                label, Size.NONE, Size.NONE, Size.NONE, Size.NONE, Size.NONE, Size.NONE, Size.NONE));
+    }
+
+    public Stream<QueueView> flattened() {
+        return Stream.concat(Stream.of(this), children.stream().flatMap(QueueView::flattened));
+    }
+
+    /**
+     * What the queue file says of a queue.
+     *
+     * @param ordering FIFO, FAIR or DRF
+     * @param weight null where spare room is divided by the guarantees
+     * @param labels those that it may use; {@code *} stands for all
+     * @param mastersFraction null for no limit, like the other limits here
+     * @param minimumUserFraction what each user may have at least
+     */
+    public record Rules(
+            boolean leaf,
+            boolean madeOnDemand,
+            boolean open,
+            String ordering,
+            @Nullable Double weight,
+            int priority,
+            List<String> labels,
+            String defaultLabel,
+            @Nullable Integer maxApplications,
+            @Nullable Integer maxRunning,
+            @Nullable Double mastersFraction,
+            @Nullable Double minimumUserFraction,
+            @Nullable Double userFactor,
+            int defaultPriority,
+            @Nullable Long defaultLifetimeSeconds,
+            @Nullable Long maxLifetimeSeconds,
+            boolean preemptable,
+            boolean preemptionIsOn,
+            boolean preemptsWithin) {}
+
     public record OnLabel(
             String label,
             Size guarantee,

@@ -18,6 +18,25 @@ public record Size(long memoryMb, double cores, Map<String, Long> others) {
         return memoryMb == 0 && cores == 0 && others.values().stream().allMatch(amount -> amount == 0);
     }
 
+    public Size plus(Size other) {
+        return combined(other, 1);
+    }
+
+    /** What is left after taking the other away; never negative. */
+    public Size less(Size other) {
+        return combined(other, -1);
+    }
+
+    private Size combined(Size other, int sign) {
+        Map<String, Long> types = new TreeMap<>(others);
+        other.others.forEach((name, amount) ->
+                types.put(name, Math.max(0, types.getOrDefault(name, 0L) + sign * amount)));
+        return new Size(
+                Math.max(0, memoryMb + sign * other.memoryMb),
+                Math.max(0, Math.round((cores + sign * other.cores) * 1000) / 1000.0),
+                types);
+    }
+
     /** For people, as in {@code 1.5 GB, 2 cores}. */
     public String describe() {
         StringBuilder text = new StringBuilder(

@@ -38,8 +38,16 @@ final class AppsCommand extends Report<AppsCommand.Answer> {
 
     @Override
     Answer fetch(Operations cluster) {
-        ApplicationFilter filter = new ApplicationFilter(states, user, queue);
-        List<ApplicationView> found = Page.collect(page -> cluster.applications(filter, page), limit + 1L);
+        ApplicationFilter filter = ApplicationFilter.of(states, user, queue);
+        List<ApplicationView> found = Page.collect(
+                request -> {
+                    Page<ApplicationView> page = cluster.applications(filter, request);
+                    if (page.missing() != null && page.next() == null) {
+                        Terminal.ERR.println("Older applications are missing. " + page.missing());
+                    }
+                    return page;
+                },
+                limit + 1L);
         return new Answer(found.subList(0, Math.min(limit, found.size())), found.size() > limit);
     }
 

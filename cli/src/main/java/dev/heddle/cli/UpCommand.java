@@ -47,7 +47,9 @@ final class UpCommand implements Callable<Integer> {
                         "Console",
                         manager.console() + (pair ? "  (%s, process %d)".formatted(manager.id(), manager.pid()) : ""));
             }
-            facts.row("Log", cluster.log()).row("For engines", "export HADOOP_CONF_DIR=" + cluster.conf());
+            facts.row("Sign in", cluster.signInLink())
+                    .row("Log", cluster.log())
+                    .row("For engines", "export HADOOP_CONF_DIR=" + cluster.conf());
             Terminal.OUT.println(
                     "Heddle is up, with %d %s. Ctrl-C stops it.\n".formatted(nodes, nodes == 1 ? "node" : "nodes"));
             facts.row("Try", "heddle run -- echo hello").printTo(Terminal.OUT);

@@ -173,7 +173,7 @@ final class Agents {
             if (container.state != ContainerState.ENDED) {
                 quarantine.observe(container, exit);
                 if (exit.status() == Exit.PREEMPTED) {
-                    container.application.meter.countPreemption();
+                    container.application.meter.countPreemption(container.info, turn.wallMillis());
                 }
             }
             applications.endContainer(container, ContainerLifecycle.Event.EXITED, exit);

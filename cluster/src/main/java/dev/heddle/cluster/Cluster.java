@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,6 +132,15 @@ public final class Cluster {
                 .filter(container -> after == null || container.info.id().compareTo(after) > 0)
                 .sorted(Comparator.comparing(container -> container.info.id()))
                 .limit(limit)
+                .map(container -> new ContainerStatus(container.info, container.state))
+                .toList();
+    }
+
+    /** A node's live containers, in the order of their ids; none for a node that is unknown. */
+    public List<ContainerStatus> containersOn(NodeKey id) {
+        return Stream.ofNullable(nodeRoll.find(id))
+                .flatMap(node -> node.containers().stream())
+                .sorted(Comparator.comparing(container -> container.info.id()))
                 .map(container -> new ContainerStatus(container.info, container.state))
                 .toList();
     }

@@ -50,7 +50,7 @@ final class Decisions {
                 }
             } else {
                 Decision.Alert alert = (Decision.Alert) decision;
-                turn.emit(new Effect.Alert(alert.code(), alert.message()));
+                turn.emit(new Effect.Alert(alert.code(), alert.queue(), alert.message()));
             }
         }
     }
@@ -75,7 +75,7 @@ final class Decisions {
         Container victim = Container.of(preempt.victim());
         if (victim != null) {
             if (victim.state != ContainerState.GRANTED) {
-                victim.application.meter.countPreemption();
+                victim.application.meter.countPreemption(victim.info, turn.wallMillis());
             }
             applications.endContainer(
                     victim,

@@ -92,6 +92,10 @@ public sealed interface Effect {
     /** At each tick, and when the queues are replaced. */
     record PublishQueues(QueueStatus root, Resources largestContainer) implements Effect {}
 
-    /** Something that operators should hear of: for now, a warning in the log. */
-    record Alert(String code, String message) implements Effect {}
+    /**
+     * Something that operators should hear of.
+     *
+     * @param subject the queue or the node that it is about; empty for the whole cluster
+     */
+    record Alert(String code, String subject, String message) implements Effect {}
 }

@@ -100,6 +100,7 @@ final class Expiry {
             suspendedUntil = Math.max(suspendedUntil, now + grace);
             turn.emit(new Effect.Alert(
                     "manager-paused",
+                    "",
                     "The manager stood still for %d s. Nothing expires in the next %d s."
                             .formatted(gap / 1000, grace / 1000)));
         }
@@ -114,6 +115,7 @@ final class Expiry {
         if (many && slowdown == 1 && !suspended) {
             turn.emit(new Effect.Alert(
                     "many-nodes-silent",
+                    "",
                     "%d of %d nodes are silent at once. Their work is kept for %d s instead of %d s; check the manager's network."
                             .formatted(
                                     silent.size(),

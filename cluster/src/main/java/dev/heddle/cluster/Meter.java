@@ -1,5 +1,6 @@
 package dev.heddle.cluster;
 
+import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.ResourceSeconds;
 import dev.heddle.scheduler.resource.Resources;
 
@@ -7,7 +8,7 @@ import dev.heddle.scheduler.resource.Resources;
 final class Meter {
     private double mibMillis;
     private double milliCoreMillis;
-    private int preempted;
+    private ResourceSeconds.Preempted preempted;
     private long mib;
     private long milliCores;
     private long countedTo;
@@ -15,7 +16,7 @@ final class Meter {
     Meter(ResourceSeconds start) {
         mibMillis = start.mibSeconds() * 1e3;
         milliCoreMillis = start.coreSeconds() * 1e6;
-        preempted = start.preemptedContainers();
+        preempted = start.preempted();
     }
 
     void add(Resources size, int sign, long now) {
@@ -24,8 +25,8 @@ final class Meter {
         milliCores += sign * size.milliCores();
     }
 
-    void countPreemption() {
-        preempted++;
+    void countPreemption(ContainerInfo victim, long wallMillis) {
+        preempted = preempted.and(victim, wallMillis);
     }
 
     ResourceSeconds read(long now) {

@@ -78,6 +78,7 @@ final class Quarantine {
             nodes.fire(node, NodeLifecycle.Event.QUARANTINE);
             turn.emit(new Effect.Alert(
                     "node-quarantined",
+                    node.id.toString(),
                     "Node %s is quarantined for %d s. %s"
                             .formatted(node.id, rules.duration().toSeconds(), node.note())));
         }

@@ -52,7 +52,7 @@ class SizesTest {
         assertThat(app.running()).hasSize(4);
         cluster.exit(app.running().get(0), Exit.PREEMPTED);
         assertThat(app.running()).hasSize(4);
-        assertThat(app.status().usage().preemptedContainers()).isOne();
+        assertThat(app.status().usage().preempted().containers()).isOne();
     }
 
     @Test

@@ -3,8 +3,13 @@ package dev.heddle.console;
 import dev.heddle.api.ApiClient;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApiException.Code;
+import dev.heddle.api.Management;
 import dev.heddle.api.Operations;
 import dev.heddle.api.OperatorToken;
+import dev.heddle.console.json.ApiRoutes;
+import dev.heddle.console.pages.Pages;
+import dev.heddle.console.request.ChangeGuard;
+import dev.heddle.console.stock.StockRoutes;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import io.javalin.router.EndpointNotFound;
@@ -35,14 +40,17 @@ public final class Console implements AutoCloseable {
      * @throws IOException if the address cannot be bound
      */
     public static Console start(
-            InetSocketAddress address, Operations operations, OperatorToken token, MasterProxy proxy, List<URI> peers)
+            InetSocketAddress address, Management operations, OperatorToken token, MasterProxy proxy, List<URI> peers)
             throws IOException {
         return new Console(WebServer.start("console", address, routes -> {
             routes.before(Console::confineBrowsers);
-            routes.before(new ChangeGuard(token));
+            ChangeGuard guard = new ChangeGuard(token);
+            routes.before(guard);
             new ApiRoutes(operations).addTo(routes);
-            new StockRoutes(operations).addTo(routes);
-            new Pages(operations).addTo(routes);
+            new StockRoutes(operations, guard).addTo(routes);
+            new Pages(operations, guard).addTo(routes);
+            new Probes(operations).addTo(routes);
+            new ShellRelay(operations).addTo(routes);
             routes.get("/proxy/*", request -> proxy.redirect(request, operations));
             routes.exception(ApiException.class, (refusal, request) -> redirectOrRefuse(refusal, request, peers));
             routes.exception(
@@ -53,6 +61,10 @@ public final class Console implements AutoCloseable {
                                     "Heddle does not serve %s %s".formatted(request.method(), request.path())),
                             request));
             routes.exception(Exception.class, (e, request) -> {
+                if (request.res().isCommitted()) {
+                    LOG.debug("The reply to {} was cut short", request.path(), e);
+                    return;
+                }
                 LOG.error("Failed to serve {} {}", request.method(), request.path(), e);
                 refuse(
                         new ApiException(Code.INTERNAL, "The manager failed to serve this. Its log has the cause."),
@@ -70,9 +82,11 @@ public final class Console implements AutoCloseable {
         server.close();
     }
 
-    /** A second line of defence behind the templates' escaping: no script runs, and no other site frames a page. */
+    /** A second line of defence behind the templates' escaping: only the console's own scripts run, nothing loads from outside, and no other site frames a page. */
     private static void confineBrowsers(Context request) {
-        request.header("Content-Security-Policy", "default-src 'none'; style-src 'self'; frame-ancestors 'none'");
+        request.header(
+                "Content-Security-Policy",
+                "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'");
         request.header("X-Content-Type-Options", "nosniff");
     }
 
@@ -94,7 +108,7 @@ public final class Console implements AutoCloseable {
         if (request.path().startsWith("/api/")) {
             ApiRoutes.reply(request, refusal.body());
         } else if (request.path().startsWith("/ws/")) {
-            ApiRoutes.reply(request, StockRoutes.remoteException(refusal));
+            StockRoutes.refuse(request, refusal);
         } else {
             Pages.refuse(request, refusal);
         }

@@ -16,6 +16,7 @@ final class WebServer implements AutoCloseable {
     private static final int MAX_THREADS = 64;
     private static final int MIN_THREADS = 2;
     private static final int BACKLOG = 1_024;
+    private static final long MAX_FORM_BYTES = 64 << 20;
 
     private final Javalin javalin;
     private final InetSocketAddress address;
@@ -38,6 +39,7 @@ final class WebServer implements AutoCloseable {
         Javalin javalin = Javalin.create(config -> {
             config.showJavalinBanner = false;
             config.startupWatcherEnabled = false;
+            config.http.maxRequestSize = MAX_FORM_BYTES;
             config.jetty.threadPool = threads(name);
             config.jetty.addConnector((server, http) -> {
                 ServerConnector connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(http));

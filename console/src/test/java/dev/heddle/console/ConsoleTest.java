@@ -55,19 +55,62 @@ class ConsoleTest extends ServedCluster {
     }
 
     @Test
-    void aLongListArrivesWholeAndFiltered() {
+    void aLongListArrivesWhole() {
         IntStream.range(0, 2_500).forEach(i -> cluster.add("job", i % 2 == 0 ? State.RUNNING : State.FAILED, null));
-        ApplicationFilter running = new ApplicationFilter(Set.of(State.RUNNING, State.ACCEPTED), "ann", "etl");
-        ApplicationFilter otherQueue = new ApplicationFilter(Set.of(), null, "root.et");
-        ApplicationFilter oddUser = new ApplicationFilter(Set.of(), "ann&limit=0", null);
 
-        assertThat(Page.<ApplicationView>collect(page -> client().applications(running, page)))
+        assertThat(Page.<ApplicationView>collect(page -> client().applications(ApplicationFilter.LIVE, page)))
                 .hasSize(1_250)
                 .doesNotHaveDuplicates();
-        assertThat(Page.<ApplicationView>collect(page -> client().applications(otherQueue, page)))
-                .isEmpty();
-        assertThat(Page.<ApplicationView>collect(page -> client().applications(oddUser, page)))
-                .isEmpty();
+    }
+
+    @Test
+    void everyFilterReachesTheClusterUnchanged() {
+        cluster.add("job", State.RUNNING, null);
+        ApplicationFilter filter = new ApplicationFilter(
+                Set.of(State.RUNNING, State.FAILED),
+                Set.of(ApplicationView.Verdict.KILLED),
+                "ann&limit=0",
+                "etl",
+                Set.of("SPARK", "TEZ"),
+                Set.of("a=b"),
+                "the name",
+                "50% + é",
+                "q#1",
+                new ApplicationFilter.Span(1, 2),
+                new ApplicationFilter.Span(3, 4));
+
+        client().applications(filter, new PageRequest(null, 1));
+
+        assertThat(cluster.filters).containsExactly(filter);
+    }
+
+    @Test
+    void usageAndAdviceGetTheirParameters() {
+        assertThatThrownBy(() -> client().usage("application_1_0001", 7)).hasMessage("application_1_0001 7");
+        assertThatThrownBy(() -> client().advice("a & b", "ann")).hasMessage("a & b ann");
+    }
+
+    @Test
+    void theDescriptionHasEveryFieldOfAReply() throws Exception {
+        String id = cluster.add("job", State.RUNNING, null).id();
+        JsonNode reply = json("/api/v1/applications/" + id).path("application");
+        JsonNode description = json("/api/v1/openapi.json");
+
+        assertThat(description.at("/paths/~1applications~1{id}~1kill/post/security"))
+                .isNotEmpty();
+        assertThat(description.findValuesAsText("$ref"))
+                .isNotEmpty()
+                .allSatisfy(reference -> assertThat(
+                                description.at(reference.substring(1)).has("properties"))
+                        .as(reference)
+                        .isTrue());
+        assertThat(description.at("/components/schemas/Application/properties").fieldNames())
+                .toIterable()
+                .containsExactlyInAnyOrderElementsOf(reply::fieldNames);
+        assertThat(description
+                        .at("/components/schemas/Application/properties/outcome/oneOf/1/type")
+                        .asText())
+                .isEqualTo("null");
     }
 
     @ParameterizedTest
@@ -77,7 +120,15 @@ class ConsoleTest extends ServedCluster {
     }
 
     @ParameterizedTest
-    @CsvSource({"limit=0,limit", "limit=1001,limit", "limit=many,limit", "state=sleepy,sleepy"})
+    @CsvSource({
+        "limit=0,limit",
+        "limit=1001,limit",
+        "limit=many,limit",
+        "state=sleepy,sleepy",
+        "usr=ann,usr",
+        "endedFrom=5&endedTo=4,endedTo",
+        "submittedTo=99999999999999999999,submittedTo"
+    })
     void aWrongParameterIsNamed(String query, String named) throws Exception {
         HttpResponse<String> response = get(onConsole("/api/v1/applications?" + query));
 
@@ -154,41 +205,8 @@ class ConsoleTest extends ServedCluster {
     }
 
     @Test
-    void stockRoutesHaveTheFieldsThatTheYarnCommandReads() throws Exception {
-        String id = cluster.add("job", State.RUNNING, null).id();
-
-        assertThat(send("OPTIONS", onConsole("/ws/v1/cluster/info")).statusCode())
-                .isEqualTo(200);
-        assertThat(json("/ws/v1/cluster/info").at("/clusterInfo/startedOn").asLong())
-                .isEqualTo(1_234);
-        assertThat(json("/ws/v1/cluster/nodes/worker:45454")
-                        .at("/node/nodeHTTPAddress")
-                        .asText())
-                .isEqualTo("worker:8042");
-        assertThat(json("/ws/v1/cluster/nodes")
-                        .at("/nodes/node/0/availMemoryMB")
-                        .asLong())
-                .isEqualTo(7_168);
-        assertThat(json("/ws/v1/cluster/nodes?states=lost,NEW").at("/nodes/node"))
-                .isEmpty();
-        assertThat(json("/ws/v1/cluster/apps/" + id + "/appattempts").findValuesAsText("containerId"))
-                .containsExactly("container_1_0001_01_000001", "");
-    }
-
-    @Test
-    void pagesShowUsersTextAsText() throws Exception {
-        String id =
-                cluster.add("<script>alert(1)</script>", State.RUNNING, null).id();
-
-        for (String path : List.of("/", location(get(onConsole("/cluster/app/" + id))), "/applications/%3Cscript%3E")) {
-            assertThat(get(onConsole(path)).body()).contains("&lt;script&gt;").doesNotContain("<script>");
-        }
-        assertThat(get(onConsole("/console.css")).body()).contains("color-scheme");
-    }
-
-    @Test
     void aTakenPortIsRefusedAndAClosedOneIsReported() {
-        assertThatThrownBy(() -> Console.start(console.address(), cluster, token, proxy, List.of()))
+        assertThatThrownBy(() -> Console.start(console.address(), cluster.served(), token, proxy, List.of()))
                 .isInstanceOf(BindException.class);
 
         console.close();

@@ -9,8 +9,8 @@ import dev.heddle.api.ApplicationView.State;
 import dev.heddle.api.AttemptView;
 import dev.heddle.api.ClusterView;
 import dev.heddle.api.ContainerView;
+import dev.heddle.api.Management;
 import dev.heddle.api.NodeView;
-import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
 import dev.heddle.api.Plan;
@@ -19,6 +19,8 @@ import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
 import dev.heddle.api.Usage;
 import dev.heddle.api.Why;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -28,7 +30,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A cluster that holds whatever applications a test gives it. */
-final class FakeCluster implements Operations {
+final class FakeCluster {
     static final Size SIZE = new Size(8192, 8, Map.of("yarn.io/gpu", 2L));
     static final NodeView NODE = new NodeView(
             "worker:45454",
@@ -43,6 +45,8 @@ final class FakeCluster implements Operations {
             SIZE,
             new Size(1024, 0.5, Map.of()),
             Size.NONE,
+            null,
+            Map.of(),
             null);
     static final Why WHY = new Why(List.of(new Why.Reason("QUEUE_FULL", "The queue is full.", null)));
 
@@ -50,7 +54,22 @@ final class FakeCluster implements Operations {
             new ConcurrentSkipListMap<>(Comparator.reverseOrder());
 
     final List<String> drains = new CopyOnWriteArrayList<>();
+    final List<ApplicationFilter> filters = new CopyOnWriteArrayList<>();
     volatile boolean isStandby;
+
+    /** The methods below. The rest of the interface is tested on a real manager, and fails here. */
+    Management served() {
+        return (Management) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Management.class}, (proxy, method, arguments) -> {
+                    try {
+                        return getClass()
+                                .getMethod(method.getName(), method.getParameterTypes())
+                                .invoke(this, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
+    }
 
     ApplicationView add(String name, State state, String trackingUrl) {
         return put("application_1_%04d".formatted(applications.size() + 1), name, state, trackingUrl);
@@ -74,11 +93,23 @@ final class FakeCluster implements Operations {
                         1,
                         SIZE,
                         name,
-                        trackingUrl));
+                        trackingUrl,
+                        ApplicationView.Verdict.UNDEFINED,
+                        0,
+                        null,
+                        null,
+                        null,
+                        null,
+                        false,
+                        null,
+                        null,
+                        Size.NONE,
+                        new ApplicationView.Spent(1, 2, new ApplicationView.Preempted(0, 0, 0, 0, 0, 0)),
+                        null,
+                        List.of(new ApplicationView.Cause(ApplicationView.Cause.Kind.USER, "ann"))));
         return applications.get(id);
     }
 
-    @Override
     public ClusterView cluster() {
         if (isStandby) {
             throw ApiException.standby();
@@ -86,14 +117,17 @@ final class FakeCluster implements Operations {
         return new ClusterView(1, "1", 1_234, 1, SIZE, Size.NONE, 0, applications.size());
     }
 
-    @Override
     public Page<ApplicationView> applications(ApplicationFilter filter, PageRequest page) {
         Map<String, ApplicationView> rest =
                 page.after() == null ? applications : applications.tailMap(page.after(), false);
-        return Page.of(rest.values().stream().filter(filter::matches), page, ApplicationView::id);
+        return Page.of(
+                rest.values().stream()
+                        .filter(view -> filters.add(filter)
+                                && (filter.states().isEmpty() || filter.states().contains(view.state()))),
+                page,
+                ApplicationView::id);
     }
 
-    @Override
     public ApplicationDetail application(String id) {
         if (isStandby) {
             throw ApiException.standby();
@@ -101,7 +135,8 @@ final class FakeCluster implements Operations {
         if (!applications.containsKey(id)) {
             throw ApiException.noSuchApplication(id);
         }
-        AttemptView.Master master = new AttemptView.Master("container_1_0001_01_000001", NODE.id(), NODE.httpAddress());
+        AttemptView.Master master =
+                new AttemptView.Master("container_1_0001_01_000001", NODE.id(), NODE.httpAddress(), SIZE);
         return new ApplicationDetail(
                 applications.get(id),
                 List.of(
@@ -117,7 +152,6 @@ final class FakeCluster implements Operations {
                                 "appattempt_1_0001_000002", 2, AttemptView.State.SCHEDULED, 3, null, null, "")));
     }
 
-    @Override
     public Page<ContainerView> containers(String applicationId, PageRequest page) {
         return new Page<>(
                 List.of(new ContainerView(
@@ -128,16 +162,17 @@ final class FakeCluster implements Operations {
                         SIZE,
                         1,
                         null,
-                        "")),
+                        "",
+                        0,
+                        null)),
+                null,
                 null);
     }
 
-    @Override
     public Page<NodeView> nodes(PageRequest page) {
-        return new Page<>(List.of(NODE), null);
+        return new Page<>(List.of(NODE), null, null);
     }
 
-    @Override
     public NodeView node(String id) {
         if (!id.equals(NODE.id())) {
             throw ApiException.noSuchNode(id);
@@ -145,10 +180,13 @@ final class FakeCluster implements Operations {
         return NODE;
     }
 
-    @Override
     public QueueView queues() {
+        return queue("root", queue("root.etl"));
+    }
+
+    private static QueueView queue(String path, QueueView... children) {
         return new QueueView(
-                "root",
+                path,
                 SIZE,
                 SIZE,
                 SIZE,
@@ -159,53 +197,57 @@ final class FakeCluster implements Operations {
                 0,
                 0,
                 List.of(),
-                List.of(new QueueView(
-                        "root.etl",
-                        SIZE,
-                        SIZE,
-                        SIZE,
-                        SIZE,
-                        Size.NONE,
-                        Size.NONE,
-                        Size.NONE,
+                List.of(children),
+                0,
+                0,
+                0,
+                new QueueView.Rules(
+                        children.length == 0,
+                        false,
+                        true,
+                        "FAIR",
+                        1.0,
                         0,
+                        List.of("*"),
+                        "",
+                        null,
+                        5,
+                        null,
+                        null,
+                        null,
                         0,
-                        List.of(),
-                        List.of())));
+                        null,
+                        null,
+                        true,
+                        false,
+                        false));
     }
 
-    @Override
     public Usage usage(String applicationId, int limit) {
         throw new ApiException(ApiException.Code.NOT_FOUND, applicationId + " " + limit);
     }
 
-    @Override
     public Advice advice(String name, String user) {
         throw new ApiException(ApiException.Code.NOT_FOUND, name + " " + user);
     }
 
-    @Override
     public Plan plan(QueueDraft draft) {
         return new Plan(List.of(), List.of(), List.of(draft.text()), true);
     }
 
-    @Override
     public Why why(String applicationId) {
         return WHY;
     }
 
-    @Override
     public ApplicationView kill(String applicationId) {
         return put(applicationId, application(applicationId).application().name(), State.KILLED, null);
     }
 
-    @Override
     public NodeView drain(String nodeId, Duration timeout) {
         drains.add(node(nodeId).id() + " " + timeout);
         return NODE;
     }
 
-    @Override
     public NodeView cancelDrain(String nodeId) {
         drains.add(node(nodeId).id() + " cancelled");
         return NODE;

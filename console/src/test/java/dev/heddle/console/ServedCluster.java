@@ -32,8 +32,8 @@ abstract class ServedCluster {
     @BeforeEach
     void serve() throws IOException {
         token = OperatorToken.issue(dataDir);
-        proxy = MasterProxy.start(ANY_PORT, cluster);
-        console = Console.start(ANY_PORT, cluster, token, proxy, List.of());
+        proxy = MasterProxy.start(ANY_PORT, cluster.served());
+        console = Console.start(ANY_PORT, cluster.served(), token, proxy, List.of());
     }
 
     @AfterEach

@@ -26,7 +26,7 @@ class StandbyTest extends ServedCluster {
     void serveStandby() throws IOException {
         waiting.isStandby = true;
         URI active = URI.create(onConsole("/"));
-        standby = Console.start(ANY_PORT, waiting, token, proxy, List.of(active));
+        standby = Console.start(ANY_PORT, waiting.served(), token, proxy, List.of(active));
         client = new ApiClient(List.of(
                 new ApiClient.Manager(
                         URI.create(onStandby("/")), () -> OperatorToken.read(dataDir.resolve("elsewhere"))),

@@ -11,6 +11,7 @@ import dev.heddle.cluster.model.Durable.NodeSettings;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.manager.history.Chronicle;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.masters.MasterSessions;
 import dev.heddle.manager.masters.SizeUpdates;
@@ -30,6 +31,7 @@ import org.slf4j.LoggerFactory;
 record Dispatcher(
         Journal journal,
         Published published,
+        Chronicle chronicle,
         MasterSessions masters,
         NodeSessions nodes,
         Launcher launcher,
@@ -45,6 +47,7 @@ record Dispatcher(
             nodes.of(heard.node()).ifPresent(node -> node.acknowledgeExit(heard.container()));
         } else if (effect instanceof Effect.ContainerEnded ended) {
             published.past().add(ended.container());
+            chronicle.container(ended.container());
         } else if (effect instanceof Effect.PublishApplication publish) {
             publish(publish.status());
         } else if (effect instanceof Effect.StopContainer stop) {
@@ -52,7 +55,12 @@ record Dispatcher(
         } else if (effect instanceof Effect.PublishNode publish) {
             publish(publish.status());
         } else if (effect instanceof Effect.CleanUp cleanUp) {
-            nodes.of(cleanUp.node()).ifPresent(node -> node.cleanUp(cleanUp.application()));
+            nodes.of(cleanUp.node()).ifPresent(node -> {
+                published
+                        .application(cleanUp.application())
+                        .ifPresent(known -> published.uploads().expect(known.id(), cleanUp.node()));
+                node.cleanUp(cleanUp.application());
+            });
         } else if (effect instanceof Effect.Store store) {
             store(store.record());
         } else if (effect instanceof Effect.LaunchMaster launch) {
@@ -74,6 +82,7 @@ record Dispatcher(
             updates.tellAgent(resized);
         } else if (effect instanceof Effect.Alert alert) {
             LOG.warn("{}: {}", alert.code(), alert.message());
+            chronicle.alert(alert);
         }
     }
 
@@ -101,6 +110,7 @@ record Dispatcher(
 
     private void publish(ApplicationStatus status) {
         ApplicationStatus before = published.put(status);
+        chronicle.application(before, status);
         if (status.state().ended() && (before == null || !before.state().ended())) {
             dropCredentials(status.id());
         }
@@ -121,6 +131,7 @@ record Dispatcher(
         nodes.of(id).ifPresent(node -> node.resize(status.capacity(), sizes));
         if (before == null || before.state() != status.state()) {
             LOG.info("Node {} is {}. {}", id, status.state(), firstLine(status.note()));
+            chronicle.node(status);
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.heddle.manager;
 
-import dev.heddle.api.Operations;
+import dev.heddle.api.Management;
 import dev.heddle.api.OperatorToken;
 import dev.heddle.console.Console;
 import dev.heddle.console.MasterProxy;
@@ -9,9 +9,11 @@ import dev.heddle.manager.config.Addresses;
 import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.election.Election;
 import dev.heddle.manager.election.PairService;
+import dev.heddle.manager.history.Archive;
+import dev.heddle.manager.notices.Post;
 import dev.heddle.manager.operators.Active;
 import dev.heddle.manager.operators.AdminService;
-import dev.heddle.manager.operators.ClusterOperations;
+import dev.heddle.manager.operators.ClusterManagement;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.store.DataFolder;
 import dev.heddle.store.SqliteStore;
@@ -38,7 +40,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The running manager: what stays up whether or not it is the active one, which is its console, its admin port and its part
+ * The running manager: what stays up whether or not it is the active one, which is its console, its history, its webhooks, its admin port and its part
  * in the election. The rest is a {@link Tenure}. Any thread may call it.
  */
 public final class Manager implements AutoCloseable {
@@ -80,8 +82,7 @@ public final class Manager implements AutoCloseable {
         folder = parts.own(DataFolder.lock(site.dataDir(id.isEmpty() ? "manager" : "manager-" + id)));
         configureHadoop(site.hadoop());
 
-        Operations operations =
-                new ClusterOperations(() -> active, config.pair().isPresent(), types);
+        Management operations = new ClusterManagement(() -> active, config, site.hadoop());
         MasterProxy proxy = parts.own(listen(
                 addresses.proxy(), () -> MasterProxy.start(addresses.proxy().value(), operations)));
         OperatorToken token = issueToken(folder.path());
@@ -90,12 +91,14 @@ public final class Manager implements AutoCloseable {
                 () -> Console.start(addresses.consoleSocket(), operations, token, proxy, peers(config, id))));
 
         Gatekeeper gatekeeper = new Gatekeeper(config.access(), site.hadoop());
-        String proxyUrl = addresses
-                .standAloneProxy()
-                .map(address -> "http://" + address)
-                .orElseGet(() -> addresses.consoleUrl(console.address().getPort()));
+        String consoleUrl = addresses.consoleUrl(console.address().getPort());
+        String proxyUrl =
+                addresses.standAloneProxy().map(address -> "http://" + address).orElse(consoleUrl);
+        Archive archive = parts.own(new Archive(config.history(), folder.path(), types));
+        Post post = parts.own(new Post(config.notices(), consoleUrl));
         Ports ports = new Ports(site, config.checksProtocolAccess());
-        host = new Tenure.Host(site, config, addresses, gatekeeper, ports, proxyUrl, ended::completeExceptionally);
+        host = new Tenure.Host(
+                site, config, addresses, gatekeeper, ports, proxyUrl, archive, post, ended::completeExceptionally);
 
         List<Port.Protocol> protocols = new ArrayList<>();
         protocols.add(

@@ -10,6 +10,9 @@ import dev.heddle.manager.clients.ClientService;
 import dev.heddle.manager.clients.ClusterQueries;
 import dev.heddle.manager.config.Addresses;
 import dev.heddle.manager.config.ManagerConfig;
+import dev.heddle.manager.history.Archive;
+import dev.heddle.manager.history.Chronicle;
+import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.masters.MasterService;
 import dev.heddle.manager.masters.MasterSessions;
@@ -20,8 +23,11 @@ import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.nodes.Pace;
 import dev.heddle.manager.nodes.Racks;
 import dev.heddle.manager.nodes.TrackerService;
+import dev.heddle.manager.notices.Post;
 import dev.heddle.manager.operators.Active;
+import dev.heddle.manager.operators.Observers;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.published.Uploads;
 import dev.heddle.manager.queues.QueueFile;
 import dev.heddle.manager.queues.QueueKeeper;
 import dev.heddle.manager.retention.LogRetention;
@@ -77,6 +83,8 @@ final class Tenure implements AutoCloseable {
             Gatekeeper gatekeeper,
             Ports ports,
             String proxyUrl,
+            Archive archive,
+            Post post,
             Consumer<Throwable> onFault) {}
 
     private final Host host;
@@ -97,6 +105,9 @@ final class Tenure implements AutoCloseable {
     private final SizeUpdates updates;
     private final Readings readings = new Readings(nodes);
     private final Sizer sizer;
+    private final Lookup lookup;
+    private final Observers observers;
+    private final ApplicationChanges applications;
     private final ShellDesk shells;
     private final Port clientPort;
     private final Port masterPort;
@@ -126,7 +137,7 @@ final class Tenure implements AutoCloseable {
         ClusterConfig rules = config.cluster().withEpoch(run.epoch());
         sizes = new Sizes(rules.types());
         keys = Keyring.of(config.keys(), stored.masterKeys());
-        published = new Published(stored.nodeSettings());
+        published = new Published(stored.nodeSettings(), new Uploads(config.uploadsLogs()));
         journal = parts.own(new Journal(store, host.onFault()));
         writer = parts.own(new Writer(
                 new Cluster(
@@ -144,13 +155,26 @@ final class Tenure implements AutoCloseable {
 
         updates = new SizeUpdates(published, nodes, agentTokens, sizes, config.sendsIncreases());
         sizer = new Sizer(writer, published, readings, stored.histories(), config.maxJobHistories());
+        lookup = new Lookup(published, writer, host.archive(), new Chronicle(published));
         shells = new ShellDesk(
                 writer,
                 published,
                 keys.containers(),
                 host.gatekeeper()::isNamedAdministrator,
                 readings::hasReported,
-                visit -> {});
+                lookup.chronicle()::shell);
+
+        observers = parts.own(new Observers(config, lookup, readings, queues, host.post()));
+        applications = new ApplicationChanges(
+                writer,
+                journal,
+                published,
+                host.gatekeeper(),
+                nodes,
+                sizer,
+                config.tags(),
+                sizes,
+                run.clusterTimestamp());
         UsageService usage = new UsageService(nodes, published, readings, sizer);
         Racks racks = new Racks(config.racks(), host.site().hadoop());
         TrackerService tracker = new TrackerService(writer, published, nodes, drains, racks, pace, agentTokens, sizes);
@@ -180,21 +204,9 @@ final class Tenure implements AutoCloseable {
 
     private ClientService clientService() {
         Gatekeeper gatekeeper = host.gatekeeper();
-        ApplicationQueries applications = new ApplicationQueries(
-                writer, published, gatekeeper, masterTokens, new ApplicationReports(sizes, host.proxyUrl()));
-        return new ClientService(
-                new ApplicationChanges(
-                        writer,
-                        journal,
-                        published,
-                        gatekeeper,
-                        nodes,
-                        sizer,
-                        host.config().tags(),
-                        sizes,
-                        run.clusterTimestamp()),
-                applications,
-                new ClusterQueries(published, gatekeeper, applications, sizes));
+        ApplicationQueries queries = new ApplicationQueries(
+                lookup, gatekeeper, masterTokens, new ApplicationReports(sizes, host.proxyUrl()));
+        return new ClientService(applications, queries, new ClusterQueries(published, gatekeeper, queries, sizes));
     }
 
     private void recover(Snapshot stored) {
@@ -208,7 +220,9 @@ final class Tenure implements AutoCloseable {
                 masters,
                 nodes,
                 new Launcher.Papers(published, masterTokens, agentTokens, sizes)));
-        writer.start(new Dispatcher(journal, published, masters, nodes, launcher, updates, sizes), host.onFault());
+        writer.start(
+                new Dispatcher(journal, published, lookup.chronicle(), masters, nodes, launcher, updates, sizes),
+                host.onFault());
         Writer.await(writer.submit(Lane.OWN, core -> core.recover(stored)));
         List<Command.Estimate> estimates = stored.applications().stream()
                 .filter(application -> !application.state().ended())
@@ -221,12 +235,13 @@ final class Tenure implements AutoCloseable {
 
     private void serve() {
         // One thread for each chore, so that a store or a disk that hangs cannot hold up the tick.
-        ScheduledExecutorService chores = Executors.newScheduledThreadPool(4, Threads.named("chore"));
+        ScheduledExecutorService chores = Executors.newScheduledThreadPool(5, Threads.named("chore"));
         parts.own(chores::shutdownNow);
         for (Runnable chore : List.<Runnable>of(
                 new Ticker(writer, nodes, pace, agentPort::backlog),
                 queues::watch,
                 sizer::review,
+                observers,
                 () -> keys.roll(writer))) {
             var unused = chores.scheduleWithFixedDelay(
                     () -> attempt(chore), CHORE_INTERVAL.toMillis(), CHORE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
@@ -248,6 +263,7 @@ final class Tenure implements AutoCloseable {
     Active active() {
         return new Active(
                 run.clusterTimestamp(),
+                host.proxyUrl(),
                 writer,
                 published,
                 nodes,
@@ -258,6 +274,10 @@ final class Tenure implements AutoCloseable {
                         readings,
                         sizer,
                         () -> queues.inForce().compiled().plan().tuning().sizing()),
+                applications,
+                lookup,
+                observers,
+                shells,
                 sizes,
                 host.ports()::readmit);
     }

@@ -1,16 +1,21 @@
 package dev.heddle.manager;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerState;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -60,6 +65,25 @@ final class FakeMaster {
                 .build());
         responseId = reply.getResponseId();
         return reply;
+    }
+
+    void finish(FinalApplicationStatus verdict, String diagnostics) throws IOException, YarnException {
+        manager.finishApplicationMaster(FinishApplicationMasterRequest.newInstance(verdict, diagnostics, ""));
+    }
+
+    /** Has containers granted and run on the node, where each then ends with its status. */
+    void runAndEnd(FakeNode node, String diagnostics, int... statuses) throws IOException, YarnException {
+        List<Container> containers = ask(statuses.length, 1024).getAllocatedContainers();
+        node.run(containers);
+        for (int i = 0; i < statuses.length; i++) {
+            node.heartbeat(ContainerStatus.newInstance(
+                    containers.get(i).getId(), ContainerState.COMPLETE, diagnostics, statuses[i]));
+        }
+        List<ContainerStatus> ended = new ArrayList<>();
+        Site.eventually().until(() -> {
+            ended.addAll(poll().getCompletedContainersStatuses());
+            return ended.size() == statuses.length;
+        });
     }
 
     AllocateResponse poll() throws IOException, YarnException {

@@ -28,6 +28,7 @@ import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 final class FakeNode {
     final NodeId id;
     final Map<ContainerId, Container> running = new LinkedHashMap<>();
+    String illness = "";
     MasterKey containerKey;
     MasterKey nodeKey;
     int responseId;
@@ -72,7 +73,14 @@ final class FakeNode {
                 .forEach(container ->
                         statuses.add(ContainerStatus.newInstance(container, ContainerState.RUNNING, "", -1000)));
         NodeStatus status = NodeStatus.newInstance(
-                id, responseId, statuses, List.of(), NodeHealthStatus.newInstance(true, "", 0), null, null, null);
+                id,
+                responseId,
+                statuses,
+                List.of(),
+                NodeHealthStatus.newInstance(illness.isEmpty(), illness, 0),
+                null,
+                null,
+                null);
         NodeHeartbeatResponse reply =
                 tracker.nodeHeartbeat(NodeHeartbeatRequest.newInstance(status, containerKey, nodeKey, null));
         responseId = reply.getResponseId();

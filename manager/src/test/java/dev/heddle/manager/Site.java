@@ -2,7 +2,9 @@ package dev.heddle.manager;
 
 import static java.time.Duration.ofSeconds;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.heddle.api.ApiClient;
+import dev.heddle.api.Json;
 import dev.heddle.api.Operations;
 import dev.heddle.api.OperatorToken;
 import dev.heddle.api.QueueView;
@@ -13,6 +15,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.PrivilegedAction;
@@ -47,6 +52,8 @@ final class Site implements AutoCloseable {
 
     private static final List<String> PORTS =
             List.of("address", "scheduler.address", "resource-tracker.address", "admin.address", "webapp.address");
+
+    private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     final Path folder;
     final Map<String, String> keys = new TreeMap<>();
@@ -129,6 +136,46 @@ final class Site implements AutoCloseable {
         return new ApiClient(List.of(new ApiClient.Manager(
                 URI.create("http://" + keys.get("yarn.resourcemanager.webapp.address" + suffix)),
                 () -> OperatorToken.read(folder.resolve("data/manager" + suffix.replace('.', '-'))))));
+    }
+
+    /** A read, with no token. Headers are names and values in turn. */
+    HttpResponse<String> get(String path, String... headers) throws IOException, InterruptedException {
+        return send("GET", path, "", headers);
+    }
+
+    JsonNode json(String path) throws IOException, InterruptedException {
+        return Json.MAPPER.readTree(get(path).body());
+    }
+
+    /** As an operator, with a form, or with JSON in which single quotes stand for double ones, or with XML. */
+    HttpResponse<String> change(String method, String path, String body, String... headers)
+            throws IOException, InterruptedException {
+        String type = body.startsWith("{")
+                ? "application/json"
+                : body.startsWith("<") ? "application/xml" : "application/x-www-form-urlencoded";
+        return send(
+                method,
+                path,
+                body.replace('\'', '"'),
+                Stream.concat(
+                                Stream.of(headers),
+                                Stream.of(
+                                        "Content-Type",
+                                        type,
+                                        "Authorization",
+                                        OperatorToken.read(folder.resolve("data/manager"))
+                                                .authorization()))
+                        .toArray(String[]::new));
+    }
+
+    HttpResponse<String> send(String method, String path, String body, String... headers)
+            throws IOException, InterruptedException {
+        HttpRequest.Builder request = HttpRequest.newBuilder(
+                        URI.create("http://" + keys.get("yarn.resourcemanager.webapp.address" + suffix) + path))
+                .method(method, HttpRequest.BodyPublishers.ofString(body));
+        return HTTP.send(
+                (headers.length == 0 ? request : request.headers(headers)).build(),
+                HttpResponse.BodyHandlers.ofString());
     }
 
     InetSocketAddress address(String port) {

@@ -13,5 +13,5 @@ public sealed interface Decision {
     record GangFailed(Applicant applicant, Reason reason) implements Decision {}
 
     /** Something that operators should hear of. */
-    record Alert(String code, String message) implements Decision {}
+    record Alert(String code, String queue, String message) implements Decision {}
 }

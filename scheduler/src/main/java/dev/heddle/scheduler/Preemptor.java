@@ -143,6 +143,7 @@ final class Preemptor {
                     .collect(Collectors.joining(", "));
             decisions.add(new Decision.Alert(
                     "would-preempt",
+                    ask.applicant.queue.path,
                     "Preemption is only observed. It would take %d container(s) of %s on %s for %s in queue %s."
                             .formatted(
                                     choice.victims().size(),

@@ -36,6 +36,7 @@ final class Watchdog {
                 if (!Objects.equals(reported.get(leaf), leaf.lastActivityAt)) {
                     decisions.add(new Decision.Alert(
                             "stalled-queue",
+                            leaf.path,
                             "Queue %s has had waiting work and no progress for %d s. %s"
                                     .formatted(leaf.path, stalledFor / 1000, diagnose(root, waiters))));
                 }

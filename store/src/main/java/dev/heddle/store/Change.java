@@ -24,8 +24,10 @@ public sealed interface Change {
      * The queue file that is in force.
      *
      * @param includes the text of each file that it includes, by name
+     * @param editedFrom if an operator has edited it, the digest of the site's file that was last imported; else empty
      */
-    record Queues(String kind, String file, String text, Map<String, String> includes, long importedMillis)
+    record Queues(
+            String kind, String file, String text, Map<String, String> includes, long importedMillis, String editedFrom)
             implements Put {}
 
     /** The keys that sign masters' tokens: the current one, and then the next while it is being handed out. */

@@ -26,6 +26,11 @@ final class Decoder {
         in = ByteBuffer.wrap(record, 0, length);
     }
 
+    /** Whether fields follow, which an earlier format did not have. */
+    boolean hasMore() {
+        return in.hasRemaining();
+    }
+
     long number() {
         long value = 0;
         for (int shift = 0; ; shift += 7) {

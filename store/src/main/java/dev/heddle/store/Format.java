@@ -12,6 +12,7 @@ import dev.heddle.cluster.model.Durable.ApplicationRecord;
 import dev.heddle.cluster.model.Durable.AttemptRecord;
 import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.NodeOverride;
+import dev.heddle.cluster.model.Origin;
 import dev.heddle.cluster.model.ResourceSeconds;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.model.Verdict;
@@ -35,7 +36,7 @@ import java.util.function.Supplier;
  */
 final class Format {
     /** Rises with any change to this class's output. Every earlier version must still be read. */
-    static final int VERSION = 2;
+    static final int VERSION = 3;
 
     /**
      * A record in its place.
@@ -66,7 +67,8 @@ final class Format {
                     .text(queues.file())
                     .text(queues.text())
                     .map(queues.includes(), out::text)
-                    .number(queues.importedMillis());
+                    .number(queues.importedMillis())
+                    .text(queues.editedFrom());
             return row("", "queues", out);
         } else if (put instanceof Change.MasterKeys keys) {
             return row(
@@ -108,7 +110,9 @@ final class Format {
             case "nodes" -> new Change.Core(new Durable.NodeSettings(in.map(in::flag), in.map(() -> override(in))));
             case "census" -> new Change.Core(new Durable.Census(in.list(() -> node(in))));
             case "launch" -> new Change.Launch(applicationKey(in), in.bytes());
-            case "queues" -> new Change.Queues(in.text(), in.text(), in.text(), in.map(in::text), in.number());
+            case "queues" ->
+                new Change.Queues(
+                        in.text(), in.text(), in.text(), in.map(in::text), in.number(), in.hasMore() ? in.text() : "");
             case "keys" -> new Change.MasterKeys(in.list(() -> new Change.MasterKeys.Key(in.integer(), in.bytes())));
             case "job" -> new Change.History(in.integer(), JobFormat.read(in));
             case "run" -> new Change.Run(in.number(), in.number());
@@ -120,28 +124,58 @@ final class Format {
         return new Row(application, name, ByteBuffer.wrap(out.finish()));
     }
 
-    private void write(Encoder out, ApplicationRecord application) {
+    void write(Encoder out, ApplicationRecord application) {
         write(out, application.submission());
         out.text(application.queue()).number(application.priority());
         out.number(application.submittedMillis()).number(application.deadlineMillis());
         out.text(application.state().name()).text(application.verdict().name());
         out.text(application.diagnostics()).number(application.endedMillis());
         ResourceSeconds usage = application.usage();
-        out.number(usage.mibSeconds()).number(usage.coreSeconds()).number(usage.preemptedContainers());
+        ResourceSeconds.Preempted preempted = usage.preempted();
+        out.number(usage.mibSeconds()).number(usage.coreSeconds()).number(preempted.containers());
+        out.number(preempted.masters())
+                .number(preempted.mib())
+                .number(preempted.cores())
+                .number(preempted.mibSeconds())
+                .number(preempted.coreSeconds());
+        out.list(
+                application.submission().origin().chain(),
+                cause -> out.text(cause.kind().name()).text(cause.name()));
     }
 
-    private ApplicationRecord application(Decoder in) {
+    /** Before format 3 it ended with the number of preempted containers. */
+    ApplicationRecord application(Decoder in) {
+        Submission submission = submission(in);
+        String queue = in.text();
+        int priority = in.integer();
+        long submittedMillis = in.number();
+        long deadlineMillis = in.number();
+        ApplicationState state = ApplicationState.valueOf(in.text());
+        Verdict verdict = Verdict.valueOf(in.text());
+        String diagnostics = in.text();
+        long endedMillis = in.number();
+        ResourceSeconds usage = new ResourceSeconds(in.number(), in.number(), preempted(in));
+        List<Origin.Cause> chain =
+                in.hasMore() ? in.list(() -> new Origin.Cause(Origin.Kind.valueOf(in.text()), in.text())) : List.of();
         return new ApplicationRecord(
-                submission(in),
-                in.text(),
-                in.integer(),
-                in.number(),
-                in.number(),
-                ApplicationState.valueOf(in.text()),
-                Verdict.valueOf(in.text()),
-                in.text(),
-                in.number(),
-                new ResourceSeconds(in.number(), in.number(), in.integer()));
+                submission.from(new Origin(chain)),
+                queue,
+                priority,
+                submittedMillis,
+                deadlineMillis,
+                state,
+                verdict,
+                diagnostics,
+                endedMillis,
+                usage);
+    }
+
+    private static ResourceSeconds.Preempted preempted(Decoder in) {
+        int containers = in.integer();
+        return in.hasMore()
+                ? new ResourceSeconds.Preempted(
+                        containers, in.integer(), in.number(), in.number(), in.number(), in.number())
+                : new ResourceSeconds.Preempted(containers, 0, 0, 0, 0, 0);
     }
 
     private void write(Encoder out, Submission submission) {
@@ -177,7 +211,8 @@ final class Format {
                 in.optional(duration),
                 in.flag(),
                 in.optional(duration),
-                new Access(in.flag(), Set.copyOf(in.list(in::text)), Set.copyOf(in.list(in::text))));
+                new Access(in.flag(), Set.copyOf(in.list(in::text)), Set.copyOf(in.list(in::text))),
+                Origin.UNKNOWN);
     }
 
     /** A master's ask has no tags and no constraint: YARN's submission has no place for them. */
@@ -198,14 +233,14 @@ final class Format {
                 null);
     }
 
-    private void write(Encoder out, AttemptRecord attempt) {
+    void write(Encoder out, AttemptRecord attempt) {
         write(out, attempt.id().application()).number(attempt.id().number()).number(attempt.startedMillis());
         out.optional(attempt.master(), master -> write(out, master));
         out.text(attempt.state().name()).text(attempt.trackingUrl()).text(attempt.diagnostics());
         out.number(attempt.exitStatus()).flag(attempt.counts()).number(attempt.endedMillis());
     }
 
-    private AttemptRecord attempt(Decoder in) {
+    AttemptRecord attempt(Decoder in) {
         AttemptKey id = applicationKey(in).attempt(in.integer());
         return new AttemptRecord(
                 id,
@@ -242,14 +277,14 @@ final class Format {
                 0);
     }
 
-    private static void write(Encoder out, NodeAddress node) {
+    static void write(Encoder out, NodeAddress node) {
         out.text(node.id().host())
                 .number(node.id().port())
                 .number(node.httpPort())
                 .text(node.rack());
     }
 
-    private static NodeAddress node(Decoder in) {
+    static NodeAddress node(Decoder in) {
         return new NodeAddress(new NodeKey(in.text(), in.integer()), in.integer(), in.text());
     }
 
@@ -263,7 +298,7 @@ final class Format {
                 in.optional(in::text), in.optional(() -> resources(in)), in.map(in::text), in.optional(in::number));
     }
 
-    private void write(Encoder out, Resources amount) {
+    void write(Encoder out, Resources amount) {
         Map<String, Long> byName = new HashMap<>();
         for (int type = 0; type < amount.length(); type++) {
             byName.put(types.get(type).name(), amount.get(type));
@@ -272,17 +307,17 @@ final class Format {
     }
 
     /** A type that the site has since removed is dropped. */
-    private Resources resources(Decoder in) {
+    Resources resources(Decoder in) {
         Map<String, Long> byName = in.map(in::number);
         return Resources.generate(
                 types.count(), type -> byName.getOrDefault(types.get(type).name(), 0L));
     }
 
-    private static Encoder write(Encoder out, ApplicationKey id) {
+    static Encoder write(Encoder out, ApplicationKey id) {
         return out.number(id.clusterTimestamp()).number(id.number());
     }
 
-    private static ApplicationKey applicationKey(Decoder in) {
+    static ApplicationKey applicationKey(Decoder in) {
         return new ApplicationKey(in.number(), in.integer());
     }
 }

@@ -50,7 +50,7 @@ public final class SqliteStore implements Store {
                     .map((row, context) -> format.decode(row.getBytes(1)))
                     .list());
         } catch (JdbiException | IllegalArgumentException e) {
-            throw damaged(causeOf(e), e);
+            throw damaged(StoreException.causeOf(e), e);
         }
     }
 
@@ -99,7 +99,8 @@ public final class SqliteStore implements Store {
                 writable = connect(file, durable);
                 // SQLite drops a damaged log in silence, so nothing that is acknowledged may be in the log alone.
                 pragma(writable, "wal_autocheckpoint = 1");
-                // Each format has only added kinds of record, so the number is all that an older file needs.
+                // Each format has only added kinds of record and last fields, so the number is all that an older file
+                // needs.
                 writable.execute("PRAGMA user_version = " + Format.VERSION);
             }
             writable.useTransaction(database -> changes.forEach(change -> write(database, change)));
@@ -168,12 +169,7 @@ public final class SqliteStore implements Store {
     private StoreException unwritable(Exception cause) {
         return new StoreException(
                 "The store %s cannot be written: %s. Free some space on its disk, or mend the disk."
-                        .formatted(file, causeOf(cause)),
+                        .formatted(file, StoreException.causeOf(cause)),
                 cause);
-    }
-
-    /** Jdbi's own message quotes the statement's arguments, which may be secrets. */
-    private static String causeOf(Throwable failure) {
-        return failure.getCause() == null ? String.valueOf(failure.getMessage()) : causeOf(failure.getCause());
     }
 }

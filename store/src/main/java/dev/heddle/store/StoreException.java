@@ -34,4 +34,9 @@ public sealed class StoreException extends RuntimeException {
                         .formatted(place, version, Format.VERSION, discard),
                 null);
     }
+
+    /** Jdbi's own message quotes the statement's arguments, which may be secrets. */
+    public static String causeOf(Throwable failure) {
+        return failure.getCause() == null ? String.valueOf(failure.getMessage()) : causeOf(failure.getCause());
+    }
 }

@@ -22,6 +22,7 @@ import dev.heddle.cluster.model.Durable.AttemptRecord;
 import dev.heddle.cluster.model.Durable.NodeSettings;
 import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.NodeOverride;
+import dev.heddle.cluster.model.Origin;
 import dev.heddle.cluster.model.ResourceSeconds;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.model.Verdict;
@@ -37,7 +38,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A record of every kind, with no field left at its default. The fixtures of format 1 hold exactly {@link #ofFormatOne()}. */
+/** A record of every kind, with no field left at its default. The fixtures hold exactly {@link #ofFormatOne()} and {@link #ofFormatTwo()}. */
 final class Samples {
     static final ResourceTypes TYPES = ResourceTypes.withExtra(List.of(new ResourceTypes.Type(ResourceTypes.GPU, "")));
 
@@ -64,7 +65,8 @@ final class Samples {
                 ofMinutes(10),
                 true,
                 ofHours(2),
-                new Access(false, Set.of("bo"), Set.of("ops")));
+                new Access(false, Set.of("bo"), Set.of("ops")),
+                Origin.UNKNOWN);
         return new Change.Core(new ApplicationRecord(
                 submission,
                 queue,
@@ -75,7 +77,7 @@ final class Samples {
                 Verdict.SUCCEEDED,
                 "two\nlines",
                 1_700_000_099_000L,
-                new ResourceSeconds(4096, 2, 1)));
+                new ResourceSeconds(4096, 2, new ResourceSeconds.Preempted(1, 0, 0, 0, 0, 0))));
     }
 
     static Change.Put launch(int number, int bytes) {
@@ -87,6 +89,36 @@ final class Samples {
     }
 
     static List<Change.Put> all() {
+        ApplicationRecord plain = (ApplicationRecord) ((Change.Core) application(9, "root.etl")).record();
+        Origin origin = new Origin(
+                List.of(new Origin.Cause(Origin.Kind.USER, "zoë"), new Origin.Cause(Origin.Kind.QUERY, "q1")));
+        ApplicationRecord traced = new ApplicationRecord(
+                plain.submission().from(origin),
+                "root.etl",
+                1,
+                2,
+                3,
+                plain.state(),
+                plain.verdict(),
+                "",
+                4,
+                new ResourceSeconds(5, 6, new ResourceSeconds.Preempted(7, 8, 9, 10, 11, 12)));
+        return Stream.concat(
+                        ofFormatTwo().stream()
+                                .map(put -> put instanceof Change.Queues old
+                                        ? new Change.Queues(
+                                                old.kind(),
+                                                old.file(),
+                                                old.text(),
+                                                old.includes(),
+                                                old.importedMillis(),
+                                                "digest")
+                                        : put),
+                        Stream.of(new Change.Core(traced)))
+                .toList();
+    }
+
+    static List<Change.Put> ofFormatTwo() {
         RoleUse use = new RoleUse(
                 new Role(false, 20),
                 Resources.of(4096, 2000),
@@ -145,7 +177,8 @@ final class Samples {
                         "fair-scheduler.xml",
                         "<allocations/>",
                         Map.of("more.xml", "<queue name='a'/>"),
-                        1_700_000_000_500L),
+                        1_700_000_000_500L,
+                        ""),
                 new Change.MasterKeys(
                         List.of(new Change.MasterKeys.Key(-17, ByteBuffer.wrap(new byte[] {1, 2, 3, 4, 5, 6, 7, 8})))),
                 new Change.Run(7, 1_700_000_000_000L));

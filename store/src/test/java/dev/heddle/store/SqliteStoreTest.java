@@ -58,12 +58,14 @@ class SqliteStoreTest extends StoreContract {
     }
 
     /** Never replace the fixture. A new format adds one of its own. */
-    @Test
-    void aStoreOfFormatOneOpens() throws Exception {
-        try (InputStream fixture = getClass().getResourceAsStream("format-1/state.db")) {
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void aStoreOfAnEarlierFormatOpens(int format) throws Exception {
+        try (InputStream fixture = getClass().getResourceAsStream("format-" + format + "/state.db")) {
             Files.copy(fixture, file());
         }
-        assertThat(reload()).containsExactlyInAnyOrderElementsOf(Samples.ofFormatOne());
+        assertThat(reload())
+                .containsExactlyInAnyOrderElementsOf(format == 1 ? Samples.ofFormatOne() : Samples.ofFormatTwo());
         commit(Samples.all());
         assertThat(reload()).containsExactlyInAnyOrderElementsOf(Samples.all());
         assertThat(ByteBuffer.wrap(Files.readAllBytes(file())).getInt(60))

@@ -119,7 +119,8 @@ class ZooKeeperStoreTest extends StoreContract {
 
     @Test
     void aNewerFormatIsRefused() throws Exception {
-        client.create().forPath(root, "heddle-store 3".getBytes(UTF_8));
-        assertThatThrownBy(this::reload).hasMessageContainingAll(root, "format 3", "newer Heddle");
+        client.create().forPath(root, ("heddle-store " + (Format.VERSION + 1)).getBytes(UTF_8));
+        assertThatThrownBy(this::reload)
+                .hasMessageContainingAll(root, "format " + (Format.VERSION + 1), "newer Heddle");
     }
 }

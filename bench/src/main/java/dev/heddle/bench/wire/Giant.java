@@ -54,7 +54,7 @@ public final class Giant {
     private Map<String, Double> operate(Duration time) {
         Operations operator = manager.operations();
         String application = operator.applications(
-                        new ApplicationFilter(Set.of(), null, null), new PageRequest(null, 1))
+                        ApplicationFilter.ALL, new PageRequest(null, 1))
                 .items()
                 .get(0)
                 .id();

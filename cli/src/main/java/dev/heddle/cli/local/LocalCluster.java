@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.heddle.agent.Agent;
+import dev.heddle.api.ApiClient;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationFilter;
 import dev.heddle.api.ApplicationView;
@@ -61,7 +62,7 @@ public final class LocalCluster {
     private final Path folder;
     private final LocalSite site;
     private final Cleanup cleanup;
-    private final Operations operations;
+    private final ApiClient operations;
     private final List<ManagerInfo> managers = new ArrayList<>();
     private final AtomicInteger liveAgents = new AtomicInteger();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -176,9 +177,8 @@ public final class LocalCluster {
     }
 
     private void killApplications() {
-        ApplicationFilter live = new ApplicationFilter(
-                EnumSet.of(ApplicationView.State.ACCEPTED, ApplicationView.State.RUNNING), null, null);
-        Page.<ApplicationView>collect(page -> operations.applications(live, page))
+
+        Page.<ApplicationView>collect(page -> operations.applications(ApplicationFilter.LIVE, page))
                 .forEach(application -> operations.kill(application.id()));
     }
 
@@ -212,6 +212,10 @@ public final class LocalCluster {
     /** Blocks until the cluster has no manager, and throws why. */
     public void awaitEnd() throws InterruptedException, ExecutionException {
         ended.get();
+    }
+
+    public String signInLink() {
+        return operations.signInLink();
     }
 
     public Path conf() {

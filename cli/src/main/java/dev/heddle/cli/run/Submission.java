@@ -1,15 +1,22 @@
 package dev.heddle.cli.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Terminal;
+import dev.heddle.yarn.wire.Submissions;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
+import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationReportRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
@@ -25,10 +32,12 @@ import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.Records;
+import org.jspecify.annotations.Nullable;
 
 /** One run's application, as the manager sees it. Closing it kills the application unless that has ended. */
 final class Submission implements AutoCloseable {
     private static final String TYPE = "HEDDLE-RUN";
+    private static final String TRACEPARENT = "TRACEPARENT";
     private static final int MASTER_MEMORY_MB = 256;
     private static final int TIMEOUT_MILLIS = 10_000;
 
@@ -70,16 +79,31 @@ final class Submission implements AutoCloseable {
             context.setMaxAppAttempts(1); // The command may not be safe to run twice.
             context.setAMContainerSpec(ContainerLaunchContext.newInstance(
                     MasterJars.stage(hadoop),
-                    Map.of(MasterOrders.VARIABLE, orders.encode()),
+                    Map.of(
+                            MasterOrders.VARIABLE,
+                            orders.encode(),
+                            TRACEPARENT,
+                            Objects.toString(System.getenv(TRACEPARENT), "")),
                     List.of(MASTER_COMMAND),
                     null,
-                    null,
+                    ownContainer(),
                     null));
             manager.submitApplication(SubmitApplicationRequest.newInstance(context));
             return new Submission(manager, offer.getApplicationId());
         } catch (YarnException e) {
             throw new Failure("The manager refused the application: " + Failure.messageOf(e));
         }
+    }
+
+    /** Credentials that name the container in which this command runs, if it runs in one. */
+    private static @Nullable ByteBuffer ownContainer() throws IOException {
+        String container = System.getenv(ApplicationConstants.Environment.CONTAINER_ID.name());
+        if (container == null) {
+            return null;
+        }
+        Credentials credentials = new Credentials();
+        credentials.addSecretKey(new Text(Submissions.CONTAINER_SECRET), container.getBytes(UTF_8));
+        return ByteBuffer.wrap(Submissions.onWire(credentials).toByteArray());
     }
 
     private static GetNewApplicationResponse newApplication(ApplicationClientProtocol manager, Configuration hadoop)

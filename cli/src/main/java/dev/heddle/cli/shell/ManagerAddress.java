@@ -1,7 +1,6 @@
 package dev.heddle.cli.shell;
 
 import dev.heddle.api.ApiClient;
-import dev.heddle.api.Operations;
 import dev.heddle.api.OperatorToken;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
@@ -17,7 +16,7 @@ public final class ManagerAddress {
 
     private ManagerAddress() {}
 
-    public static Operations connect(Settings settings) {
+    public static ApiClient connect(Settings settings) {
         if (!settings.flag(YarnConfiguration.RM_HA_ENABLED, false).value()) {
             return new ApiClient(List.of(manager(settings, "", "manager")));
         }

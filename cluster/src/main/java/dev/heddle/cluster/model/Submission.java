@@ -34,7 +34,8 @@ public record Submission(
         @Nullable Duration failureWindow,
         boolean keepContainers,
         @Nullable Duration lifetime,
-        Access modifiers) {
+        Access modifiers,
+        Origin origin) {
     public Submission {
         tags = List.copyOf(tags);
         master = List.copyOf(master);
@@ -43,10 +44,43 @@ public record Submission(
     /** With an unmanaged master, and every default. */
     public static Submission unmanaged(ApplicationKey id, String user, String queue) {
         return new Submission(
-                id, user, "", "", queue, null, List.of(), List.of(), null, 1, null, false, null, Access.NOBODY);
+                id,
+                user,
+                "",
+                "",
+                queue,
+                null,
+                List.of(),
+                List.of(),
+                null,
+                1,
+                null,
+                false,
+                null,
+                Access.NOBODY,
+                Origin.UNKNOWN);
     }
 
     public boolean unmanaged() {
         return master.isEmpty();
+    }
+
+    public Submission from(Origin found) {
+        return new Submission(
+                id,
+                user,
+                name,
+                type,
+                queue,
+                priority,
+                tags,
+                master,
+                partition,
+                maxAttempts,
+                failureWindow,
+                keepContainers,
+                lifetime,
+                modifiers,
+                found);
     }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,15 @@ public record Tags(
             throw refused("The tag heddle.logs must be 'ship', not '%s'.".formatted(value));
         }
         return value != null;
+    }
+
+    /** Empty too where {@link #read} would refuse the tag. */
+    public static Optional<ApplicationKey> parentIn(List<String> tags) {
+        return tags.stream()
+                .map(tag -> TAG.matcher(tag.strip().toLowerCase(Locale.ROOT)))
+                .filter(match -> match.matches() && match.group(1).equals("parent"))
+                .findFirst()
+                .flatMap(match -> ApplicationKey.parse(match.group(2)));
     }
 
     private static Map<String, String> values(List<String> tags) {

@@ -31,6 +31,22 @@ public record ApplicationStatus(
         ResourceSeconds usage,
         List<Reason> reasons,
         Estimates estimates) {
+    /** All that is left of one that has ended. */
+    public static ApplicationStatus ended(Durable.ApplicationRecord stored, List<Durable.AttemptRecord> attempts) {
+        return new ApplicationStatus(
+                stored,
+                stored.state(),
+                attempts,
+                null,
+                1,
+                0,
+                Resources.NONE,
+                Resources.NONE,
+                stored.usage(),
+                List.of(),
+                Estimates.NONE);
+    }
+
     public ApplicationKey id() {
         return stored.submission().id();
     }

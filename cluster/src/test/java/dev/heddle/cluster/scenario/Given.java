@@ -81,7 +81,19 @@ public final class Given {
         }
 
         public Draft rightSized() {
-            return new Draft(spec.rightSized());
+            return new Draft(new QueueSpec(
+                    spec.name(),
+                    spec.shares(),
+                    spec.defaultPartition(),
+                    spec.ordering(),
+                    spec.priority(),
+                    spec.spread(),
+                    true,
+                    spec.admission(),
+                    spec.userLimit(),
+                    spec.preemption(),
+                    spec.children(),
+                    spec.onDemand()));
         }
 
         public Draft spread() {

@@ -2,6 +2,7 @@ package dev.heddle.cluster.scenario;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.model.Origin;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.scheduler.ask.AskKey;
 import dev.heddle.scheduler.ask.AskRow;
@@ -81,6 +82,7 @@ public final class Job {
                         failureWindow,
                         keepsContainers,
                         lifetime,
-                        Access.NOBODY));
+                        Access.NOBODY,
+                        Origin.UNKNOWN));
     }
 }

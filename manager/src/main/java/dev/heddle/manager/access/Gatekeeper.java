@@ -1,11 +1,11 @@
 package dev.heddle.manager.access;
 
-import dev.heddle.cluster.view.ApplicationStatus;
-import dev.heddle.manager.published.Published;
+import dev.heddle.cluster.model.Durable.ApplicationRecord;
 import dev.heddle.manager.published.QueueTree;
 import dev.heddle.scheduler.queue.Access;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.store.history.Entry;
 import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.rpc.Endpoint;
@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.Groups;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAccessTypeProto;
 
 /** Knows users' groups and the site's administrators. Handler threads call it; looking up groups may block them. */
 public final class Gatekeeper {
@@ -46,12 +45,12 @@ public final class Gatekeeper {
 
     /** The present caller, with its groups only if an access list could ask for them. */
     public Caller caller() {
-        return listsEnabled ? callerWithGroups() : new Caller(user(), List.of(), true);
+        return listsEnabled ? callerWithGroups(user()) : new Caller(user(), List.of(), true);
     }
 
-    /** The present caller, for placement rules, which use groups whether or not access lists count. */
-    public Caller callerWithGroups() {
-        Caller caller = new Caller(user(), groupsOf(user()), false);
+    /** For placement rules, which use groups whether or not access lists count. */
+    public Caller callerWithGroups(String user) {
+        Caller caller = new Caller(user, groupsOf(user), false);
         return new Caller(caller.user(), caller.groups(), !listsEnabled || isAdministrator(caller));
     }
 
@@ -81,12 +80,12 @@ public final class Gatekeeper {
         }
     }
 
-    public static boolean mayView(Caller caller, ApplicationStatus application, Published published) {
+    public static boolean mayView(Caller caller, Entry.Application application, QueueTree queues) {
+        ApplicationRecord stored = application.status().stored();
         return caller.administrator()
-                || caller.user().equals(application.stored().submission().user())
-                || Submissions.access(published.launch(application.id()), ApplicationAccessTypeProto.APPACCESS_VIEW_APP)
-                        .allows(caller)
-                || mayAdminister(caller, application.stored().queue(), published.queues());
+                || caller.user().equals(stored.submission().user())
+                || Submissions.access(application.viewers()).allows(caller)
+                || mayAdminister(caller, stored.queue(), queues);
     }
 
     public static boolean mayAdminister(Caller caller, String queue, QueueTree queues) {
@@ -114,7 +113,8 @@ public final class Gatekeeper {
         return caller.user().equals(OPERATOR.user()) || administrators.allows(caller);
     }
 
-    private static String user() {
+    /** The present caller's name. */
+    public static String user() {
         return Endpoint.caller().getShortUserName();
     }
 }

@@ -4,8 +4,11 @@ import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.model.Origin;
+import dev.heddle.cluster.model.Submission;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.nodes.NodeSessions;
+import dev.heddle.manager.origin.Origins;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.usage.Sizer;
 import dev.heddle.manager.writer.Core;
@@ -82,7 +85,10 @@ public final class ApplicationChanges {
 
     void addTo(Endpoint endpoint) {
         endpoint.now(GetNewApplicationRequestProto.class, request -> newApplication())
-                .later(SubmitApplicationRequestProto.class, this::submit)
+                .later(
+                        SubmitApplicationRequestProto.class,
+                        request -> submit(
+                                Gatekeeper.user(), request.getApplicationSubmissionContext(), Origins.Call.current()))
                 .later(KillApplicationRequestProto.class, this::kill)
                 .later(FailApplicationAttemptRequestProto.class, this::failAttempt)
                 .later(MoveApplicationAcrossQueuesRequestProto.class, this::move)
@@ -91,19 +97,24 @@ public final class ApplicationChanges {
                 .later(SignalContainerRequestProto.class, this::signal);
     }
 
+    public ApplicationKey newId() {
+        return new ApplicationKey(clusterTimestamp, lastNumber.incrementAndGet());
+    }
+
     private GetNewApplicationResponseProto newApplication() {
         return GetNewApplicationResponseProto.newBuilder()
-                .setApplicationId(Ids.onWire(new ApplicationKey(clusterTimestamp, lastNumber.incrementAndGet())))
+                .setApplicationId(Ids.onWire(newId()))
                 .setMaximumCapability(sizes.onWire(published.largestContainer()))
                 .build();
     }
 
     /** A submission that cannot be stored is taken back. No master has started by then: a launch waits for the store too. */
-    private CompletableFuture<SubmitApplicationResponseProto> submit(SubmitApplicationRequestProto request) {
-        Caller caller = gatekeeper.callerWithGroups();
-        ApplicationSubmissionContextProto context = request.getApplicationSubmissionContext();
-        Command.Submit submit = new Command.Submit(caller, Submissions.read(context, caller.user(), tagRules, sizes));
+    public CompletableFuture<SubmitApplicationResponseProto> submit(
+            String user, ApplicationSubmissionContextProto context, Origins.Call call) {
+        Submission submission = Submissions.read(context, user, tagRules, sizes);
         ApplicationSubmissionContextProto launch = Submissions.launchPart(context);
+        Origin origin = new Origins(published).of(submission, launch.getAmContainerSpec(), call);
+        Command.Submit submit = new Command.Submit(gatekeeper.callerWithGroups(user), submission.from(origin));
         journal.requireSound();
         Optional<Command.Estimate> estimate =
                 published.hasLaunch(submit.submission().id())

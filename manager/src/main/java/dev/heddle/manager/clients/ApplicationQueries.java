@@ -1,7 +1,5 @@
 package dev.heddle.manager.clients;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
@@ -9,11 +7,12 @@ import dev.heddle.cluster.model.Durable.AttemptRecord;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.published.Published;
-import dev.heddle.manager.writer.Lane;
-import dev.heddle.manager.writer.Writer;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.store.history.Entry;
+import dev.heddle.store.history.Position;
 import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.token.MasterTokens;
 import dev.heddle.yarn.wire.ApplicationReports;
@@ -21,7 +20,12 @@ import dev.heddle.yarn.wire.Containers;
 import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.QueueReports;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationReportProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ContainerReportProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.LogAggregationStatusProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.ApplicationsRequestScopeProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationAttemptReportRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationAttemptReportResponseProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationAttemptsRequestProto;
@@ -35,44 +39,41 @@ import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetContainerReportResponse
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetContainersRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetContainersResponseProto;
 
-/** The client calls that read applications, attempts and containers. Only those about containers reach the writer. */
+/** The client calls that read applications, attempts and containers. Those that memory has forgotten come from history. */
 public final class ApplicationQueries {
     /** A reply with more would pass the size that Hadoop's clients accept. */
     private static final int MAX_CONTAINERS = 100_000;
 
-    private final Writer writer;
+    private final Lookup lookup;
     private final Published published;
     private final Gatekeeper gatekeeper;
     private final MasterTokens masterTokens;
     private final ApplicationReports reports;
 
     public ApplicationQueries(
-            Writer writer,
-            Published published,
-            Gatekeeper gatekeeper,
-            MasterTokens masterTokens,
-            ApplicationReports reports) {
-        this.writer = writer;
-        this.published = published;
+            Lookup lookup, Gatekeeper gatekeeper, MasterTokens masterTokens, ApplicationReports reports) {
+        this.lookup = lookup;
+        this.published = lookup.published();
         this.gatekeeper = gatekeeper;
         this.masterTokens = masterTokens;
         this.reports = reports;
     }
 
     void addTo(Endpoint endpoint) {
-        endpoint.now(GetApplicationReportRequestProto.class, this::application)
-                .now(GetApplicationsRequestProto.class, this::applications)
-                .now(GetApplicationAttemptReportRequestProto.class, this::attempt)
-                .now(GetApplicationAttemptsRequestProto.class, this::attempts)
+        endpoint.later(GetApplicationReportRequestProto.class, this::application)
+                .later(GetApplicationsRequestProto.class, this::applications)
+                .later(GetApplicationAttemptReportRequestProto.class, this::attempt)
+                .later(GetApplicationAttemptsRequestProto.class, this::attempts)
                 .later(GetContainerReportRequestProto.class, this::container)
                 .later(GetContainersRequestProto.class, this::containers);
     }
 
-    ApplicationReportProto.Builder report(ApplicationStatus status, Caller caller) {
-        if (!Gatekeeper.mayView(caller, status, published)) {
+    ApplicationReportProto.Builder report(Entry.Application application, Caller caller) {
+        ApplicationStatus status = application.status();
+        if (!Gatekeeper.mayView(caller, application, published.queues())) {
             return reports.blank(status);
         }
-        return reports.full(
+        ApplicationReportProto.Builder report = reports.full(
                 status,
                 published
                         .queues()
@@ -80,97 +81,125 @@ public final class ApplicationQueries {
                         .map(QueueReports::books)
                         .orElse(null),
                 System.currentTimeMillis());
+        published
+                .uploads()
+                .of(status)
+                .ifPresent(upload ->
+                        report.setLogAggregationStatus(LogAggregationStatusProto.valueOf("LOG_" + upload.status())));
+        return report;
     }
 
     /** This is how the owner of an unmanaged master gets its token. */
-    private GetApplicationReportResponseProto application(GetApplicationReportRequestProto request) {
-        ApplicationStatus status = published.require(Ids.application(request.getApplicationId()));
+    private CompletableFuture<GetApplicationReportResponseProto> application(GetApplicationReportRequestProto request) {
         Caller caller = gatekeeper.caller();
-        ApplicationReportProto.Builder report = report(status, caller);
-        Submission submission = status.stored().submission();
-        if (submission.unmanaged()
-                && submission.user().equals(caller.user())
-                && !status.state().ended()) {
-            ApplicationReports.latest(status)
-                    .ifPresent(attempt -> report.setAmRmToken(masterTokens.issue(attempt.id())));
-        }
-        return GetApplicationReportResponseProto.newBuilder()
-                .setApplicationReport(report)
-                .build();
+        return lookup.application(Ids.application(request.getApplicationId())).thenApply(application -> {
+            ApplicationStatus status = application.status();
+            ApplicationReportProto.Builder report = report(application, caller);
+            Submission submission = status.stored().submission();
+            if (submission.unmanaged()
+                    && submission.user().equals(caller.user())
+                    && !status.state().ended()) {
+                ApplicationReports.latest(status)
+                        .ifPresent(attempt -> report.setAmRmToken(masterTokens.issue(attempt.id())));
+            }
+            return GetApplicationReportResponseProto.newBuilder()
+                    .setApplicationReport(report)
+                    .build();
+        });
     }
 
-    private GetApplicationsResponseProto applications(GetApplicationsRequestProto request) {
+    private CompletableFuture<GetApplicationsResponseProto> applications(GetApplicationsRequestProto request) {
         Caller caller = gatekeeper.caller();
-        GetApplicationsResponseProto.Builder reply = GetApplicationsResponseProto.newBuilder();
-        published
-                .applications()
-                .filter(ApplicationSearch.of(request, caller, published))
-                .limit(request.hasLimit() ? Math.max(0, request.getLimit()) : Long.MAX_VALUE)
-                .forEach(status -> reply.addApplications(report(status, caller)));
-        return reply.build();
+        Predicate<Entry.Application> inScope = application -> switch (request.getScope()) {
+            case ALL -> true;
+            case VIEWABLE -> Gatekeeper.mayView(caller, application, published.queues());
+            case OWN ->
+                caller.user().equals(application.status().stored().submission().user());
+        };
+        long limit = request.hasLimit() ? Math.max(0, request.getLimit()) : Long.MAX_VALUE;
+        return lookup.applications(
+                        ApplicationSearch.of(request, caller, lookup),
+                        Position.TOP,
+                        request.getScope() == ApplicationsRequestScopeProto.ALL ? limit : Long.MAX_VALUE)
+                .thenApply(found -> {
+                    GetApplicationsResponseProto.Builder reply = GetApplicationsResponseProto.newBuilder();
+                    found.items().stream()
+                            .filter(inScope)
+                            .limit(limit)
+                            .forEach(application -> reply.addApplications(report(application, caller)));
+                    return reply.build();
+                });
     }
 
-    private GetApplicationAttemptReportResponseProto attempt(GetApplicationAttemptReportRequestProto request) {
+    private CompletableFuture<GetApplicationAttemptReportResponseProto> attempt(
+            GetApplicationAttemptReportRequestProto request) {
         AttemptKey id = Ids.attempt(request.getApplicationAttemptId());
-        ApplicationStatus status = viewable(id.application());
-        return GetApplicationAttemptReportResponseProto.newBuilder()
-                .setApplicationAttemptReport(reports.attempt(status, require(status, id)))
-                .build();
+        return viewable(id.application())
+                .thenApply(status -> GetApplicationAttemptReportResponseProto.newBuilder()
+                        .setApplicationAttemptReport(reports.attempt(status, require(status, id)))
+                        .build());
     }
 
-    private GetApplicationAttemptsResponseProto attempts(GetApplicationAttemptsRequestProto request) {
-        ApplicationStatus status = viewable(Ids.application(request.getApplicationId()));
-        return GetApplicationAttemptsResponseProto.newBuilder()
-                .addAllApplicationAttempts(status.attempts().stream()
-                        .map(attempt -> reports.attempt(status, attempt))
-                        .toList())
-                .build();
+    private CompletableFuture<GetApplicationAttemptsResponseProto> attempts(
+            GetApplicationAttemptsRequestProto request) {
+        return viewable(Ids.application(request.getApplicationId()))
+                .thenApply(status -> GetApplicationAttemptsResponseProto.newBuilder()
+                        .addAllApplicationAttempts(status.attempts().stream()
+                                .map(attempt -> reports.attempt(status, attempt))
+                                .toList())
+                        .build());
     }
 
     private CompletableFuture<GetContainerReportResponseProto> container(GetContainerReportRequestProto request) {
         ContainerKey id = Ids.container(request.getContainerId());
-        String user = viewable(id.application()).stored().submission().user();
-        return writer.submit(
-                        Lane.USERS,
-                        core -> core.cluster()
-                                .container(id)
-                                .map(live -> Containers.report(live.info(), user, reports.sizes()))
-                                .or(() -> published.past().of(id.application()).stream()
-                                        .filter(ended -> ended.info().id().equals(id))
-                                        .findAny()
-                                        .map(ended -> Containers.report(ended, user, reports.sizes())))
+        return viewable(id.application())
+                .thenCompose(status -> lookup.container(status, id)
+                        .thenApply(found -> reportsOf(found, status)
+                                .findAny()
                                 .orElseThrow(() -> new RefusedException(
-                                        RefusedException.Code.UNKNOWN_CONTAINER, "No such container: " + id)))
+                                        RefusedException.Code.UNKNOWN_CONTAINER, "No such container: " + id))))
                 .thenApply(report -> GetContainerReportResponseProto.newBuilder()
                         .setContainerReport(report)
                         .build());
     }
 
-    /** The live ones. Those that earlier attempts left behind belong to the latest. */
+    /** Of a live attempt, the live ones, with those that earlier attempts left behind. Of an ended one, those that it ran. */
     private CompletableFuture<GetContainersResponseProto> containers(GetContainersRequestProto request) {
         AttemptKey id = Ids.attempt(request.getApplicationAttemptId());
-        ApplicationStatus status = viewable(id.application());
-        if (require(status, id).state().ended()) {
-            return completedFuture(GetContainersResponseProto.getDefaultInstance());
-        }
-        String user = status.stored().submission().user();
-        return writer.submit(Lane.USERS, core -> core.cluster().containers(id.application(), null, MAX_CONTAINERS))
-                .thenApply(live -> GetContainersResponseProto.newBuilder()
-                        .addAllContainers(live.stream()
-                                .map(each -> Containers.report(each.info(), user, reports.sizes()))
-                                .toList())
-                        .build());
+        return viewable(id.application()).thenCompose(status -> {
+            boolean hasEnded = require(status, id).state().ended();
+            return lookup.containers(status, null, hasEnded ? 0 : MAX_CONTAINERS)
+                    .thenApply(found -> {
+                        found.ended()
+                                .keySet()
+                                .removeIf(container ->
+                                        !hasEnded || !container.attempt().equals(id));
+                        return GetContainersResponseProto.newBuilder()
+                                .addAllContainers(reportsOf(found, status)
+                                        .limit(MAX_CONTAINERS)
+                                        .toList())
+                                .build();
+                    });
+        });
     }
 
-    private ApplicationStatus viewable(ApplicationKey id) {
-        ApplicationStatus status = published.require(id);
+    private Stream<ContainerReportProto> reportsOf(Lookup.Containers containers, ApplicationStatus application) {
+        String user = application.stored().submission().user();
+        return Stream.concat(
+                containers.live().stream().map(live -> Containers.report(live.info(), user, reports.sizes())),
+                containers.ended().values().stream().map(ended -> Containers.report(ended, user, reports.sizes())));
+    }
+
+    private CompletableFuture<ApplicationStatus> viewable(ApplicationKey id) {
         Caller caller = gatekeeper.caller();
-        if (!Gatekeeper.mayView(caller, status, published)) {
-            throw new RefusedException(
-                    RefusedException.Code.DENIED,
-                    "User %s may not view %s. Ask its owner.".formatted(caller.user(), id));
-        }
-        return status;
+        return lookup.application(id).thenApply(application -> {
+            if (!Gatekeeper.mayView(caller, application, published.queues())) {
+                throw new RefusedException(
+                        RefusedException.Code.DENIED,
+                        "User %s may not view %s. Ask its owner.".formatted(caller.user(), id));
+            }
+            return application.status();
+        });
     }
 
     private static AttemptRecord require(ApplicationStatus status, AttemptKey id) {

@@ -91,8 +91,10 @@ public final class ClusterQueries {
         if (request.getIncludeApplications()) {
             Caller caller = gatekeeper.caller();
             byQueue.getOrDefault(queue.path(), List.of()).stream()
-                    .filter(status -> !status.state().ended() && Gatekeeper.mayView(caller, status, published))
-                    .forEach(status -> report.addApplications(applications.report(status, caller)));
+                    .filter(status -> !status.state().ended())
+                    .map(published::entry)
+                    .filter(application -> Gatekeeper.mayView(caller, application, queues))
+                    .forEach(application -> report.addApplications(applications.report(application, caller)));
         }
         return GetQueueInfoResponseProto.newBuilder().setQueueInfo(report).build();
     }

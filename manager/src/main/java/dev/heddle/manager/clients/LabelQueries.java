@@ -6,7 +6,6 @@ import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.wire.Attributes;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -49,7 +48,8 @@ record LabelQueries(Published published) {
 
     private GetNodesToLabelsResponseProto nodesToLabels() {
         GetNodesToLabelsResponseProto.Builder reply = GetNodesToLabelsResponseProto.newBuilder();
-        labelByNode()
+        published
+                .labelByNode()
                 .forEach((node, label) -> reply.addNodeToLabelsBuilder()
                         .setNodeId(Overrides.onWire(node))
                         .addNodeLabels(label));
@@ -60,7 +60,7 @@ record LabelQueries(Published published) {
         Set<String> wanted = Set.copyOf(request.getNodeLabelsList());
         GetLabelsToNodesResponseProto.Builder reply = GetLabelsToNodesResponseProto.newBuilder();
         Map<String, LabelsToNodeIdsProto.Builder> entries = new HashMap<>();
-        labelByNode().forEach((node, label) -> {
+        published.labelByNode().forEach((node, label) -> {
             if (wanted.isEmpty() || wanted.contains(label)) {
                 entries.computeIfAbsent(
                                 label, name -> reply.addLabelsToNodesBuilder().setNodeLabels(name))
@@ -110,17 +110,6 @@ record LabelQueries(Published published) {
                     }
                 }));
         return reply.build();
-    }
-
-    private Map<String, String> labelByNode() {
-        Map<String, String> labels = new TreeMap<>();
-        published
-                .nodeSettings()
-                .overrides()
-                .forEach((key, override) -> labels.put(key, Objects.toString(override.partition(), "")));
-        published.liveNodes().forEach(node -> labels.put(node.address().id().toString(), node.partition()));
-        labels.values().removeIf(String::isEmpty);
-        return labels;
     }
 
     private Map<String, Map<String, String>> attributesByHost() {

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.heddle.cluster.ClusterConfig;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.election.Election;
+import dev.heddle.manager.history.Archive;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.nodes.HostLists;
 import dev.heddle.manager.nodes.Racks;
+import dev.heddle.manager.notices.NoticeConfig;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
@@ -28,6 +30,7 @@ import org.apache.hadoop.conf.Configuration;
  * @param pair absent for a manager that is alone
  * @param checksProtocolAccess whether {@code hadoop-policy.xml} says who may connect
  * @param sendsIncreases whether an agent hears of a container's growth from the manager, and not from its master
+ * @param logSearch the address at which shipped lines are searched, with {@code {application}} for the id
  */
 public record ManagerConfig(
         Map<String, Addresses> addresses,
@@ -42,7 +45,11 @@ public record ManagerConfig(
         boolean sendsIncreases,
         int maxJobHistories,
         Launcher.Config launcher,
-        Racks.Config racks) {
+        Racks.Config racks,
+        Archive.Config history,
+        NoticeConfig notices,
+        boolean uploadsLogs,
+        Optional<String> logSearch) {
     static final String MANAGER = "yarn.resourcemanager.";
 
     /** Opens no socket and writes nothing. */
@@ -82,7 +89,21 @@ public record ManagerConfig(
                         .atMost(1_000_000)
                         .value(),
                 Launcher.Config.read(site),
-                Racks.Config.read(site));
+                Racks.Config.read(site),
+                Archive.Config.read(site),
+                NoticeConfig.read(site),
+                site.flag("yarn.log-aggregation-enable", false).value(),
+                logSearch(site));
+    }
+
+    private static Optional<String> logSearch(Settings site) {
+        Setting<Optional<String>> url = site.optionalText("heddle.logs.search-url");
+        if (url.value()
+                .filter(text -> !text.matches("https?://.*\\{application}.*"))
+                .isPresent()) {
+            throw url.invalid("this is no web address with {application} in it. See docs/logs.md for an example.");
+        }
+        return url.value();
     }
 
     /** Which of the configured managers this process is. May wait for DNS. */

@@ -1,9 +1,11 @@
 package dev.heddle.manager.masters;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.id.AttemptKey;
+import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Durable.ApplicationRecord;
@@ -33,7 +35,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
@@ -44,7 +45,6 @@ import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.proto.SecurityProtos.TokenProto;
 import org.apache.hadoop.security.token.Token;
-import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.ServiceException;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.ContainerManagementProtocolPB;
@@ -178,7 +178,8 @@ public final class Launcher implements AutoCloseable {
         String user = application.submission().user();
         ApplicationSubmissionContextProto launch = papers.published().launch(attempt.application());
         StartContainerRequestProto request = StartContainerRequestProto.newBuilder()
-                .setContainerLaunchContext(context(launch.getAmContainerSpec(), attempt, application.submittedMillis()))
+                .setContainerLaunchContext(
+                        context(launch.getAmContainerSpec(), master.id(), application.submittedMillis()))
                 .setContainerToken(papers.agentTokens()
                         .grant(master, user, launch, papers.sizes(), System.currentTimeMillis())
                         .getContainerToken())
@@ -215,20 +216,21 @@ public final class Launcher implements AutoCloseable {
 
     /** The user's own context, with the master's token and the two variables that masters expect. */
     private ContainerLaunchContextProto context(
-            ContainerLaunchContextProto submitted, AttemptKey attempt, long submittedMillis) throws IOException {
+            ContainerLaunchContextProto submitted, ContainerKey master, long submittedMillis) throws IOException {
+        AttemptKey attempt = master.attempt();
         Credentials credentials = Submissions.credentials(submitted);
         Token<?> token = token(papers.masterTokens().issue(attempt));
         credentials.addToken(token.getService(), token);
-        DataOutputBuffer tokens = new DataOutputBuffer();
-        credentials.writeTokenStorageToStream(tokens);
+        // Heddle's agents do this for every container, but a stock NodeManager does not.
+        credentials.addSecretKey(
+                new Text(Submissions.CONTAINER_SECRET), master.toString().getBytes(UTF_8));
 
         Map<String, String> environment = new LinkedHashMap<>();
         submitted.getEnvironmentList().forEach(variable -> environment.put(variable.getKey(), variable.getValue()));
         environment.put(ApplicationConstants.APP_SUBMIT_TIME_ENV, String.valueOf(submittedMillis));
         environment.put(ApplicationConstants.APPLICATION_WEB_PROXY_BASE_ENV, "/proxy/" + attempt.application());
-        ContainerLaunchContextProto.Builder context = submitted.toBuilder()
-                .setTokens(ByteString.copyFrom(tokens.getData(), 0, tokens.getLength()))
-                .clearEnvironment();
+        ContainerLaunchContextProto.Builder context =
+                submitted.toBuilder().setTokens(Submissions.onWire(credentials)).clearEnvironment();
         environment.forEach((name, value) -> context.addEnvironment(
                 StringStringMapProto.newBuilder().setKey(name).setValue(value)));
         return context.build();

@@ -204,6 +204,8 @@ public final class TrackerService {
                     : order(NodeActionProto.RESYNC, "This manager has no registration of the node.");
         }
         Limits.atMost(MAX_CONTAINERS, status.getContainersStatusesCount(), "containers on one node");
+        request.getLogAggregationReportsForAppsList()
+                .forEach(report -> published.uploads().report(node, report));
         String complaint = "";
         try {
             if (describesItselfAnew(request, session.registration())) {

@@ -1,9 +1,12 @@
 package dev.heddle.manager.operators;
 
+import dev.heddle.manager.clients.ApplicationChanges;
+import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.nodes.Drains;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.queues.QueueKeeper;
+import dev.heddle.manager.shell.ShellDesk;
 import dev.heddle.manager.usage.UsageViews;
 import dev.heddle.manager.writer.Writer;
 import dev.heddle.yarn.config.Settings;
@@ -17,11 +20,16 @@ import java.util.function.Consumer;
  */
 public record Active(
         long clusterTimestamp,
+        String proxyUrl,
         Writer writer,
         Published published,
         NodeSessions nodes,
         Drains drains,
         QueueKeeper queues,
         UsageViews usage,
+        ApplicationChanges applications,
+        Lookup lookup,
+        Observers observers,
+        ShellDesk shells,
         Sizes sizes,
         Consumer<Settings> protocolAccess) {}

@@ -16,6 +16,7 @@ import dev.heddle.api.PageRequest;
 import dev.heddle.api.Plan;
 import dev.heddle.api.QueueDraft;
 import dev.heddle.api.QueueView;
+import dev.heddle.api.Trace;
 import dev.heddle.api.Usage;
 import dev.heddle.api.Why;
 import dev.heddle.cluster.Command;
@@ -23,18 +24,23 @@ import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.view.ApplicationStatus;
-import dev.heddle.cluster.view.ContainerStatus;
-import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.manager.access.Gatekeeper;
-import dev.heddle.manager.published.Published;
+import dev.heddle.manager.history.Lookup;
+import dev.heddle.manager.origin.Tracer;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Writer;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.store.history.Entry;
+import dev.heddle.store.history.Facet;
+import dev.heddle.store.history.Position;
+import dev.heddle.store.history.Search;
 import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.wire.Limits;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -46,14 +52,14 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The console's view of this manager. The console's threads call it, and wait where the writer has to be asked. */
-public final class ClusterOperations implements Operations {
+/** What {@code /api/v1} shows of this manager. The console's threads call it, and wait where the writer or history has to be asked. */
+public sealed class ClusterOperations implements Operations permits ClusterManagement {
+    final Views views;
     private final Supplier<Optional<Active>> active;
     private final ApiException.Code whileInactive;
-    private final Views views;
     private final Planner planner;
 
-    public ClusterOperations(Supplier<Optional<Active>> active, boolean paired, ResourceTypes types) {
+    ClusterOperations(Supplier<Optional<Active>> active, boolean paired, ResourceTypes types) {
         this.active = active;
         this.whileInactive = paired ? ApiException.Code.STANDBY : ApiException.Code.UNAVAILABLE;
         this.views = new Views(types);
@@ -68,38 +74,55 @@ public final class ClusterOperations implements Operations {
 
     @Override
     public Page<ApplicationView> applications(ApplicationFilter filter, PageRequest page) {
-        Published published = active().published();
         String after = page.after();
-        Stream<ApplicationStatus> rest = after == null
-                ? published.applications()
-                : published.applicationsBefore(ApplicationKey.parse(after).orElseThrow(() -> badCursor(after)));
-        return Page.of(rest.map(views::application).filter(filter::matches), page, ApplicationView::id);
+        Position below = after == null ? Position.TOP : Position.parse(after).orElseThrow(() -> badCursor(after));
+        Page<Entry.Application> found =
+                ask(now -> now.lookup().applications(search(filter, now.lookup()), below, page.limit() + 1L));
+        return Page.of(
+                        found.items().stream().map(Entry.Application::status),
+                        page,
+                        status -> Position.of(status).toString())
+                .lacking(found.missing())
+                .map(this::view);
+    }
+
+    private static Search search(ApplicationFilter filter, Lookup lookup) {
+        Search search = new Search(
+                Map.of(),
+                Objects.toString(filter.text(), ""),
+                new Search.Span(
+                        filter.submitted().fromMillis(), filter.submitted().toMillis()),
+                new Search.Span(filter.ended().fromMillis(), filter.ended().toMillis()));
+        return lookup.within(search, Stream.ofNullable(filter.queue()).toList())
+                .with(Facet.STATE, filter.states().stream().map(Enum::name).toList())
+                .with(Facet.VERDICT, filter.verdicts().stream().map(Enum::name).toList())
+                .with(Facet.USER, Stream.ofNullable(filter.user()).toList())
+                .with(Facet.TYPE, filter.types())
+                .with(Facet.TAG, filter.tags())
+                .with(Facet.NAME, Stream.ofNullable(filter.name()).toList())
+                .with(Facet.CAUSE, Stream.ofNullable(filter.cause()).toList());
     }
 
     @Override
     public ApplicationDetail application(String id) {
         ApplicationStatus status = find(id);
         return new ApplicationDetail(
-                views.application(status),
-                status.attempts().stream().map(Views::attempt).toList());
+                view(status), status.attempts().stream().map(views::attempt).toList());
     }
 
     @Override
     public Page<ContainerView> containers(String applicationId, PageRequest page) {
-        ApplicationKey id = find(applicationId).id();
+        ApplicationStatus status = find(applicationId);
         String cursor = page.after();
         ContainerKey after = cursor == null ? null : ContainerKey.parse(cursor).orElseThrow(() -> badCursor(cursor));
-        record Both(List<ContainerStatus> live, List<EndedContainer> ended) {}
-        Both both = ask(now -> now.writer()
-                .submit(
-                        Lane.USERS,
-                        core -> new Both(
-                                core.cluster().containers(id, after, page.limit() + 1),
-                                now.published().past().of(id))));
+        Lookup.Containers found = ask(now -> now.lookup().containers(status, after, page.limit() + 1));
         NavigableMap<ContainerKey, ContainerView> byId = new TreeMap<>();
-        both.live().forEach(live -> byId.put(live.info().id(), views.container(live)));
-        both.ended().forEach(ended -> byId.put(ended.info().id(), views.container(ended)));
-        return Page.of((after == null ? byId : byId.tailMap(after, false)).values().stream(), page, ContainerView::id);
+        found.live().forEach(live -> byId.put(live.info().id(), views.container(live)));
+        (after == null ? found.ended() : found.ended().tailMap(after, false))
+                .values().stream()
+                        .limit(page.limit() + 1L)
+                        .forEach(ended -> byId.put(ended.info().id(), views.container(ended)));
+        return Page.of(byId.values().stream(), page, ContainerView::id).lacking(found.missing());
     }
 
     @Override
@@ -126,9 +149,15 @@ public final class ClusterOperations implements Operations {
 
     @Override
     public Why why(String applicationId) {
-        ApplicationKey id = find(applicationId).id();
-        return views.why(ask(now -> now.writer()
-                .submit(Lane.USERS, core -> id, (core, same) -> core.cluster().why(id, core.time()))));
+        ApplicationStatus status = find(applicationId);
+        return views.why(
+                status.state().ended()
+                        ? List.of()
+                        : ask(now -> now.writer()
+                                .submit(
+                                        Lane.USERS,
+                                        core -> status.id(),
+                                        (core, id) -> core.cluster().why(id, core.time()))));
     }
 
     @Override
@@ -143,17 +172,33 @@ public final class ClusterOperations implements Operations {
     }
 
     @Override
+    public Trace trace(String subject) {
+        return ask(now -> completedFuture(new Tracer(now.lookup(), this::view).trace(subject)));
+    }
+
+    @Override
     public Plan plan(QueueDraft draft) {
         return ask(now -> completedFuture(planner.plan(now, draft)));
     }
 
     @Override
     public ApplicationView kill(String applicationId) {
+        return kill(applicationId, "");
+    }
+
+    /** The note, if there is one, goes into its diagnostics. */
+    public ApplicationView kill(String applicationId, String note) {
         ApplicationStatus status = find(applicationId);
-        Command kill = new Command.Kill(
-                Gatekeeper.OPERATOR, status.id(), "Application %s was killed by an operator.".formatted(status.id()));
-        ask(now -> now.writer().submitUrgently(Lane.OPERATORS, core -> core.apply(kill)));
-        return views.application(active().published().application(status.id()).orElse(status));
+        if (active().published().application(status.id()).isPresent()) {
+            Command kill = new Command.Kill(
+                    Gatekeeper.OPERATOR,
+                    status.id(),
+                    "Application %s was killed by an operator. %s"
+                            .formatted(status.id(), Limits.abridged(note, Limits.NAME_CHARS))
+                            .strip());
+            ask(now -> now.writer().submitUrgently(Lane.OPERATORS, core -> core.apply(kill)));
+        }
+        return view(active().published().application(status.id()).orElse(status));
     }
 
     @Override
@@ -170,21 +215,24 @@ public final class ClusterOperations implements Operations {
         return views.node(active().published().nodes().getOrDefault(nodeId, node), active());
     }
 
-    private ApplicationStatus find(String id) {
-        Published published = active().published();
-        return ApplicationKey.parse(id)
-                .flatMap(published::application)
-                .orElseThrow(() -> ApiException.noSuchApplication(id));
+    private ApplicationView view(ApplicationStatus status) {
+        return views.application(status, active().published().uploads());
     }
 
-    private NodeStatus findNode(String id) {
+    final ApplicationStatus find(String id) {
+        return ask(now -> now.lookup()
+                        .application(ApplicationKey.parse(id).orElseThrow(() -> ApiException.noSuchApplication(id))))
+                .status();
+    }
+
+    final NodeStatus findNode(String id) {
         Active now = active();
         return Optional.ofNullable(now.published().nodes().get(id))
                 .or(() -> Optional.ofNullable(now.drains().absentNodes().get(id)))
                 .orElseThrow(() -> ApiException.noSuchNode(id));
     }
 
-    private <T> T ask(Function<Active, CompletableFuture<T>> request) {
+    final <T> T ask(Function<Active, CompletableFuture<T>> request) {
         try {
             return Writer.await(request.apply(active()));
         } catch (RejectedExecutionException e) {
@@ -193,15 +241,17 @@ public final class ClusterOperations implements Operations {
             throw new ApiException(ApiException.Code.BAD_REQUEST, String.valueOf(e.getMessage()));
         } catch (RefusedException e) {
             ApiException.Code code = switch (e.code()) {
-                case UNKNOWN_APPLICATION -> ApiException.Code.NOT_FOUND;
+                case UNKNOWN_APPLICATION, UNKNOWN_CONTAINER -> ApiException.Code.NOT_FOUND;
                 case NOT_STORED -> ApiException.Code.UNAVAILABLE;
+                case DENIED -> ApiException.Code.FORBIDDEN;
+                case STALE_VERSION -> ApiException.Code.CONFLICT;
                 default -> ApiException.Code.BAD_REQUEST;
             };
             throw new ApiException(code, String.valueOf(e.getMessage()));
         }
     }
 
-    private Active active() {
+    final Active active() {
         return active.get()
                 .orElseThrow(() -> whileInactive == ApiException.Code.STANDBY
                         ? ApiException.standby()

@@ -1,6 +1,7 @@
 package dev.heddle.manager.operators;
 
 import dev.heddle.cluster.Command;
+import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.model.Durable.NodeSettings;
 import dev.heddle.cluster.model.NodeOverride;
 import dev.heddle.cluster.view.NodeStatus;
@@ -14,6 +15,7 @@ import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.Limits;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -39,7 +41,7 @@ import org.apache.hadoop.yarn.proto.YarnServerResourceManagerServiceProtos.Updat
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The admin calls that set labels, attributes and sizes for nodes. Each is made whole or not at all. */
+/** The calls, from {@code yarn rmadmin} or the console, that set labels, attributes and sizes for nodes. Each is made whole or not at all. */
 record NodeEdits(Active active) {
     private static final Logger LOG = LoggerFactory.getLogger(NodeEdits.class);
     private static final int MAX_LABELS = 1_000;
@@ -49,7 +51,11 @@ record NodeEdits(Active active) {
         Map<String, Boolean> added = new LinkedHashMap<>();
         request.getDeprecatedNodeLabelsList().forEach(name -> added.put(name, true));
         request.getNodeLabelsList().forEach(label -> added.put(label.getName().strip(), label.getIsExclusive()));
-        return change(AddToClusterNodeLabelsResponseProto.getDefaultInstance(), settings -> {
+        return addLabels(added).thenApply(done -> AddToClusterNodeLabelsResponseProto.getDefaultInstance());
+    }
+
+    CompletableFuture<List<Effect>> addLabels(Map<String, Boolean> added) {
+        return change(settings -> {
             Map<String, Boolean> labels = new HashMap<>(settings.partitions());
             added.forEach((name, exclusive) -> {
                 if (!LABEL.matcher(name).matches()) {
@@ -66,12 +72,16 @@ record NodeEdits(Active active) {
         });
     }
 
-    /** The nodes that carried one lose it. */
     CompletableFuture<RemoveFromClusterNodeLabelsResponseProto> removeLabels(
             RemoveFromClusterNodeLabelsRequestProto request) {
         Set<String> removed =
                 request.getNodeLabelsList().stream().map(String::strip).collect(Collectors.toSet());
-        return change(RemoveFromClusterNodeLabelsResponseProto.getDefaultInstance(), settings -> {
+        return removeLabels(removed).thenApply(done -> RemoveFromClusterNodeLabelsResponseProto.getDefaultInstance());
+    }
+
+    /** The nodes that carried one lose it. */
+    CompletableFuture<List<Effect>> removeLabels(Set<String> removed) {
+        return change(settings -> {
             Map<String, Boolean> labels = new HashMap<>(settings.partitions());
             for (String name : removed) {
                 if (labels.remove(name) == null) {
@@ -87,16 +97,25 @@ record NodeEdits(Active active) {
         });
     }
 
-    /** A host's label replaces those of all its nodes. */
     CompletableFuture<ReplaceLabelsOnNodeResponseProto> replaceLabels(ReplaceLabelsOnNodeRequestProto request) {
         Map<String, String> labels = new HashMap<>();
         for (NodeIdToLabelsProto node : request.getNodeToLabelsList()) {
             Limits.atMost(1, node.getNodeLabelsCount(), "labels on one node");
             labels.put(
-                    known(Overrides.key(node.getNodeId()), request.getFailOnUnknownNodes()),
-                    Limits.whole(String.join("", node.getNodeLabelsList()).strip(), Limits.NAME_CHARS, "node label"));
+                    Overrides.key(node.getNodeId()),
+                    String.join("", node.getNodeLabelsList()).strip());
         }
-        return change(ReplaceLabelsOnNodeResponseProto.getDefaultInstance(), settings -> {
+        return replaceLabels(labels, request.getFailOnUnknownNodes())
+                .thenApply(done -> ReplaceLabelsOnNodeResponseProto.getDefaultInstance());
+    }
+
+    /** A host's label replaces those of all its nodes. */
+    CompletableFuture<List<Effect>> replaceLabels(Map<String, String> labels, boolean onlyKnownNodes) {
+        labels.forEach((node, label) -> {
+            known(Limits.whole(node, Limits.NAME_CHARS, "host name"), onlyKnownNodes);
+            Limits.whole(label, Limits.NAME_CHARS, "node label");
+        });
+        return change(settings -> {
             Map<String, NodeOverride> replaced = new HashMap<>(settings.overrides());
             replaced.keySet()
                     .removeIf(key -> !labels.containsKey(Overrides.onWire(key).getHost()));
@@ -117,9 +136,7 @@ record NodeEdits(Active active) {
                             request.getFailOnUnknownNodes()),
                     Attributes.read(node.getNodeAttributesList(), Attributes.OPERATORS));
         }
-        return change(
-                NodesToAttributesMappingResponseProto.getDefaultInstance(),
-                settings -> Overrides.edited(settings, byHost, (override, given) -> {
+        return change(settings -> Overrides.edited(settings, byHost, (override, given) -> {
                     Map<String, String> attributes = new HashMap<>(override.attributes());
                     switch (request.getOperation()) {
                         case ADD -> attributes.putAll(given);
@@ -128,7 +145,8 @@ record NodeEdits(Active active) {
                     }
                     Limits.atMost(Attributes.MAX_PER_NODE, attributes.size(), "attributes on one node");
                     return override.withAttributes(attributes);
-                }));
+                }))
+                .thenApply(done -> NodesToAttributesMappingResponseProto.getDefaultInstance());
     }
 
     CompletableFuture<UpdateNodeResourceResponseProto> resize(UpdateNodeResourceRequestProto request) {
@@ -154,9 +172,17 @@ record NodeEdits(Active active) {
                                     ? given.get(type)
                                     : node.capacity().get(type)));
         }
-        return change(
-                UpdateNodeResourceResponseProto.getDefaultInstance(),
-                settings -> Overrides.edited(settings, capacities, NodeOverride::withCapacity));
+        return resize(capacities).thenApply(done -> UpdateNodeResourceResponseProto.getDefaultInstance());
+    }
+
+    CompletableFuture<List<Effect>> resize(Map<String, Resources> capacities) {
+        return change(settings -> Overrides.edited(settings, capacities, NodeOverride::withCapacity));
+    }
+
+    /** Leaves the size to the node's agent again. */
+    CompletableFuture<List<Effect>> restoreSize(String node) {
+        return change(settings ->
+                Overrides.edited(settings, Map.of(node, node), (override, same) -> override.withCapacity(null)));
     }
 
     private String known(String hostOrNode, boolean required) {
@@ -172,11 +198,8 @@ record NodeEdits(Active active) {
         return hostOrNode;
     }
 
-    private <T> CompletableFuture<T> change(T reply, UnaryOperator<NodeSettings> change) {
-        return active.writer().submitDurably(Lane.OPERATORS, core -> {
-            core.apply(new Command.ChangeNodes(change));
-            return reply;
-        });
+    private CompletableFuture<List<Effect>> change(UnaryOperator<NodeSettings> change) {
+        return active.writer().submitDurably(Lane.OPERATORS, core -> core.apply(new Command.ChangeNodes(change)));
     }
 
     private static RefusedException noSuchNode(String name) {

@@ -56,8 +56,7 @@ final class Planner {
             throw new RejectedExecutionException("Another plan is being worked out. Try again in a moment.");
         }
         try {
-            QueueSource source = new QueueSource(
-                    QueueSource.Kind.valueOf(draft.kind().name()), draft.file(), draft.text(), draft.includes());
+            QueueSource source = QueueDrafts.source(draft);
             CompiledQueues proposed = active.queues().compile(source);
             QueueFile inForce = active.queues().inForce();
             QueuePlan present = inForce.compiled().plan();
@@ -80,7 +79,7 @@ final class Planner {
     }
 
     private static Stream<String> otherKind(QueueSource proposed, QueueFile inForce) {
-        return proposed.kind() == inForce.source().kind()
+        return proposed.kind() == inForce.source().kind() || inForce.source().kind() == QueueSource.Kind.DEFAULT
                 ? Stream.of()
                 : Stream.of(
                         "The manager reads no file of this kind now. To change over, name this kind's scheduler in yarn.resourcemanager.scheduler.class, and run yarn rmadmin -refreshQueues.");

@@ -1,5 +1,6 @@
 package dev.heddle.manager.operators;
 
+import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.AttemptView;
 import dev.heddle.api.ClusterView;
@@ -14,8 +15,9 @@ import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Durable.ApplicationRecord;
 import dev.heddle.cluster.model.Durable.AttemptRecord;
-import dev.heddle.cluster.model.Exit;
+import dev.heddle.cluster.model.MasterAddress;
 import dev.heddle.cluster.model.NodeState;
+import dev.heddle.cluster.model.ResourceSeconds;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.model.Verdict;
 import dev.heddle.cluster.view.ApplicationStatus;
@@ -24,16 +26,25 @@ import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.manager.nodes.Drains;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.published.Uploads;
 import dev.heddle.manager.writer.Threads;
+import dev.heddle.scheduler.queue.Admission;
+import dev.heddle.scheduler.queue.Governed;
+import dev.heddle.scheduler.queue.QueueSpec;
+import dev.heddle.scheduler.queue.Share;
+import dev.heddle.scheduler.queue.UserLimit;
 import dev.heddle.scheduler.reason.Reason;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.view.QueueStatus;
 import dev.heddle.yarn.wire.ApplicationReports;
 import dev.heddle.yarn.wire.QueueReports;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -63,7 +74,9 @@ record Views(ResourceTypes types) {
                 counts.getOrDefault(ApplicationState.RUNNING, 0L).intValue());
     }
 
-    ApplicationView application(ApplicationStatus status) {
+    ApplicationView application(ApplicationStatus status, Uploads uploads) {
+        MasterAddress address = status.master();
+        ResourceSeconds.Preempted preempted = status.usage().preempted();
         ApplicationRecord stored = status.stored();
         Submission submission = stored.submission();
         boolean ended = status.state().ended();
@@ -82,7 +95,40 @@ record Views(ResourceTypes types) {
                 status.containers(),
                 size(status.granted()),
                 ApplicationReports.diagnostics(status, types),
-                ApplicationReports.trackingUrl(status).orElse(null));
+                ApplicationReports.trackingUrl(status).orElse(null),
+                ApplicationView.Verdict.valueOf(stored.verdict().name()),
+                stored.priority(),
+                status.attempts().stream()
+                        .map(AttemptRecord::master)
+                        .filter(Objects::nonNull)
+                        .map(ContainerInfo::createdMillis)
+                        .findFirst()
+                        .orElse(null),
+                stored.deadlineMillis() == 0 ? null : stored.deadlineMillis(),
+                submission.partition(),
+                submission.unmanaged() ? null : submission.master().get(0).partition(),
+                submission.unmanaged(),
+                ApplicationReports.latest(status)
+                        .map(AttemptRecord::master)
+                        .map(this::master)
+                        .orElse(null),
+                address == null ? null : address.host() + ":" + address.rpcPort(),
+                size(status.waiting()),
+                new ApplicationView.Spent(
+                        status.usage().mibSeconds(),
+                        status.usage().coreSeconds(),
+                        new ApplicationView.Preempted(
+                                preempted.containers(),
+                                preempted.masters(),
+                                preempted.mib(),
+                                preempted.cores(),
+                                preempted.mibSeconds(),
+                                preempted.coreSeconds())),
+                uploads.of(status).orElse(null),
+                submission.origin().chain().stream()
+                        .map(cause -> new ApplicationView.Cause(
+                                ApplicationView.Cause.Kind.valueOf(cause.kind().name()), cause.name()))
+                        .toList());
     }
 
     /** A master that left in good order and claimed no failure has done its work. */
@@ -94,7 +140,7 @@ record Views(ResourceTypes types) {
         };
     }
 
-    static AttemptView attempt(AttemptRecord attempt) {
+    AttemptView attempt(AttemptRecord attempt) {
         ContainerInfo master = attempt.master();
         return new AttemptView(
                 attempt.id().toString(),
@@ -102,13 +148,16 @@ record Views(ResourceTypes types) {
                 AttemptView.State.valueOf(attempt.state().name()),
                 attempt.startedMillis(),
                 attempt.state().ended() ? attempt.endedMillis() : null,
-                master == null
-                        ? null
-                        : new AttemptView.Master(
-                                master.id().toString(),
-                                master.node().id().toString(),
-                                master.node().httpAddress()),
+                master == null ? null : master(master),
                 attempt.diagnostics());
+    }
+
+    private AttemptView.Master master(ContainerInfo master) {
+        return new AttemptView.Master(
+                master.id().toString(),
+                master.node().id().toString(),
+                master.node().httpAddress(),
+                size(master.size()));
     }
 
     ContainerView container(ContainerStatus live) {
@@ -119,10 +168,10 @@ record Views(ResourceTypes types) {
     }
 
     ContainerView container(EndedContainer ended) {
-        return container(ended.info(), ContainerView.State.ENDED, ended.exit());
+        return container(ended.info(), ContainerView.State.ENDED, ended);
     }
 
-    private ContainerView container(ContainerInfo info, ContainerView.State state, @Nullable Exit exit) {
+    private ContainerView container(ContainerInfo info, ContainerView.State state, @Nullable EndedContainer ended) {
         return new ContainerView(
                 info.id().toString(),
                 info.node().id().toString(),
@@ -130,8 +179,10 @@ record Views(ResourceTypes types) {
                 state,
                 size(info.size()),
                 info.createdMillis(),
-                exit == null ? null : exit.status(),
-                exit == null ? "" : exit.diagnostics());
+                ended == null ? null : ended.exit().status(),
+                ended == null ? "" : ended.exit().diagnostics(),
+                info.ask().priority(),
+                ended == null ? null : ended.endedMillis());
     }
 
     NodeView node(NodeStatus node, Active active) {
@@ -155,7 +206,11 @@ record Views(ResourceTypes types) {
                 size(node.capacity()),
                 size(node.granted()),
                 size(node.reserved()),
-                deadline == null || deadline == Drains.NEVER ? null : deadline);
+                deadline == null || deadline == Drains.NEVER ? null : deadline,
+                node.attributes(),
+                node.containers() == 0
+                        ? Size.NONE
+                        : active.usage().readings().on(id).map(this::size).orElse(null));
     }
 
     QueueView queue(QueueStatus queue) {
@@ -176,7 +231,52 @@ record Views(ResourceTypes types) {
                 queue.waitingApplications(),
                 queue.runningApplications(),
                 labelled.stream().map(this::onLabel).toList(),
-                queue.children().stream().map(this::queue).toList());
+                queue.children().stream().map(this::queue).toList(),
+                queue.containers(),
+                books.waitingContainers(),
+                books.reservations(),
+                rules(queue));
+    }
+
+    private static QueueView.Rules rules(QueueStatus queue) {
+        QueueSpec spec = queue.spec();
+        Admission admission = spec.admission();
+        Optional<Share> share = Optional.ofNullable(spec.share(QueueSpec.DEFAULT_PARTITION));
+        Optional<UserLimit> users = Optional.ofNullable(spec.userLimit());
+        return new QueueView.Rules(
+                spec.isLeaf(),
+                queue.madeOnDemand(),
+                admission.open().value(),
+                spec.ordering().name(),
+                share.map(Share::weight).filter(weight -> weight >= 0).orElse(null),
+                spec.priority(),
+                spec.shares().keySet().stream()
+                        .filter(label -> !label.isEmpty())
+                        .toList(),
+                spec.defaultPartition(),
+                limit(admission.maxApplications()),
+                limit(admission.maxRunning()),
+                share.map(each -> each.mastersFraction().value())
+                        .filter(fraction -> fraction >= 0)
+                        .orElse(null),
+                users.map(limit -> limit.minimumFraction().value()).orElse(null),
+                users.map(limit -> limit.factor().value())
+                        .filter(factor -> factor >= 0)
+                        .orElse(null),
+                admission.defaultPriority(),
+                seconds(admission.defaultLifetime()),
+                seconds(admission.maxLifetime()),
+                spec.preemption().preemptable(),
+                queue.preemptionIsOn(),
+                spec.preemption().withinQueue());
+    }
+
+    private static @Nullable Integer limit(Governed<Integer> limit) {
+        return limit.value() == Integer.MAX_VALUE ? null : limit.value();
+    }
+
+    private static @Nullable Long seconds(@Nullable Duration time) {
+        return time == null ? null : time.toSeconds();
     }
 
     private QueueView.OnLabel onLabel(QueueStatus.Usage books) {
@@ -210,5 +310,28 @@ record Views(ResourceTypes types) {
                     amount.get(index) / types.get(index).scale());
         }
         return new Size(amount.memoryMib(), (double) amount.milliCores() / Resources.WHOLE, others);
+    }
+
+    /** An operator's size in the core's units, with {@code others} for the types that it does not name. */
+    Resources amount(Size size, Resources others) {
+        Map<String, Double> given = new HashMap<>(Map.of(
+                types.get(Resources.MEMORY).name(),
+                (double) size.memoryMb(),
+                types.get(Resources.CORES).name(),
+                size.cores()));
+        size.others().forEach((name, amount) -> given.put(name, (double) amount));
+        given.forEach((name, amount) -> {
+            if (types.indexOf(name) < 0 || !(amount >= 0 && amount <= Integer.MAX_VALUE)) {
+                throw new ApiException(
+                        ApiException.Code.BAD_REQUEST,
+                        "%s must be one of this cluster's resource types, with an amount from 0 to %d"
+                                .formatted(name, Integer.MAX_VALUE));
+            }
+        });
+        return Resources.generate(
+                types.count(),
+                type -> Optional.ofNullable(given.get(types.get(type).name()))
+                        .map(amount -> Math.round(amount * types.get(type).scale()))
+                        .orElse(others.get(type)));
     }
 }

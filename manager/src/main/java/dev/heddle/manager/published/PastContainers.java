@@ -28,6 +28,11 @@ public final class PastContainers {
         return List.copyOf(byApplication.getOrDefault(id, new ArrayDeque<>(0)));
     }
 
+    /** Whether none has had to make room. */
+    public boolean hasAll(ApplicationKey id) {
+        return byApplication.getOrDefault(id, new ArrayDeque<>(0)).size() < MAX_EACH;
+    }
+
     public void forget(ApplicationKey id) {
         byApplication.remove(id);
     }

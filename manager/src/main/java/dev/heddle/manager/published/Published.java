@@ -10,6 +10,9 @@ import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.view.QueueStatus;
+import dev.heddle.store.history.Entry;
+import dev.heddle.store.history.Position;
+import dev.heddle.yarn.wire.Submissions;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Map;
@@ -17,11 +20,14 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAccessTypeProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
 import org.jspecify.annotations.Nullable;
 
@@ -30,16 +36,18 @@ public final class Published {
     private final Map<ApplicationKey, ApplicationStatus> applications = new ConcurrentHashMap<>();
 
     /** Apart from the statuses, so that the writer searches it only when an application comes or goes. */
-    private final NavigableSet<ApplicationKey> newestFirst = new ConcurrentSkipListSet<>(Comparator.reverseOrder());
+    private final NavigableSet<Position> newestFirst = new ConcurrentSkipListSet<>(Comparator.reverseOrder());
 
     private final Map<ApplicationKey, ApplicationSubmissionContextProto> launches = new ConcurrentHashMap<>();
     private final ConcurrentNavigableMap<String, NodeStatus> nodes = new ConcurrentSkipListMap<>();
     private final PastContainers past = new PastContainers();
+    private final Uploads uploads;
     private volatile @Nullable QueueTree queues;
     private volatile Resources largestContainer = Resources.NONE;
     private volatile NodeSettings nodeSettings;
 
-    public Published(NodeSettings nodeSettings) {
+    public Published(NodeSettings nodeSettings, Uploads uploads) {
+        this.uploads = uploads;
         this.nodeSettings = nodeSettings;
     }
 
@@ -56,11 +64,39 @@ public final class Published {
 
     /** Newest first. */
     public Stream<ApplicationStatus> applications() {
-        return newestFirst.stream().map(applications::get).filter(Objects::nonNull);
+        return applicationsBelow(Position.TOP);
     }
 
-    public Stream<ApplicationStatus> applicationsBefore(ApplicationKey id) {
-        return newestFirst.tailSet(id, false).stream().map(applications::get).filter(Objects::nonNull);
+    public Stream<ApplicationStatus> applicationsBelow(Position position) {
+        return newestFirst.tailSet(position, false).stream()
+                .map(each -> applications.get(each.id()))
+                .filter(Objects::nonNull);
+    }
+
+    /** Quicker, where the order does not matter. */
+    public Stream<ApplicationStatus> unordered() {
+        return applications.values().stream();
+    }
+
+    /** The application with its list of viewers, as history would hold it. */
+    public Entry.Application entry(ApplicationStatus status) {
+        return new Entry.Application(
+                status, Submissions.accessList(launch(status.id()), ApplicationAccessTypeProto.APPACCESS_VIEW_APP));
+    }
+
+    public Uploads uploads() {
+        return uploads;
+    }
+
+    /** By {@code host} or {@code host:port}: the labels of the nodes that are in touch, and those set ahead for others. */
+    public SortedMap<String, String> labelByNode() {
+        SortedMap<String, String> labels = new TreeMap<>();
+        nodeSettings
+                .overrides()
+                .forEach((key, override) -> labels.put(key, Objects.toString(override.partition(), "")));
+        liveNodes().forEach(node -> labels.put(node.address().id().toString(), node.partition()));
+        labels.values().removeIf(String::isEmpty);
+        return labels;
     }
 
     /** What the manager keeps of a submission beside the core's record; empty for an unknown application. */
@@ -102,7 +138,7 @@ public final class Published {
     public @Nullable ApplicationStatus put(ApplicationStatus status) {
         ApplicationStatus before = applications.put(status.id(), status);
         if (before == null) {
-            newestFirst.add(status.id());
+            newestFirst.add(Position.of(status));
         }
         return before;
     }
@@ -126,8 +162,8 @@ public final class Published {
     }
 
     public void forget(ApplicationKey id) {
-        newestFirst.remove(id);
-        applications.remove(id);
+        Optional.ofNullable(applications.remove(id)).map(Position::of).ifPresent(newestFirst::remove);
+        uploads.forget(id);
         launches.remove(id);
         past.forget(id);
     }

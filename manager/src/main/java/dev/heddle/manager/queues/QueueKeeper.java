@@ -12,6 +12,7 @@ import dev.heddle.yarn.queues.QueueSource;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,7 +37,7 @@ public final class QueueKeeper {
     private List<Long> lastSeen;
 
     /** Why the file was last refused, until it is taken. */
-    private @Nullable String refusal;
+    private volatile @Nullable String refusal;
 
     private int looks;
 
@@ -57,8 +58,8 @@ public final class QueueKeeper {
     public synchronized void catchUp(Settings site, boolean paired) {
         try {
             QueueFile file = QueueFile.read(site);
-            if (file.source().equals(inForce.source())) {
-                warn(file);
+            if (file.imported().equals(inForce.imported())) {
+                warn(inForce);
             } else if (paired && Collections.max(file.modifiedMillis(folder)) <= inForce.importedMillis()) {
                 LOG.warn(
                         "{} is older than the stored queues, which stay in force. Update it, or run yarn rmadmin -refreshQueues to use it as it is.",
@@ -75,6 +76,24 @@ public final class QueueKeeper {
     public synchronized void refresh() {
         handled = inForce.modifiedMillis(folder);
         put(read());
+        refusal = null;
+    }
+
+    /** Puts an operator's text in force, until the site's file next changes. Throws if it is refused. */
+    public synchronized QueueFile edit(QueueSource source, long version) {
+        if (version != inForce.importedMillis()) {
+            throw new RefusedException(
+                    RefusedException.Code.STALE_VERSION,
+                    "The queues have changed since you read them. Read them again, and repeat your edit.");
+        }
+        put(new QueueFile(
+                source, compile(source), Math.max(System.currentTimeMillis(), version + 1), inForce.imported()));
+        return inForce;
+    }
+
+    /** Why the site's file is not in force, if it was refused. */
+    public Optional<String> refusal() {
+        return Optional.ofNullable(refusal);
     }
 
     /** Imports a file that has changed, once it has stayed the same between two calls: it may still be being written. */
@@ -86,7 +105,7 @@ public final class QueueKeeper {
             handled = seen;
             try {
                 QueueFile file = read();
-                if (!file.source().equals(inForce.source())) {
+                if (!file.imported().equals(inForce.imported())) {
                     put(file);
                 }
                 refusal = null;
@@ -109,7 +128,8 @@ public final class QueueKeeper {
         return QueueFile.read(site());
     }
 
-    private Settings site() {
+    /** As the files are now. */
+    public Settings site() {
         Settings site = Settings.load(folder);
         if (!site.resourceTypes().equals(types)) {
             throw new ConfigException("The resource types have changed. Restart the manager to use them.");
@@ -133,7 +153,7 @@ public final class QueueKeeper {
         LOG.info(
                 "Imported {} queues from {}",
                 file.compiled().paths().size(),
-                folder.resolve(file.source().file()));
+                file.editedFrom().isEmpty() ? folder.resolve(file.source().file()) : "an operator's edit");
         warn(file);
     }
 

@@ -4,9 +4,12 @@ import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.manager.nodes.NodeSession;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.writer.Threads;
+import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.yarn.usage.UsageReport;
+import dev.heddle.yarn.usage.Use;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -35,8 +38,30 @@ public final class Readings {
     }
 
     Stream<UsageReport> fresh() {
+        return fresh(latest.values().stream());
+    }
+
+    /** The memory and cores that all measured containers use. */
+    public Optional<Resources> total() {
+        return sum(fresh());
+    }
+
+    public Optional<Resources> on(NodeKey node) {
+        return sum(fresh(Stream.ofNullable(latest.get(node))));
+    }
+
+    private static Stream<UsageReport> fresh(Stream<Latest> reports) {
         long oldest = Threads.steadyMillis() - STALE.toMillis();
-        return latest.values().stream().filter(each -> each.atMillis() > oldest).map(Latest::report);
+        return reports.filter(each -> each.atMillis() > oldest).map(Latest::report);
+    }
+
+    private static Optional<Resources> sum(Stream<UsageReport> reports) {
+        return reports.flatMap(report -> report.readings().stream())
+                .filter(reading -> reading.stage() == UsageReport.Stage.RUNNING
+                        && reading.use().memoryMib() != Use.UNKNOWN)
+                .map(reading -> Resources.of(
+                        reading.use().memoryMib(), Math.max(0, reading.use().milliCores())))
+                .reduce(Resources::plus);
     }
 
     /**

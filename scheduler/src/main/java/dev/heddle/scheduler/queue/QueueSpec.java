@@ -139,20 +139,4 @@ public record QueueSpec(
                 newChildren,
                 newOnDemand);
     }
-
-    public QueueSpec rightSized() {
-        return new QueueSpec(
-                name,
-                shares,
-                defaultPartition,
-                ordering,
-                priority,
-                spread,
-                true,
-                admission,
-                userLimit,
-                preemption,
-                children,
-                onDemand);
-    }
 }

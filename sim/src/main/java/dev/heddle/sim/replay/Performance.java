@@ -10,6 +10,7 @@ import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.MasterAddress;
+import dev.heddle.cluster.model.Origin;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.model.Verdict;
 import dev.heddle.scheduler.ask.AskKey;
@@ -85,7 +86,8 @@ final class Performance {
                         null,
                         false,
                         null,
-                        Access.NOBODY));
+                        Access.NOBODY,
+                        Origin.UNKNOWN));
     }
 
     /** A master that follows a preempted one plays the present stage again. */

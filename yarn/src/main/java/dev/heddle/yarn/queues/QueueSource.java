@@ -3,6 +3,7 @@ package dev.heddle.yarn.queues;
 import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Location;
+import dev.heddle.yarn.config.Property;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.config.TextFile;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * A queue file as text, which can be stored, compared and compiled again when the file itself is gone.
@@ -28,7 +30,7 @@ public record QueueSource(Kind kind, String file, String text, Map<String, Strin
     private static final String ALLOCATION_FILE = "yarn.scheduler.fair.allocation.file";
     static final String SCHEDULER_CLASS = "yarn.resourcemanager.scheduler.class";
     private static final String CAPACITY_FILE = "capacity-scheduler.xml";
-    static final String FAIR_FILE = "fair-scheduler.xml";
+    public static final String FAIR_FILE = "fair-scheduler.xml";
 
     /** Whose rules the text follows. */
     public enum Kind {
@@ -95,6 +97,22 @@ public record QueueSource(Kind kind, String file, String text, Map<String, Strin
         Map<String, String> byPath = new HashMap<>();
         includes.forEach((name, content) -> byPath.put(fullPath(settings.dir().resolve(name)), content));
         return new QueueSource(kind, fullPath(settings.dir().resolve(file)), text, byPath);
+    }
+
+    /** The site's settings, under those of this Capacity file. */
+    public Settings over(Settings settings) {
+        Map<String, String> byPath = withFullPaths(settings).includes;
+        return text.isEmpty()
+                ? settings
+                : settings.under(Property.allIn(XmlReader.parse(
+                        settings.dir().resolve(file),
+                        text,
+                        other -> Optional.ofNullable(byPath.get(fullPath(other))))));
+    }
+
+    /** Differs whenever the content does. It is stored, so it must stay as it is. */
+    public String digest() {
+        return DigestUtils.sha256Hex(kind + "\0" + file + "\0" + text + "\0" + includes);
     }
 
     private static String fullPath(Path file) {

@@ -212,19 +212,19 @@ public record ApplicationReports(Sizes sizes, String proxy) {
                 .setNeededResources(sizes.onWire(granted.plus(waiting)))
                 .setMemorySeconds(used.mibSeconds())
                 .setVcoreSeconds(used.coreSeconds())
-                .addAllApplicationResourceUsageMap(seconds(used))
-                .addAllApplicationPreemptedResourceUsageMap(seconds(ResourceSeconds.NONE));
+                .addAllApplicationResourceUsageMap(seconds(used.mibSeconds(), used.coreSeconds()))
+                .setPreemptedMemorySeconds(used.preempted().mibSeconds())
+                .setPreemptedVcoreSeconds(used.preempted().coreSeconds())
+                .addAllApplicationPreemptedResourceUsageMap(
+                        seconds(used.preempted().mibSeconds(), used.preempted().coreSeconds()));
     }
 
-    private static List<StringLongMapProto> seconds(ResourceSeconds used) {
+    private static List<StringLongMapProto> seconds(long mib, long cores) {
         return List.of(
                 StringLongMapProto.newBuilder()
                         .setKey("memory-mb")
-                        .setValue(used.mibSeconds())
+                        .setValue(mib)
                         .build(),
-                StringLongMapProto.newBuilder()
-                        .setKey("vcores")
-                        .setValue(used.coreSeconds())
-                        .build());
+                StringLongMapProto.newBuilder().setKey("vcores").setValue(cores).build());
     }
 }

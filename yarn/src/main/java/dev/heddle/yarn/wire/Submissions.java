@@ -1,6 +1,10 @@
 package dev.heddle.yarn.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.model.Origin;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.model.Tags;
 import dev.heddle.scheduler.ask.AskKey;
@@ -10,15 +14,21 @@ import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.yarn.config.Problem;
 import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
+import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.authorize.AccessControlList;
+import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.InvalidProtocolBufferException;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationACLMapProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAccessTypeProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerLaunchContextProto;
@@ -27,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 /** Splits a submission into what the core decides on, and what the manager keeps to launch its master. */
 public final class Submissions {
     public static final int MAX_BYTES = 16 << 20;
+
+    /** The entry of a container's credentials that holds its own id. */
+    public static final String CONTAINER_SECRET = "heddle.container";
 
     private static final int MAX_TYPE_CHARS = 20;
     private static final int MAX_MASTER_ROWS = 10_000;
@@ -49,6 +62,9 @@ public final class Submissions {
         if (context.hasReservationId()) {
             throw refused("Heddle does not support YARN's reservation system. Submit without a reservation id.");
         }
+        context.getAmContainerSpec()
+                .getApplicationACLsList()
+                .forEach(list -> Limits.whole(list.getAcl(), MAX_ACL_CHARS, "access list"));
         String type = context.getApplicationType();
         long window = context.getAttemptFailuresValidityInterval();
         return new Submission(
@@ -66,7 +82,8 @@ public final class Submissions {
                 window > 0 ? Duration.ofMillis(window) : null,
                 context.getKeepContainersAcrossApplicationAttempts(),
                 lifetime(context),
-                access(context, ApplicationAccessTypeProto.APPACCESS_MODIFY_APP));
+                access(accessList(context, ApplicationAccessTypeProto.APPACCESS_MODIFY_APP)),
+                Origin.UNKNOWN);
     }
 
     /** What is needed to launch a master, to sign its containers and to say who may see the application. */
@@ -122,12 +139,29 @@ public final class Submissions {
         return credentials;
     }
 
-    public static Access access(ApplicationSubmissionContextProto context, ApplicationAccessTypeProto type) {
+    public static ByteString onWire(Credentials credentials) throws IOException {
+        ByteString.Output bytes = ByteString.newOutput();
+        credentials.writeTokenStorageToStream(new DataOutputStream(bytes));
+        return bytes.toByteString();
+    }
+
+    /** The container whose credentials a submission carries. Engines' clients pass on whatever theirs hold. */
+    public static Optional<ContainerKey> submittingContainer(ContainerLaunchContextProto launch) {
+        try {
+            return Optional.ofNullable(credentials(launch).getSecretKey(new Text(CONTAINER_SECRET)))
+                    .flatMap(id -> ContainerKey.parse(new String(id, UTF_8)));
+        } catch (IOException e) {
+            throw new UncheckedIOException("launchPart refuses these", e);
+        }
+    }
+
+    /** As it was written; empty if there is none. */
+    public static String accessList(ApplicationSubmissionContextProto context, ApplicationAccessTypeProto type) {
         return context.getAmContainerSpec().getApplicationACLsList().stream()
                 .filter(entry -> entry.getAccessType() == type)
                 .findFirst()
-                .map(entry -> access(Limits.whole(entry.getAcl(), MAX_ACL_CHARS, "access list")))
-                .orElse(Access.NOBODY);
+                .map(ApplicationACLMapProto::getAcl)
+                .orElse("");
     }
 
     /** An access list as Hadoop writes them: users, a space, and groups. */

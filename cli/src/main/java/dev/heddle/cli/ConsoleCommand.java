@@ -1,0 +1,20 @@
+package dev.heddle.cli;
+
+import dev.heddle.cli.shell.ManagerAddress;
+import dev.heddle.cli.shell.Terminal;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "console",
+        description =
+                "Print a link that signs a browser in to the console. Run it as the manager's user, on its machine.")
+final class ConsoleCommand implements Runnable {
+    @Mixin
+    ConfOption conf = new ConfOption();
+
+    @Override
+    public void run() {
+        Terminal.OUT.println(ManagerAddress.connect(conf.settings()).signInLink());
+    }
+}

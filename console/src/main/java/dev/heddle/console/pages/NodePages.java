@@ -1,0 +1,142 @@
+package dev.heddle.console.pages;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import dev.heddle.api.ContainerView;
+import dev.heddle.api.Management;
+import dev.heddle.api.NodeView;
+import dev.heddle.api.Page;
+import dev.heddle.api.Size;
+import dev.heddle.console.request.Parameters;
+import io.javalin.Javalin;
+import io.javalin.http.Context;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+
+/** The nodes together, one node, and the labels. */
+public record NodePages(Management cluster) {
+    /** What colours the heat map. */
+    public enum Heat {
+        MEMORY_GRANTED,
+        MEMORY_USED,
+        CORES_GRANTED,
+        CORES_USED;
+
+        /** Less than zero where it is not known. */
+        public int percent(NodeView node) {
+            Measure measure = this == MEMORY_GRANTED || this == MEMORY_USED ? Measure.MEMORY : Measure.CORES;
+            Size part = this == MEMORY_GRANTED || this == CORES_GRANTED ? node.used() : node.measured();
+            return part == null
+                    ? -1
+                    : (int) Math.round(100 * measure.of(part) / Math.max(1, measure.of(node.capacity())));
+        }
+    }
+
+    /** The heat map has all that match, and the table a page of them. */
+    public record Nodes(Parameters query, Heat heat, List<NodeView> matching, Page<NodeView> table) {
+        /** A line for each: its id, its state and its heat. */
+        public String cells() {
+            return matching.stream()
+                    .map(node -> node.id() + "\t" + node.state() + "\t" + heat.percent(node))
+                    .collect(joining("\n"));
+        }
+    }
+
+    public record Node(NodeView node, List<ContainerView> containers, Set<String> labels) {}
+
+    public record Labels(Management.Labels labels, Map<String, List<NodeView>> nodes) {}
+
+    void addTo(Javalin routes) {
+        routes.get("/nodes", this::list);
+        routes.get(
+                "/nodes/{id}",
+                request -> Pages.render(
+                        request,
+                        "node",
+                        new Node(
+                                cluster.node(request.pathParam("id")),
+                                cluster.containersOn(request.pathParam("id")),
+                                cluster.labels().exclusive().keySet())));
+        routes.get(
+                "/labels",
+                request -> Pages.render(
+                        request,
+                        "labels",
+                        new Labels(
+                                cluster.labels(),
+                                Page.collect(cluster::nodes).stream()
+                                        .filter(node -> node.state() == NodeView.State.RUNNING)
+                                        .collect(groupingBy(NodeView::partition)))));
+        change(
+                routes,
+                "/nodes/{id}/drain",
+                (id, form) -> cluster.drain(
+                        id,
+                        form.number("minutes", 0, 1_000_000)
+                                .map(Duration::ofMinutes)
+                                .orElse(null)));
+        change(routes, "/nodes/{id}/undrain", (id, form) -> cluster.cancelDrain(id));
+        change(
+                routes,
+                "/nodes/{id}/label",
+                (id, form) -> cluster.labelNodes(Map.of(cluster.node(id).id(), form.text("label", ""))));
+        change(
+                routes,
+                "/nodes/{id}/size",
+                (id, form) -> cluster.resize(id, size(form, cluster.node(id).capacity())));
+        change(routes, "/nodes/{id}/own-size", (id, form) -> cluster.resize(id, null));
+        change(
+                routes,
+                "/labels",
+                (id, form) -> cluster.addLabels(Map.of(form.required("name").strip(), form.flag("exclusive"))));
+        change(routes, "/labels/{id}/remove", (id, form) -> cluster.removeLabels(Set.of(id)));
+    }
+
+    private static void change(Javalin routes, String path, BiConsumer<String, Parameters> change) {
+        routes.post(path, request -> {
+            change.accept(request.pathParamMap().getOrDefault("id", ""), Parameters.form(request));
+            Pages.reload(request);
+        });
+    }
+
+    private void list(Context request) {
+        Parameters query = Parameters.query(request).only(List.of("text", "state", "label", "heat", "limit", "after"));
+        Set<NodeView.State> states = query.choices("state", NodeView.State.class);
+        String text = query.text("text", "").strip();
+        String label = query.text("label");
+        String after = query.text("after", "");
+        List<NodeView> matching = Page.collect(cluster::nodes).stream()
+                .filter(node -> (states.isEmpty() || states.contains(node.state()))
+                        && (label == null || label.equals(node.partition()))
+                        && (node.id().contains(text) || node.rack().contains(text)))
+                .toList();
+        Pages.render(
+                request,
+                "nodes",
+                new Nodes(
+                        query,
+                        query.choice("heat", Heat.MEMORY_GRANTED),
+                        matching,
+                        Page.of(
+                                matching.stream().filter(node -> node.id().compareTo(after) > 0),
+                                query.page(),
+                                NodeView::id)));
+    }
+
+    private static Size size(Parameters form, Size present) {
+        Map<String, Long> others = new TreeMap<>(present.others());
+        others.replaceAll(
+                (type, amount) -> form.number(type, 0, Integer.MAX_VALUE).orElse(amount));
+        return new Size(
+                form.number("memoryMb", 0, Integer.MAX_VALUE).orElse(present.memoryMb()),
+                form.number("cores", 0, Integer.MAX_VALUE)
+                        .map(Long::doubleValue)
+                        .orElse(present.cores()),
+                others);
+    }
+}

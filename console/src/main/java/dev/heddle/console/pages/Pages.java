@@ -1,0 +1,142 @@
+package dev.heddle.console.pages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.heddle.api.ApiException;
+import dev.heddle.api.Management;
+import dev.heddle.console.request.ChangeGuard;
+import dev.heddle.console.request.Parameters;
+import gg.jte.ContentType;
+import gg.jte.TemplateEngine;
+import gg.jte.output.StringOutput;
+import io.javalin.Javalin;
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** All of the pages, their files, and the addresses that lead to them. */
+public record Pages(Management cluster, ChangeGuard guard) {
+    private static final String OWN = "/dev/heddle/console/pages/";
+    private static final String WEBJARS = "/META-INF/resources/webjars/";
+
+    /** Nothing else on the class path is served. */
+    private static final Map<String, String> ASSETS = Stream.of(
+                    OWN + "console.css",
+                    OWN + "console.js",
+                    OWN + "charts.js",
+                    OWN + "logs.js",
+                    OWN + "shell.js",
+                    OWN + "icon.svg",
+                    WEBJARS + "htmx.org/2.0.10/dist/htmx.min.js",
+                    WEBJARS + "uplot/1.6.30/dist/uPlot.iife.min.js",
+                    WEBJARS + "uplot/1.6.30/dist/uPlot.min.css",
+                    WEBJARS + "xterm/4.9.0/lib/xterm.js",
+                    WEBJARS + "xterm/4.9.0/css/xterm.css",
+                    WEBJARS + "xterm-addon-fit/0.3.0/lib/xterm-addon-fit.js")
+            .collect(toMap(path -> path.substring(path.lastIndexOf('/') + 1), path -> path));
+
+    public void addTo(Javalin routes) {
+        ASSETS.forEach((name, path) -> routes.get(
+                "/assets/" + name,
+                request -> request.header("Cache-Control", "max-age=300")
+                        .contentType(requireNonNull(io.javalin.http.ContentType.getMimeTypeByExtension(
+                                name.substring(name.lastIndexOf('.') + 1))))
+                        .result(requireNonNull(Pages.class.getResourceAsStream(path)))));
+        routes.get(
+                "/",
+                request -> render(
+                        request,
+                        "overview",
+                        Overview.of(cluster, Parameters.query(request).only(List.of("span")))));
+        routes.get(
+                "/search",
+                request -> request.redirect(
+                        pageFor(Parameters.query(request).text("q", "").strip())));
+        routes.get("/signed-in", guard::requireOperator);
+        new ApplicationPages(cluster).addTo(routes);
+        new QueuePages(cluster, guard).addTo(routes);
+        new NodePages(cluster).addTo(routes);
+        addStocksAddresses(routes);
+    }
+
+    /** Engines print these, and people have them in their bookmarks. */
+    private static void addStocksAddresses(Javalin routes) {
+        Map.of(
+                        "/cluster",
+                        "/",
+                        "/ui2",
+                        "/",
+                        "/cluster/cluster",
+                        "/",
+                        "/cluster/apps",
+                        "/applications",
+                        "/cluster/scheduler",
+                        "/queues",
+                        "/cluster/nodes",
+                        "/nodes",
+                        "/cluster/nodelabels",
+                        "/labels")
+                .forEach((stock, own) -> routes.get(stock, request -> request.redirect(own)));
+        routes.get(
+                "/cluster/apps/{state}",
+                request -> request.redirect("/applications?state="
+                        + Links.encoded(
+                                request.pathParam("state").replaceFirst("^(NEW|NEW_SAVING|SUBMITTED)$", "ACCEPTED"))));
+        routes.get(
+                "/cluster/nodes/{state}",
+                request -> request.redirect("/nodes?state="
+                        + Links.encoded(request.pathParam("state").replace("decommissioning", "draining"))));
+        for (String path : List.of(
+                "/cluster/app/{id}",
+                "/cluster/appattempt/{id}",
+                "/cluster/container/{id}",
+                "/node/containerlogs/{id}",
+                "/node/containerlogs/{id}/*")) {
+            routes.get(path, request -> request.redirect(pageFor(request.pathParam("id"))));
+        }
+    }
+
+    /** The page for whatever a person has typed or pasted. */
+    private static String pageFor(String text) {
+        if (text.matches("container_(e\\d+_)?\\d+_\\d+_\\d+_\\d+")) {
+            return Links.logs(text);
+        } else if (text.matches("(application|appattempt|job)_\\d+_\\d+(_\\d+)?")) {
+            return Links.application(Links.applicationOf(text));
+        } else if (text.matches("[\\w.-]+:\\d+")) {
+            return Links.node(text);
+        }
+        return (text.matches("(?s).*(callerContext=|DFSClient_|_\\d{13}_\\d).*")
+                        ? "/trace?subject="
+                        : "/applications?text=")
+                + Links.encoded(text);
+    }
+
+    /** A script that made the request shows the bare words. */
+    public static void refuse(Context request, ApiException refusal) {
+        if (request.header("HX-Request") == null) {
+            render(request, "refusal", refusal.body());
+        } else {
+            request.contentType("text/plain; charset=utf-8")
+                    .result(refusal.body().message().getBytes(UTF_8));
+        }
+    }
+
+    static void render(Context request, String template, Object page) {
+        StringOutput html = new StringOutput();
+        Templates.ENGINE.render(template + ".jte", Map.of("page", page), html);
+        request.contentType("text/html; charset=utf-8").result(html.toString().getBytes(UTF_8));
+    }
+
+    /** The answer to a form whose change has been made. */
+    static void reload(Context request) {
+        request.header("HX-Refresh", "true");
+    }
+
+    /** Loaded with the first page. */
+    private static final class Templates {
+        static final TemplateEngine ENGINE = TemplateEngine.createPrecompiled(ContentType.Html);
+    }
+}

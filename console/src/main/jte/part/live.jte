@@ -1,0 +1,10 @@
+@import gg.jte.Content
+@param String id
+@param boolean on = true
+@param Content body
+<%-- It fetches its page again, and takes its own part from that. --%>
+@if(on)
+  <div id="${id}" class="live" hx-get="?" hx-trigger="every 3s" hx-select="#${id}" hx-swap="outerHTML" hx-disinherit="*">${body}</div>
+@else
+  <div id="${id}">${body}</div>
+@endif

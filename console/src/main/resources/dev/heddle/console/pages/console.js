@@ -1,0 +1,103 @@
+// What every page has: the theme, signing in, refreshing, local times and keys. It runs before the page is drawn.
+"use strict";
+
+const heddle = {
+  /** The token is kept by origin, so users' pages on this host's other ports never see it. */
+  headers: () => ({"HX-Request": "true", ...(localStorage.token && {Authorization: `Bearer ${localStorage.token}`})}),
+
+  say(text) {
+    const message = document.getElementById("message");
+    message.textContent = text;
+    message.hidden = !text;
+  },
+
+  /** Runs for each such element, now and whenever a refresh or a change of theme calls for it. */
+  draw(selector, paint) {
+    const all = () => document.querySelectorAll(selector).forEach(paint);
+    ["DOMContentLoaded", "htmx:afterSwap", "redraw"].forEach(event => document.addEventListener(event, all));
+    addEventListener("resize", all);
+  },
+};
+
+(() => {
+  const root = document.documentElement;
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+
+  function applyTheme() {
+    root.dataset.theme = localStorage.theme ?? (dark.matches ? "dark" : "light");
+    document.dispatchEvent(new Event("redraw"));
+  }
+
+  async function signIn() {
+    const offered = location.hash.match(/^#token=(\w+)$/);
+    if (offered) {
+      localStorage.token = offered[1];
+      history.replaceState(null, "", location.pathname + location.search);
+    }
+    if (!localStorage.token) return;
+    if ((await fetch("/signed-in", {headers: heddle.headers()})).ok) {
+      root.classList.add("signed-in");
+      document.body.dispatchEvent(new Event("signed-in"));
+    } else {
+      localStorage.removeItem("token");
+      heddle.say("You have been signed out: the manager has a new token. Open the link that heddle console prints.");
+    }
+  }
+
+  const isRefresh = event => event.detail.elt.classList.contains("live");
+
+  /** A refresh must not take the keyboard's place, or a selection, from a reader. */
+  function isInUse(region) {
+    return document.hidden || region.matches(":has(:focus-visible)") || !getSelection().isCollapsed;
+  }
+
+  applyTheme();
+  dark.addEventListener("change", applyTheme);
+  addEventListener("load", signIn);
+  addEventListener("hashchange", signIn);
+
+  heddle.draw("time", time => {
+    const moment = new Date(time.dateTime);
+    const today = moment.toDateString() === new Date().toDateString();
+    time.textContent = moment.toLocaleString([], {dateStyle: today ? undefined : "medium", timeStyle: "medium"});
+    time.title = time.dateTime;
+  });
+
+  document.addEventListener("htmx:configRequest", event => {
+    Object.assign(event.detail.headers, heddle.headers());
+    if (isRefresh(event)) event.detail.path = location.pathname + location.search;
+  });
+  document.addEventListener("htmx:beforeRequest", event => {
+    if (!isRefresh(event)) heddle.say("");
+    else if (isInUse(event.detail.elt)) event.preventDefault();
+  });
+  let isStale = false;
+  document.addEventListener("htmx:afterRequest", event => {
+    if (!event.detail.successful) {
+      heddle.say(event.detail.xhr.responseText || "The manager does not answer.");
+      isStale = isRefresh(event);
+    } else if (isStale) {
+      heddle.say("");
+      isStale = false;
+    }
+  });
+
+  document.addEventListener("input", event => {
+    if (event.target.id === "draft") document.getElementById("apply")?.remove();
+  });
+  document.addEventListener("click", event => {
+    if (event.target.id === "theme") {
+      localStorage.theme = root.dataset.theme === "dark" ? "light" : "dark";
+      applyTheme();
+    } else if (event.target.id === "sign-out") {
+      localStorage.removeItem("token");
+      location.reload();
+    }
+  });
+  document.addEventListener("keydown", event => {
+    if (event.key === "/" && !event.target.matches("input, textarea, select")) {
+      event.preventDefault();
+      document.getElementById("search").focus();
+    }
+  });
+})();

@@ -1,0 +1,251 @@
+package dev.heddle.manager.operators;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import dev.heddle.api.ApiException;
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.ContainerView;
+import dev.heddle.api.Launch;
+import dev.heddle.api.LogLines;
+import dev.heddle.api.LogQuery;
+import dev.heddle.api.Management;
+import dev.heddle.api.Notice;
+import dev.heddle.api.QueueDraft;
+import dev.heddle.api.ShellTicket;
+import dev.heddle.api.Size;
+import dev.heddle.api.Vitals;
+import dev.heddle.cluster.Command;
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.model.Tags;
+import dev.heddle.cluster.view.ApplicationStatus;
+import dev.heddle.cluster.view.EndedContainer;
+import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.config.ManagerConfig;
+import dev.heddle.manager.history.Lookup;
+import dev.heddle.manager.logs.LogStreams;
+import dev.heddle.manager.origin.Origins;
+import dev.heddle.manager.published.Published;
+import dev.heddle.manager.writer.Lane;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.store.history.Facet;
+import dev.heddle.store.history.Search;
+import dev.heddle.yarn.wire.Limits;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.util.VersionInfo;
+import org.jspecify.annotations.Nullable;
+
+/** The rest of what the console can do with this manager. Whoever changes something has shown the operator's token. */
+public final class ClusterManagement extends ClusterOperations implements Management {
+    private final LogStreams logs;
+    private final Optional<String> logSearch;
+
+    public ClusterManagement(Supplier<Optional<Active>> active, ManagerConfig config, Configuration hadoop) {
+        super(active, config.pair().isPresent(), config.cluster().types());
+        logs = new LogStreams(hadoop);
+        logSearch = config.logSearch();
+    }
+
+    @Override
+    public Vitals vitals() {
+        return active().observers().vitals(views);
+    }
+
+    @Override
+    public Vitals.Software software() {
+        return new Vitals.Software(
+                VersionInfo.getVersion(),
+                VersionInfo.getBuildVersion(),
+                VersionInfo.getDate(),
+                Gatekeeper.OPERATOR.user(),
+                active().proxyUrl(),
+                views.types().all().stream().collect(toMap(ResourceTypes.Type::name, ResourceTypes.Type::unit)));
+    }
+
+    @Override
+    public Map<ApplicationView.State, Long> countByState(Set<String> types) {
+        return ask(now -> completedFuture(now.published()
+                .unordered()
+                .filter(Search.ALL.with(Facet.TYPE, types)::matches)
+                .collect(groupingBy(
+                        status -> ApplicationView.State.valueOf(status.state().name()), Collectors.counting()))));
+    }
+
+    @Override
+    public List<Vitals.Sample> samples(Duration span) {
+        return active().observers().samples(span);
+    }
+
+    @Override
+    public List<Notice> notices() {
+        return active().observers().notices();
+    }
+
+    @Override
+    public List<ContainerView> failures(String applicationId, int limit) {
+        ApplicationStatus status = find(applicationId);
+        return ask(now -> now.lookup().containers(status, null, 0)).ended().values().stream()
+                .filter(ended -> ended.exit().isFailure())
+                .sorted(Comparator.comparingLong(EndedContainer::endedMillis))
+                .limit(limit)
+                .map(views::container)
+                .toList();
+    }
+
+    @Override
+    public ContainerView container(String id) {
+        ContainerKey key = containerKey(id);
+        ApplicationStatus status = find(key.application().toString());
+        Lookup.Containers found = ask(now -> now.lookup().container(status, key));
+        return Stream.concat(
+                        found.live().stream().map(views::container),
+                        found.ended().values().stream().map(views::container))
+                .findAny()
+                .orElseThrow(() -> noSuchContainer(id));
+    }
+
+    @Override
+    public List<ContainerView> containersOn(String nodeId) {
+        NodeKey node = findNode(nodeId).address().id();
+        return ask(now -> now.writer().submit(Lane.USERS, core -> core.cluster().containersOn(node))).stream()
+                .map(views::container)
+                .toList();
+    }
+
+    @Override
+    public void logs(String applicationId, LogQuery query, LogLines.Sink sink) throws IOException {
+        logs.read(this, applicationId, query, sink);
+    }
+
+    @Override
+    public Optional<String> logSearch(ApplicationView application) {
+        return logSearch
+                .filter(url -> application.tags().stream()
+                        .anyMatch(tag -> tag.replace(':', '=').replace(" ", "").equalsIgnoreCase(Tags.SHIP_LOGS)))
+                .map(url -> url.replace("{application}", application.id()));
+    }
+
+    @Override
+    public ShellTicket openShell(String containerId, String from) {
+        return ask(now -> now.shells().open(Gatekeeper.OPERATOR, from, containerKey(containerId)));
+    }
+
+    @Override
+    public List<ShellVisit> shellVisits(String applicationId) {
+        ApplicationKey id = find(applicationId).id();
+        return ask(now -> now.lookup().shells(id)).stream()
+                .map(visit -> new ShellVisit(
+                        visit.container().toString(), visit.user(), visit.from(), visit.atMillis(), visit.refusal()))
+                .toList();
+    }
+
+    @Override
+    public Launch.Offer newApplication() {
+        Active now = active();
+        return new Launch.Offer(
+                now.applications().newId().toString(),
+                views.size(now.published().largestContainer()));
+    }
+
+    @Override
+    public void submit(Launch launch, String user, String traceparent) {
+        ask(now -> now.applications().submit(user, Launches.onWire(launch), new Origins.Call(null, "", traceparent)));
+    }
+
+    @Override
+    public void move(String applicationId, String queue) {
+        change(
+                applicationId,
+                id -> new Command.Move(
+                        Gatekeeper.OPERATOR, id, Limits.whole(queue.strip(), Limits.NAME_CHARS, "queue name")));
+    }
+
+    @Override
+    public void setPriority(String applicationId, int priority) {
+        change(applicationId, id -> new Command.SetPriority(Gatekeeper.OPERATOR, id, priority));
+    }
+
+    @Override
+    public void setDeadline(String applicationId, long atMillis) {
+        change(applicationId, id -> new Command.SetDeadline(Gatekeeper.OPERATOR, id, atMillis));
+    }
+
+    private void change(String applicationId, Function<ApplicationKey, Command> command) {
+        ApplicationKey id = find(applicationId).id();
+        ask(now -> now.writer().submitDurably(Lane.OPERATORS, core -> core.apply(command.apply(id))));
+    }
+
+    @Override
+    public Labels labels() {
+        Published published = active().published();
+        return new Labels(new TreeMap<>(published.nodeSettings().partitions()), published.labelByNode());
+    }
+
+    @Override
+    public void addLabels(Map<String, Boolean> labels) {
+        ask(now -> new NodeEdits(now).addLabels(labels));
+    }
+
+    @Override
+    public void removeLabels(Set<String> labels) {
+        ask(now -> new NodeEdits(now).removeLabels(labels));
+    }
+
+    @Override
+    public void labelNodes(Map<String, String> labels) {
+        ask(now -> new NodeEdits(now).replaceLabels(labels, false));
+    }
+
+    @Override
+    public void resize(String nodeId, @Nullable Size capacity) {
+        NodeStatus node = findNode(nodeId);
+        ask(now -> capacity == null
+                ? new NodeEdits(now).restoreSize(nodeId)
+                : new NodeEdits(now).resize(Map.of(nodeId, views.amount(capacity, node.capacity()))));
+    }
+
+    @Override
+    public QueuesInForce queuesInForce() {
+        return QueueDrafts.inForce(active().queues().inForce());
+    }
+
+    @Override
+    public void replaceQueues(QueueDraft draft, long version) {
+        ask(now -> completedFuture(now.queues().edit(QueueDrafts.source(draft), version)));
+    }
+
+    @Override
+    public SortedMap<String, String> capacitySettings() {
+        return ask(now -> completedFuture(QueueDrafts.capacitySettings(now.queues())));
+    }
+
+    @Override
+    public QueueDraft capacityDraft(Map<String, String> settings) {
+        return QueueDrafts.ofCapacitySettings(settings, queuesInForce().draft().file());
+    }
+
+    private static ContainerKey containerKey(String id) {
+        return ContainerKey.parse(id).orElseThrow(() -> noSuchContainer(id));
+    }
+
+    private static ApiException noSuchContainer(String id) {
+        return new ApiException(ApiException.Code.NOT_FOUND, "No such container: " + id);
+    }
+}
