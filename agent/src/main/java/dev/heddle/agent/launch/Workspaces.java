@@ -9,6 +9,7 @@ import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.Resource;
 import dev.heddle.agent.files.UserFiles;
+import dev.heddle.yarn.wire.Submissions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -35,7 +36,6 @@ public final class Workspaces {
     private static final String LOG4J = "container-log4j.properties";
     private static final String TOKENS = "container_tokens";
     private static final String SHELL_SCRIPT = ".heddle-shell";
-    private static final String ORIGIN_KEY = "heddle.container";
     private static final int MAX_WILDCARD_LINKS = 100_000;
 
     /** A container's resources on this node, by link name, and how long it took to get them. */
@@ -176,7 +176,8 @@ public final class Workspaces {
     /** Clients copy their credentials into what they submit, so a job submitted from here names this container. */
     private static ByteString tokensFile(ContainerId id, LaunchRequest request) throws IOException {
         Credentials credentials = Account.credentials(request.tokens());
-        credentials.addSecretKey(new Text(ORIGIN_KEY), id.toString().getBytes(UTF_8));
+        credentials.addSecretKey(
+                new Text(Submissions.CONTAINER_SECRET), id.toString().getBytes(UTF_8));
         DataOutputBuffer buffer = new DataOutputBuffer();
         credentials.writeTokenStorageToStream(buffer);
         return ByteString.copyFrom(buffer.getData(), 0, buffer.getLength());
