@@ -18,6 +18,8 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
+import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -49,7 +51,14 @@ class UsageTest {
         node.register(site);
         Configuration hadoop = new Configuration(false);
         RPC.setProtocolEngine(hadoop, UsageProtocol.class, ProtobufRpcEngine2.class);
-        protocol = RPC.getProxy(UsageProtocol.class, 1, site.address("resource-tracker.address"), hadoop);
+        // Hadoop keeps a connection for each user object, and one from before a restart would be dead.
+        protocol = RPC.getProxy(
+                UsageProtocol.class,
+                1,
+                site.address("resource-tracker.address"),
+                UserGroupInformation.createRemoteUser("agent"),
+                hadoop,
+                NetUtils.getDefaultSocketFactory(hadoop));
         protocol.report(null, new UsageReport(new NodeKey("127.0.0.2", 1), List.of()).encode());
     }
 

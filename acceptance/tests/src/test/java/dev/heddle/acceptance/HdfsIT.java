@@ -7,10 +7,12 @@ import dev.heddle.api.ContainerView;
 import dev.heddle.api.Page;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileSystem;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -29,15 +31,7 @@ class HdfsIT {
 
     @BeforeAll
     static void start() throws IOException {
-        hdfs = Program.start(
-                folder,
-                "hdfs",
-                Map.of(),
-                Checkout.java(
-                        folder,
-                        List.of(Checkout.jar("hdfs"), Checkout.libraries("hdfs").resolve("*")),
-                        "dev.heddle.acceptance.hdfs.MiniHdfs",
-                        folder.resolve("hdfs")));
+        hdfs = TestCluster.startHdfs(folder);
         // Nodes this small cannot hold a job alone, so its shuffle must cross them.
         Map<String, String> keys = Map.of(
                 "fs.defaultFS",
@@ -79,6 +73,40 @@ class HdfsIT {
                         .succeeds()
                         .out())
                 .contains("from 0\n", "from 1\n", "from 2\n");
+    }
+
+    @Test
+    void anAuditLineLeadsToItsJobAndToWhoeverSubmittedThat() throws Exception {
+        String input = folder + "/traced.txt";
+        FileSystem.get(cluster.hadoop())
+                .create(new org.apache.hadoop.fs.Path(input))
+                .close();
+        List<Object> line =
+                new ArrayList<>(List.of("run", "--name", "workflow", "--tag", "heddle.service=scheduler", "--"));
+        line.addAll(Checkout.java(
+                folder,
+                List.of(cluster.conf(), Checkout.HADOOP_JARS),
+                "org.apache.hadoop.examples.WordCount",
+                "-Dmapreduce.job.reduces=0",
+                input,
+                input + ".counts"));
+        String workflow =
+                WordCountJob.applicationOf(cluster.heddle(line.toArray()).succeeds());
+        String audit = hdfs.awaitOutput("(.*cmd=open\\tsrc=" + input + "\\t.*)");
+
+        List<String> chain = cluster.heddle("trace", audit)
+                .succeeds()
+                .out()
+                .lines()
+                .map(String::strip)
+                .toList();
+
+        assertThat(chain)
+                .hasSize(5)
+                .startsWith("user " + System.getProperty("user.name"), "service scheduler", "application " + workflow);
+        assertThat(chain.get(3)).matches(workflow.replace("application", "container container") + "_01_000002");
+        assertThat(chain.get(4)).contains("\"word count\"", "SUCCEEDED", "mr_attempt_");
+        assertThat(cluster.heddle("trace", workflow).succeeds().out()).contains("\"workflow\"", "\"word count\"");
     }
 
     private static void assertSpread(String id) {

@@ -47,7 +47,8 @@ record ApplicationShapes(ClusterView cluster, Map<String, QueueView> queues, Vit
                 .with("queue", view.queue())
                 .with("state", view.state())
                 .with("finalStatus", view.verdict())
-                .with("progress", (float) (ended ? 100 : 100 * view.progress()))
+                .with("progress", (float)
+                        (view.state() == ApplicationView.State.FAILED ? 0 : ended ? 100 : 100 * view.progress()))
                 .with("trackingUI", !tracked ? "UNASSIGNED" : ended ? "History" : "ApplicationMaster")
                 .with("trackingUrl", tracked ? proxyUrl(view) : null)
                 .with("diagnostics", view.diagnostics())
@@ -66,7 +67,11 @@ record ApplicationShapes(ClusterView cluster, Map<String, QueueView> queues, Vit
                 .with(
                         "amHostHttpAddress",
                         master.map(AttemptView.Master::nodeHttpAddress).orElse(null))
-                .with("amRPCAddress", view.rpcAddress())
+                .with(
+                        "amRPCAddress",
+                        Optional.ofNullable(view.rpcAddress())
+                                .filter(address -> !address.endsWith(":-1"))
+                                .orElse(null))
                 .with("masterNodeId", master.map(AttemptView.Master::node).orElse(""))
                 .with("allocatedMB", ended ? -1 : view.used().memoryMb())
                 .with("allocatedVCores", ended ? -1 : Amounts.cores(view.used()))

@@ -27,6 +27,21 @@ record QueueShapes(
         Map<String, List<ApplicationView>> applications,
         Size largestContainer,
         Amounts amounts) {
+    private static final List<String> NOT_ON_THE_ROOT = List.of(
+            "absoluteCapacity",
+            "absoluteMaxCapacity",
+            "absoluteUsedCapacity",
+            "numApplications",
+            "state",
+            "resourcesUsed",
+            "nodeLabels",
+            "allocatedContainers",
+            "reservedContainers",
+            "pendingContainers",
+            "resources",
+            "minEffectiveCapacity",
+            "maxEffectiveCapacity");
+
     static QueueShapes of(Management cluster) {
         return new QueueShapes(
                 cluster.queuesInForce().fair(),
@@ -40,17 +55,18 @@ record QueueShapes(
     Doc scheduler() {
         return fair
                 ? Doc.ofType("fairScheduler").with("rootQueue", fairQueue(root))
-                : capacityQueue(Doc.ofType("capacityScheduler"), root, root);
+                : capacityQueue(Doc.ofType("capacityScheduler"), root, root).without(NOT_ON_THE_ROOT);
     }
 
     private Doc fairQueue(QueueView queue) {
         QueueView.Rules rules = queue.rules();
         Doc doc = (rules.leaf() ? Doc.ofType("fairSchedulerLeafQueueInfo") : new Doc())
                 .with("maxApps", orUnlimited(rules.maxRunning()))
-                .with("minResources", amounts.of(queue.guarantee()))
+                .with("minResources", amounts.of(isRoot(queue) ? Size.NONE : queue.guarantee()))
                 .with("maxResources", amounts.of(queue.maximum()))
                 .with("usedResources", amounts.of(queue.used()))
                 .with("amUsedResources", amounts.of(masters(applicationsIn(queue))))
+                .with("amMaxResources", amounts.of(rules.leaf() ? mastersLimit(queue) : Size.NONE))
                 .with("demandResources", amounts.of(queue.used().plus(queue.asked())))
                 .with("steadyFairResources", amounts.of(queue.steadyShare()))
                 .with("fairResources", amounts.of(queue.fairShare()))
@@ -132,6 +148,7 @@ record QueueShapes(
                 .with(
                         "orderingPolicyInfo",
                         !rules.leaf() ? "utilization" : rules.ordering().equals("FIFO") ? "fifo" : "fair")
+                .with("creationMethod", rules.madeOnDemand() ? "dynamicFlexible" : "static")
                 .with("queueType", rules.leaf() ? "leaf" : "parent")
                 .with("defaultNodeLabelExpression", rules.defaultLabel().isEmpty() ? null : rules.defaultLabel());
         return rules.leaf() ? capacityLeaf(doc, queue) : doc;
@@ -156,6 +173,7 @@ record QueueShapes(
                                         .map(this::user)
                                         .toList()))
                 .with("configuredMaxAMResourceLimit", rules.mastersFraction())
+                .with("AMResourceLimit", amounts.of(mastersLimit(queue)))
                 .with("usedAMResource", amounts.of(masters(applicationsIn(queue))))
                 .with("preemptionDisabled", !rules.preemptionIsOn() || !rules.preemptable())
                 .with("intraQueuePreemptionDisabled", !rules.preemptionIsOn() || !rules.preemptsWithin())
@@ -195,13 +213,24 @@ record QueueShapes(
 
     private Size entitlement(QueueView queue, String label) {
         QueueView.OnLabel books = queue.on(label);
-        return queue.path().equals(root.path())
-                ? books.maximum()
-                : Amounts.entitlement(books.guarantee(), books.steadyShare());
+        return isRoot(queue) ? books.maximum() : Amounts.entitlement(books.guarantee(), books.steadyShare());
+    }
+
+    private boolean isRoot(QueueView queue) {
+        return queue.path().equals(root.path());
     }
 
     private List<ApplicationView> applicationsIn(QueueView queue) {
         return applications.getOrDefault(queue.path(), List.of());
+    }
+
+    /** A fraction of its guarantee or its fair share, whichever is larger. */
+    private static Size mastersLimit(QueueView queue) {
+        Double fraction = queue.rules().mastersFraction();
+        Size base = queue.guarantee().plus(queue.fairShare().less(queue.guarantee()));
+        return fraction == null
+                ? queue.maximum()
+                : new Size(Math.round(fraction * (double) base.memoryMb()), fraction * base.cores(), Map.of());
     }
 
     private static Size masters(List<ApplicationView> applications) {
