@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
@@ -21,7 +22,7 @@ enum Contender {
     private static final String SCHEDULERS = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
 
     /** Every manager listens on YARN's usual ports, so the caller runs in a network of its own. */
-    void configure(Path folder, List<String> queues) throws IOException {
+    void configure(Path folder, List<String> queues, Map<String, String> settings) throws IOException {
         Configuration site = new Configuration(false);
         site.set("yarn.resourcemanager.hostname", "127.0.0.1");
         site.set("heddle.data.dir", folder.resolve("data").toString());
@@ -42,6 +43,7 @@ enum Contender {
             site.setBoolean("yarn.scheduler.fair.dynamic.max.assign", false);
             Files.writeString(folder.resolve("fair-scheduler.xml"), fair(queues));
         }
+        settings.forEach(site::set);
         save(site, folder.resolve("yarn-site.xml"));
         Files.writeString(folder.resolve("log4j.properties"), """
                 log4j.rootLogger=WARN,err

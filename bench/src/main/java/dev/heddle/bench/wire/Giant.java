@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
@@ -53,8 +52,7 @@ public final class Giant {
     /** Runs the swarm, with an operator at work, and gives the longest that each command took. */
     private Map<String, Double> operate(Duration time) {
         Operations operator = manager.operations();
-        String application = operator.applications(
-                        ApplicationFilter.ALL, new PageRequest(null, 1))
+        String application = operator.applications(ApplicationFilter.ALL, new PageRequest(null, 1))
                 .items()
                 .get(0)
                 .id();

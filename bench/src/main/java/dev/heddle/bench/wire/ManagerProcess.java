@@ -14,6 +14,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -36,9 +37,20 @@ final class ManagerProcess implements AutoCloseable {
         this(contender, queues, JAVA_OPTIONS);
     }
 
+    /** With one queue, and these settings over the usual ones. */
+    ManagerProcess(Contender contender, Map<String, String> settings) throws IOException {
+        this(contender, List.of("default"), JAVA_OPTIONS, settings);
+    }
+
     ManagerProcess(Contender contender, List<String> queues, List<String> javaOptions) throws IOException {
+        this(contender, queues, javaOptions, Map.of());
+    }
+
+    private ManagerProcess(
+            Contender contender, List<String> queues, List<String> javaOptions, Map<String, String> settings)
+            throws IOException {
         this.contender = contender;
-        contender.configure(folder, queues);
+        contender.configure(folder, queues, settings);
         command = contender
                 .command(Path.of("").toAbsolutePath(), folder, javaOptions)
                 .redirectErrorStream(true)
@@ -52,10 +64,14 @@ final class ManagerProcess implements AutoCloseable {
 
     /** Waits until the manager is ready, and gives a swarm that has no members yet. */
     Swarm swarm() throws InterruptedException {
+        awaitReady();
+        return new Swarm(Target.read(Settings.load(folder)), 0, 1);
+    }
+
+    void awaitReady() throws InterruptedException {
         while (!isReady()) {
             Thread.sleep(50);
         }
-        return new Swarm(Target.read(Settings.load(folder)), 0, 1);
     }
 
     boolean isReady() {
