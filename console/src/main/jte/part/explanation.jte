@@ -29,6 +29,11 @@
       @endif
     @endfor
   </section>
+@elseif(application.state() == ApplicationView.State.ACCEPTED && application.master() != null)
+  <section id="why" class="card wait">
+    <h2>Why it waits</h2>
+    <p>Its master is starting on ${application.master().node()}, and has not registered yet. If that lasts, see <a href="${Links.logs(application.master().container())}">its logs</a>.</p>
+  </section>
 @elseif(!page.hasFailed() && !application.diagnostics().isBlank())
   <section class="card"><h2>Diagnostics</h2><pre>${application.diagnostics().strip()}</pre></section>
 @endif

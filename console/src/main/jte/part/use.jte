@@ -40,7 +40,7 @@
           <td>${kind.name()}</td>
           <td>${Show.size(kind.asked())}</td>
           <td>${Show.memory(kind.evidence().get(kind.evidence().size() - 1).memoryMb().peak())}</td>
-          <td>${Show.size(kind.advised())}<small><code>${String.join(" ", kind.settings())}</code></small></td>
+          <td class="wide">${Show.size(kind.advised())}<small><code>${String.join(" ", kind.settings())}</code></small></td>
         </tr>
       @endfor
       </tbody>

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id {@code host:port}
  * @param partition its label; empty if it has none
- * @param note why it is unhealthy or quarantined, or what holds up its drain; empty when all is well
+ * @param note why it is unhealthy or quarantined, what holds up its drain, or what else its agent reports; empty when all is well
  * @param version the agent's
  * @param reserved held for an ask that waits for more room here
  * @param drainDeadlineMillis when a draining node leaves, whatever it still holds; null if it has no such time

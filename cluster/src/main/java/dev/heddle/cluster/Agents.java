@@ -90,6 +90,7 @@ final class Agents {
     void health(Command.NodeHealth health) {
         Node node = roll.inTouch(health.node());
         node.illness = health.healthy() ? null : health.report();
+        node.remark = health.healthy() ? health.report() : "";
         node.stale = true;
         nodes.fire(node, health.healthy() ? NodeLifecycle.Event.RECOVERED : NodeLifecycle.Event.FELL_ILL);
     }
@@ -121,6 +122,7 @@ final class Agents {
         }
         if (node.state.gone()) {
             node.illness = null;
+            node.remark = "";
             node.accusers = List.of();
         }
         node.reported = facts;

@@ -50,6 +50,9 @@ final class Node {
     @Nullable
     String illness;
 
+    /** What its agent reports while it is healthy, such as an upload that fails. */
+    String remark = "";
+
     /** Whether its agent has missed several heartbeats. */
     boolean silent;
 
@@ -110,10 +113,10 @@ final class Node {
         return Collections.unmodifiableSortedMap(attributes);
     }
 
-    /** Why it takes no work, where its state alone does not say. */
+    /** What its state alone does not say. */
     String note() {
         return switch (state) {
-            case RUNNING -> silent ? "Its agent has missed several heartbeats." : "";
+            case RUNNING -> silent ? "Its agent has missed several heartbeats." : remark;
             case UNHEALTHY -> Objects.requireNonNullElse(illness, "");
             case QUARANTINED ->
                 "Launches have failed here for %s. It will be tried again."

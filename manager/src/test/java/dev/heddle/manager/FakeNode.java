@@ -29,6 +29,7 @@ final class FakeNode {
     final NodeId id;
     final Map<ContainerId, Container> running = new LinkedHashMap<>();
     String illness = "";
+    String remark = "";
     MasterKey containerKey;
     MasterKey nodeKey;
     int responseId;
@@ -77,7 +78,7 @@ final class FakeNode {
                 responseId,
                 statuses,
                 List.of(),
-                NodeHealthStatus.newInstance(illness.isEmpty(), illness, 0),
+                NodeHealthStatus.newInstance(illness.isEmpty(), illness + remark, 0),
                 null,
                 null,
                 null);

@@ -167,6 +167,7 @@ class NoticesTest {
                         "on fire")
                 .forEach((kind, cause) ->
                         assertThat(event(kind).path("cause").asText()).contains(cause));
+        assertThat(event("application-failed").path("cause").asText()).contains("It used 3 GB.");
         for (String kind : events("all")) {
             URI link = URI.create(event(kind).path("link").asText());
             assertThat(site.get(link.toString()

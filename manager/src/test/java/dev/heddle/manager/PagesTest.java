@@ -188,6 +188,16 @@ class PagesTest {
     }
 
     @Test
+    void whatAHealthyNodeReportsIsShown() throws Exception {
+        node.remark = "Uploads of logs are failing.";
+        node.heartbeat();
+
+        eventually()
+                .untilAsserted(() -> assertThat(site.get("/nodes").body()).contains("Uploads of logs are failing."));
+        assertThat(site.operations().node("worker:1").state()).isEqualTo(NodeView.State.RUNNING);
+    }
+
+    @Test
     void metricsAreHeddlesOwnAndNameNoUserNodeOrApplication() throws Exception {
         FakeMaster master = new FakeMaster(site, site.submit("etl")).register();
         master.runAndEnd(node, "", -104);

@@ -55,6 +55,7 @@ public record Pages(Management cluster, ChangeGuard guard) {
                 "/search",
                 request -> request.redirect(
                         pageFor(Parameters.query(request).text("q", "").strip())));
+        routes.get("/favicon.ico", request -> request.redirect("/assets/icon.svg"));
         routes.get("/signed-in", guard::requireOperator);
         new ApplicationPages(cluster).addTo(routes);
         new QueuePages(cluster, guard).addTo(routes);

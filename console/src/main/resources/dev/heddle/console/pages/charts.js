@@ -27,7 +27,7 @@
       cursor: {drag: {x: false}},
       scales: {y: {range: (chart, least, most) => [0, 1.05 * most || 1]}},
       axes: [
-        {...axis, space: 90, values: (chart, seconds) => seconds.map(second => new Date(1000 * second).toLocaleTimeString())},
+        {...axis, size: 30, space: 90, values: (chart, seconds) => seconds.map(second => new Date(1000 * second).toLocaleTimeString())},
         {...axis, size: 64, incrs: Array.from({length: 40}, (_, power) => 2 ** power), values: (chart, values) => values.map(show)},
       ],
       series: [

@@ -41,6 +41,10 @@ public final class Lookout {
     private static final Duration BURST = Duration.ofMinutes(5);
 
     private static final Duration SHOWN_FOR = Duration.ofHours(1);
+
+    /** An application may be seen to have ended a round before that is in the news. */
+    private static final Duration SETTLING = Duration.ofSeconds(10);
+
     private static final int MAX_SHOWN = 20;
     private static final int MAX_NAME_CHARS = 100;
     private static final int MAX_CAUSE_CHARS = 2_000;
@@ -57,6 +61,7 @@ public final class Lookout {
     private final Post post;
     private final Map<ApplicationKey, Burst> memoryKills = new HashMap<>();
     private final Map<ApplicationKey, Burst> preemptions = new HashMap<>();
+    private final Map<ApplicationKey, Exit> firstFailures = new HashMap<>();
     private final Deque<Notice> recent = new ArrayDeque<>();
     private Map<ApplicationKey, Wait> waits = Map.of();
 
@@ -72,6 +77,9 @@ public final class Lookout {
                 .forEach(bursts -> bursts.values().removeIf(burst -> now - burst.sinceMillis() > BURST.toMillis()));
         for (EndedContainer container : news.containers()) {
             Exit exit = container.exit();
+            if (exit.isFailure()) {
+                firstFailures.putIfAbsent(exit.container().application(), exit);
+            }
             if (exit.status() == Exit.OVER_MEMORY && count(memoryKills, exit, now) == 1) {
                 tell(Topic.MEMORY_KILL, exit, now, "had a container killed for its memory");
             } else if (exit.status() == Exit.PREEMPTED && count(preemptions, exit, now) == config.heavyPreemption()) {
@@ -85,14 +93,15 @@ public final class Lookout {
         }
         news.ended().stream()
                 .filter(status -> status.stored().verdict() == Verdict.FAILED)
-                .forEach(status -> tell(about(
-                        status,
-                        Topic.APPLICATION_FAILED,
-                        now,
-                        "has failed",
-                        status.stored().diagnostics().isBlank()
-                                ? "Its master gave no cause. See its logs."
-                                : status.stored().diagnostics())));
+                .forEach(status ->
+                        tell(about(status, Topic.APPLICATION_FAILED, now, "has failed", causeOfFailure(status))));
+        firstFailures
+                .keySet()
+                .removeIf(id -> published
+                        .application(id)
+                        .filter(status ->
+                                !status.state().ended() || status.stored().endedMillis() > now - SETTLING.toMillis())
+                        .isEmpty());
         news.nodes().stream()
                 .filter(node -> ILL.contains(node.state()))
                 .map(Lookout::about)
@@ -139,6 +148,16 @@ public final class Lookout {
                     present.put(status.id(), wait);
                 });
         waits = present;
+    }
+
+    /** A master often says only that a task failed. The first container to fail says why. */
+    private String causeOfFailure(ApplicationStatus status) {
+        String said = status.stored().diagnostics().strip();
+        Exit first = firstFailures.get(status.id());
+        if (first != null && !said.contains(first.diagnostics().strip())) {
+            return said + "\nThe first container to fail, " + first.container() + ": " + first.diagnostics();
+        }
+        return said.isEmpty() ? "Its master gave no cause. See its logs." : said;
     }
 
     private static int count(Map<ApplicationKey, Burst> bursts, Exit exit, long now) {
