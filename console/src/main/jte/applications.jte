@@ -31,7 +31,7 @@
     </label>
     @for(String name : List.of("User", "Queue", "Type", "Tag", "Cause"))
       !{String key = name.toLowerCase(java.util.Locale.ROOT);}
-      <label>${name}<input name="${key}" value="${query.text(key)}" size="10"></label>
+      <label>${name}<input name="${key}" value="${query.text(key)}" size="8"></label>
     @endfor
     <label>Within hours<input name="withinHours" type="number" min="1" value="${query.text("withinHours")}"></label>
     <button>Filter</button>

@@ -63,7 +63,7 @@
               </svg>
             </td>
             @for(Size size : List.of(books.guarantee(), books.fairShare(), books.used(), books.reserved(), books.asked()))
-              <td class="number">${by.show(size)}</td>
+              <td class="number">${by.of(size) == 0 ? "–" : by.show(size)}</td>
             @endfor
             <td><a href="${Links.applications("queue", queue.path())}&amp;state=ACCEPTED,RUNNING">${queue.runningApplications()} run, ${queue.waitingApplications()} wait</a></td>
           </tr>

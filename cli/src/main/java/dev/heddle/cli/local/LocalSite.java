@@ -103,7 +103,9 @@ final class LocalSite {
                         "yarn.app.mapreduce.am.staging-dir",
                         folder + "/staging"),
                 Map.of("mapreduce.framework.name", "yarn"));
-        if (Files.notExists(conf.resolve("capacity-scheduler.xml"))) {
+        // A Capacity file would win over the user's Fair file.
+        if (Files.notExists(conf.resolve("capacity-scheduler.xml"))
+                && Files.notExists(conf.resolve("fair-scheduler.xml"))) {
             save(
                     conf.resolve("capacity-scheduler.xml"),
                     Map.of(

@@ -12,6 +12,6 @@ public enum Measure {
     }
 
     public String show(Size size) {
-        return of(size) == 0 ? "\u2013" : this == MEMORY ? Show.memory(of(size)) : Show.number(of(size));
+        return this == MEMORY ? Show.memory(of(size)) : Show.number(of(size));
     }
 }
