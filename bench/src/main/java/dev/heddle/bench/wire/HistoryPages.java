@@ -16,6 +16,8 @@ import dev.heddle.store.HistoryFormat;
 import dev.heddle.store.history.Database;
 import dev.heddle.store.history.Entry;
 import dev.heddle.store.history.History;
+import dev.heddle.store.history.Position;
+import dev.heddle.store.history.Search;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -27,6 +29,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -42,11 +45,11 @@ public final class HistoryPages {
     private static final List<String> TYPES = List.of("SPARK", "MAPREDUCE", "TEZ", "Apache Flink");
 
     private final Random random = new Random(1);
-    private final long now = System.currentTimeMillis();
+    private long now = System.currentTimeMillis();
 
     private HistoryPages() {}
 
-    /** The argument is the JDBC URL of an empty database. Without it, a temporary SQLite file is used. */
+    /** The argument is the JDBC URL of a database that is empty, or that an earlier run has filled. Without it, a temporary SQLite file is used. */
     public static void main(String[] args) throws IOException, InterruptedException {
         Path folder = Files.createTempDirectory("heddle-history");
         try {
@@ -67,6 +70,12 @@ public final class HistoryPages {
         HistoryFormat format = new HistoryFormat(ResourceTypes.STANDARD);
         History history = new History(database, format);
         history.prepare();
+        Optional<Entry.Application> earlier =
+                history.page(Search.ALL, Position.TOP, 1).stream().findAny();
+        if (earlier.isPresent()) {
+            now = earlier.get().status().id().clusterTimestamp() + WEEK;
+            return;
+        }
         for (int first = 0; first < APPLICATIONS; first += AT_ONCE) {
             history.write(IntStream.range(first, Math.min(APPLICATIONS, first + AT_ONCE))
                     .mapToObj(number -> format.encode(new Entry.Application(application(number), "")))
