@@ -220,4 +220,19 @@ class MasterProtocolTest {
                         .getMemorySize())
                 .isEqualTo(1024);
     }
+
+    @Test
+    void aSiteMayHaveTheManagerCarryAnIncreaseToTheNode() throws Exception {
+        FakeMaster master =
+                start("yarn.resourcemanager.auto-update.containers=true").register();
+        Container container = master.ask(1, 2048).getAllocatedContainers().get(0);
+        node.run(List.of(container));
+
+        master.resize(container, ContainerUpdateType.INCREASE_RESOURCE, 4096);
+
+        assertThat(identifier(node.heartbeat().getContainersToUpdate().get(0))
+                        .getResource()
+                        .getMemorySize())
+                .isEqualTo(4096);
+    }
 }

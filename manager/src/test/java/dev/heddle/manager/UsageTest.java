@@ -15,6 +15,7 @@ import dev.heddle.yarn.usage.UsageReport;
 import dev.heddle.yarn.usage.Use;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
@@ -68,9 +69,10 @@ class UsageTest {
         site.close();
     }
 
-    private FakeMaster submit(String queue, String name) throws Exception {
+    private FakeMaster submit(String queue, String name, String... tags) throws Exception {
         ApplicationSubmissionContext submission = site.submission(queue);
         submission.setApplicationName(name);
+        submission.setApplicationTags(Set.of(tags));
         submission.setApplicationType("MAPREDUCE");
         return new FakeMaster(site, site.submit(submission)).register();
     }
@@ -102,8 +104,8 @@ class UsageTest {
                         granted -> granted.size() == 4);
     }
 
-    private void runOnce(String name) throws Exception {
-        FakeMaster master = submit("plain", name);
+    private void runOnce(String name, String... tags) throws Exception {
+        FakeMaster master = submit("plain", name, tags);
         Container container = master.ask(1, 4096).getAllocatedContainers().get(0);
         report(container, UsageReport.Stage.RUNNING, 600);
         report(container, UsageReport.Stage.ENDED, 600);
@@ -186,5 +188,16 @@ class UsageTest {
                 .until(() -> report(container, UsageReport.Stage.RUNNING, 600)
                         .charges()
                         .isEmpty());
+    }
+
+    @Test
+    void aTagJoinsRunsWhoseNamesDiffer() throws Exception {
+        runOnce("select a", "heddle.job=sales");
+        runOnce("insert b", "heddle.job=sales");
+
+        Site.eventually()
+                .untilAsserted(
+                        () -> assertThat(site.operations().advice("sales", null).runs())
+                                .isEqualTo(2));
     }
 }
