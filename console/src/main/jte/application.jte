@@ -12,7 +12,7 @@
   @template.part.live(id = "application", on = !application.state().hasEnded() || application.containers() > 0, body = @`
     <div class="heading">
       <h1>${application.name()} @template.part.state(application.status())<small>${application.id()}</small></h1>
-      @if(application.trackingUrl() != null)
+      @if(application.trackingUrl() != null && !application.trackingUrl().contains("/node/containerlogs/"))
         <a class="button" href="/proxy/${application.id()}/">Its own page</a>
       @endif
       <a class="button" href="${address}/logs">Logs</a>

@@ -42,7 +42,7 @@
     @endif
     <section class="card">
       @if(page.applications().items().isEmpty())
-        <p class="note">None. To make one, try <code>heddle run -- echo hello</code>.</p>
+        <p class="note">@if(query.values().isEmpty())None yet. Try <code>heddle run -- echo hello</code>.@else None matches.@endif</p>
       @else
         @template.part.applications(page.applications().items())
       @endif

@@ -4,7 +4,7 @@
   <h2><label for="draft">${page.draft().file()}</label></h2>
   <p class="note">
     ${page.edited() ? "This has been edited here, and differs from the site's file." : ""}
-    An edit is stored by the manager. It stands until the site's file next changes, or is refreshed.
+    A problem is reported under the file's name, with its line here. An edit is stored by the manager. It stands until the site's file next changes, or is refreshed.
   </p>
   <input type="hidden" name="version" value="${page.version()}">
   <textarea id="draft" name="text" rows="26" spellcheck="false">${"\n" + page.draft().text()}</textarea>

@@ -179,10 +179,10 @@ public final class Agent implements AutoCloseable {
         Meter meter =
                 own(new Meter(config.memoryPolicy(), config.measureInterval(), supervisor, () -> memoryMb.get() << 20));
         Conversation.Subjects subjects = new Conversation.Subjects(supervisor, health, meter, logs);
+        Tracker tracker = new Tracker(config.managers(), hadoop);
         link = own(new ManagerLink(
-                new Conversation(node, capacity, memoryMb, subjects, keys, registration),
-                new Tracker(config.managers(), hadoop),
-                news));
+                new Conversation(node, capacity, memoryMb, subjects, keys, registration), tracker, news));
+
         Tickets tickets = new Tickets(keys::containerSecret, node.id().toString());
         web.start(new NodeView(
                 node,
@@ -192,6 +192,7 @@ public final class Agent implements AutoCloseable {
                 health,
                 meter,
                 registration::isRegistered,
+                tracker::consoleUrl,
                 new NodeView.Logs(logs, localLogs, files instanceof HardLinks links ? links : HardLinks.ANY),
                 own(new Shells(config.launch().shells(), tickets, supervisor, workspaces, isolation))));
         server.start();

@@ -116,6 +116,22 @@ class HttpTest extends NodeTest {
     }
 
     @Test
+    void aBrowserIsSentToTheManagerForLogsThatHaveLeftTheNode() throws Exception {
+        node.set("yarn.resourcemanager.webapp.address", "0.0.0.0:18088").start();
+        String id = "container_1_0009_01_000001";
+
+        for (String route : List.of(id, id + "/alice", id + "/alice/stderr?start=-4096")) {
+            HttpURLConnection browser = (HttpURLConnection)
+                    node.uri("/node/containerlogs/" + route).toURL().openConnection();
+            browser.setInstanceFollowRedirects(false);
+            browser.setRequestProperty("Accept", "text/html,*/*;q=0.8");
+
+            assertThat(browser.getHeaderField("Location")).isEqualTo("http://127.0.0.1:18088/cluster/container/" + id);
+            assertThat(node.get("/node/containerlogs/" + route).statusCode()).isEqualTo(404);
+        }
+    }
+
+    @Test
     void itIsNotReadyBeforeAManagerHasAcceptedIt() throws Exception {
         node.set(
                 "yarn.nodemanager.webapp.address",

@@ -74,6 +74,7 @@ class LogSettingsTest {
         "heddle.agent.logs.upload-mb-per-second=0, 'error: ', 1 or more",
         "heddle.logs.topic=two words,              'error: ', Kafka allows no such name",
         "heddle.logs.kafka.bootstrap.server=a:1,   'error: ', no broker is",
+        "heddle.logs.kafka.bootstrap.servers=kafka, 'error: ', needs a host and a port",
         "heddle.logs.index.prefix=Logs,            'error: ', lower-case",
         "heddle.logs.index.url=search:9200,        'error: ', not a server's address",
         "heddle.logs.index.url=http://search:9200, 'error: ', heddle.logs.kafka.bootstrap.servers"

@@ -1,5 +1,6 @@
 package dev.heddle.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,7 +17,9 @@ import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
 import dev.heddle.api.QueueDraft;
 import java.net.BindException;
+import java.net.HttpURLConnection;
 import java.net.URI;
+import java.net.URL;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -214,5 +217,14 @@ class ConsoleTest extends ServedCluster {
         assertThatThrownBy(() -> client().cluster())
                 .isInstanceOf(ApiException.class)
                 .hasMessageContaining("does not answer");
+    }
+
+    @Test
+    void aFilterWithAMalformedEscapeIsRefusedAndNotDropped() throws Exception {
+        HttpURLConnection call =
+                (HttpURLConnection) new URL(onConsole("/api/v1/applications?user=a&text=50%")).openConnection();
+
+        assertThat(call.getResponseCode()).isEqualTo(400);
+        assertThat(call.getErrorStream()).asString(UTF_8).contains("text has a %");
     }
 }

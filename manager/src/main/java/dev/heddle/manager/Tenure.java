@@ -137,7 +137,7 @@ final class Tenure implements AutoCloseable {
         ClusterConfig rules = config.cluster().withEpoch(run.epoch());
         sizes = new Sizes(rules.types());
         keys = Keyring.of(config.keys(), stored.masterKeys());
-        published = new Published(stored.nodeSettings(), new Uploads(config.uploadsLogs()));
+        published = new Published(run.clusterTimestamp(), stored.nodeSettings(), new Uploads(config.uploadsLogs()));
         journal = parts.own(new Journal(store, host.onFault()));
         writer = parts.own(new Writer(
                 new Cluster(
@@ -166,15 +166,7 @@ final class Tenure implements AutoCloseable {
 
         observers = parts.own(new Observers(config, lookup, readings, queues, host.post()));
         applications = new ApplicationChanges(
-                writer,
-                journal,
-                published,
-                host.gatekeeper(),
-                nodes,
-                sizer,
-                config.tags(),
-                sizes,
-                run.clusterTimestamp());
+                lookup, journal, host.gatekeeper(), nodes, sizer, config.tags(), sizes, run.clusterTimestamp());
         UsageService usage = new UsageService(nodes, published, readings, sizer);
         Racks racks = new Racks(config.racks(), host.site().hadoop());
         TrackerService tracker = new TrackerService(writer, published, nodes, drains, racks, pace, agentTokens, sizes);

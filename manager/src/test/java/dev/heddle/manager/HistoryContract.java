@@ -33,6 +33,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -172,6 +173,7 @@ abstract class HistoryContract {
         run("latest", FinalApplicationStatus.SUCCEEDED);
 
         assertThat(listed().items()).extracting(ApplicationView::name).containsExactly("latest");
+        assertThat(site.get("/applications.csv").statusCode()).isEqualTo(503);
         assertThat(listed().missing()).contains("heddle.history.url").doesNotContain("sesame");
         eventually()
                 .untilAsserted(() -> assertThat(site.get("/").body())
@@ -182,10 +184,67 @@ abstract class HistoryContract {
         bringBack();
         awaitNames("latest", "meanwhile", "before");
         assertThat(listed().missing()).isNull();
+        eventually()
+                .untilAsserted(() -> assertThat(site.operations()
+                                .containers(missed.toString(), new PageRequest(null, 5))
+                                .items())
+                        .hasSize(1));
+    }
+
+    @Test
+    void aForgottenIdCannotBeUsedAgainAndAForgottenParentStillGivesItsOrigin() throws Exception {
+        start();
+        ApplicationSubmissionContext first = site.submission("etl");
+        first.setApplicationTags(Set.of("heddle.service=airflow"));
+        String id = site.submit(first).toString();
+        site.operations().kill(id);
+        run("second", FinalApplicationStatus.SUCCEEDED);
+        awaitNames("second", "job");
+
+        assertThatThrownBy(() -> site.submit(first)).hasMessageContaining("has run already");
+        assertThat(site.change("PUT", "/ws/v1/cluster/apps/" + id + "/priority", "{'priority': 1}")
+                        .body())
+                .contains("has ended");
+        ApplicationSubmissionContext child = site.submission("etl");
+        child.setApplicationTags(Set.of("heddle.parent=" + id));
         assertThat(site.operations()
-                        .containers(missed.toString(), new PageRequest(null, 5))
-                        .items())
-                .hasSize(1);
+                        .application(site.submit(child).toString())
+                        .application()
+                        .origin())
+                .extracting(ApplicationView.Cause::name)
+                .containsExactly(Site.OWNER, "airflow", id);
+    }
+
+    @Test
+    void anApplicationNeverReplacesAnotherThatHadItsId() {
+        Random random = new Random(1);
+        ApplicationStatus first = invented(1, random);
+        ApplicationStatus second = Stream.generate(() -> invented(1, random))
+                .filter(other ->
+                        other.id().equals(first.id()) && !Position.of(other).equals(Position.of(first)))
+                .findFirst()
+                .orElseThrow();
+        history().prepare();
+
+        Stream.of(first, second)
+                .forEach(status -> history().write(List.of(FORMAT.encode(new Entry.Application(status, "")))));
+
+        assertThat(history().page(Search.ALL, Position.TOP, 9))
+                .extracting(Entry.Application::status)
+                .containsExactly(first);
+    }
+
+    @Test
+    void aRunningApplicationKeepsTheContainersThatEndedBeforeARestart() throws Exception {
+        start();
+        FakeMaster master = new FakeMaster(site, site.submit("etl")).register();
+        master.runAndEnd(node, "the first to fail", 3);
+        site.restart();
+
+        eventually()
+                .untilAsserted(() -> assertThat(
+                                site.get("/applications/" + master.application).body())
+                        .contains("Containers that failed", "the first to fail"));
     }
 
     @Test

@@ -249,6 +249,13 @@ class NoticesTest {
                 .untilAsserted(() ->
                         assertThat(site.get("/metrics").body()).contains("heddle_notices_total{outcome=\"sent\"} 1.0"));
         assertThat(received).hasSize(2);
+
+        replies.add(new Reply(200, "ok"));
+        job("job", "etl").finish(FinalApplicationStatus.FAILED, "");
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(site.get("/metrics").body()).contains("heddle_notices_total{outcome=\"lost\"} 1.0"));
+        assertThat(received).hasSize(3);
     }
 
     @ParameterizedTest
@@ -256,6 +263,7 @@ class NoticesTest {
         "url=file:///secret/x,https://HOST",
         "url=,https://HOST",
         "format=teams,slack",
+        "queues=a; b,commas",
         "events=failure,application-failed",
         "messages-per-minute=0,1 or more"
     })

@@ -130,6 +130,7 @@ class OriginTest {
                 parent.toString(),
                 containerOf(parent).toString(),
                 "q42",
+                "callerContext=mr_attempt_1600000000000_0003_m_0_0,query:q42",
                 "DFSClient_attempt_" + numbers + "_m_000000_0_-12_1",
                 "SPARK_TASK_" + parent + "_1_JId_0",
                 "allowed=true\tugi=ana\tcmd=open\tsrc=/logs/" + child

@@ -111,6 +111,8 @@ class PagesTest {
         "/cluster/appattempt/appattempt_1_0002_000001,/applications/application_1_0002",
         "/node/containerlogs/container_e03_1_0002_01_000004/ana,/applications/application_1_0002/logs?container=container_e03_1_0002_01_000004",
         "/search?q=+worker:1+,/nodes/worker:1",
+        "/search?q=worker,/nodes/worker:1",
+        "/search?q=etl:2024,/applications?text=etl%3A2024",
         "/search?q=//elsewhere,/applications?text=%2F%2Felsewhere"
     })
     void anAddressLeadsToItsPage(String address, String page) throws Exception {
@@ -121,6 +123,8 @@ class PagesTest {
     @CsvSource({
         "/applications?usr=ana,usr",
         "/applications?after=x,after",
+        "/applications?user=a&user=b,user",
+        "/nodes?state=lost&state=running,state",
         "/nodes?state=sleepy,state",
         "/queues?label=none,label",
         "/?span=year,span"

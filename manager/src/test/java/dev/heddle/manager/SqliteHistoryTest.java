@@ -10,6 +10,8 @@ import dev.heddle.store.HistoryFormat;
 import dev.heddle.store.history.Spool;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +19,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SqliteHistoryTest extends HistoryContract {
     @TempDir
@@ -77,8 +81,26 @@ class SqliteHistoryTest extends HistoryContract {
     }
 
     @Test
-    void aWrongUrlIsRefusedWithoutItsPassword() throws Exception {
-        site.set("heddle.history.url=postgres://me:sesame@db/history");
+    void aServerThatNeverAnswersDoesNotKeepAListWaiting() throws Exception {
+        try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
+            site.set("heddle.history.url=jdbc:postgresql://127.0.0.1:%d/history?sslmode=disable"
+                            .formatted(silent.getLocalPort()))
+                    .start();
+
+            assertThat(site.json("/api/v1/applications").path("missing").asText())
+                    .contains("has not answered yet");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "postgres://me:sesame@db/history",
+                "jdbc:postgresql://me:sesame@db/history",
+                "jdbc:postgresql://db?password=sesame"
+            })
+    void aWrongUrlIsRefusedWithoutItsPassword(String wrong) throws Exception {
+        site.set("heddle.history.url=" + wrong);
 
         assertThatThrownBy(site::start)
                 .hasMessageContaining("jdbc:postgresql://")

@@ -76,6 +76,7 @@ class StockRoutesTest {
                 "{'application-id': 'ID', 'unmanaged-AM': 'yes'}    | unmanaged-AM",
                 "{'application-id': 'ID', 'unmanaged-AM': true, 'am-container-spec': {'environment': {'A': 'b'}}} | environment",
                 "{'application-id': 'ID', 'unmanaged-AM': true, 'am-container-spec': {'credentials': {'tokens': {'entry': {'key': 'a', 'value': 'sesame'}}}}} | tokens",
+                "{'application-id': 'ID', 'unmanaged-AM': true, 'application-tags': ['a']} | under the name tag",
                 "{'secret': sesame}                                 | well-formed JSON",
                 "<!DOCTYPE a [<!ENTITY e SYSTEM 'file:///dev/null'>]><a><queue>&e;</queue></a> | well-formed XML"
             })

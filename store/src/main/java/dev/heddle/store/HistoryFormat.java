@@ -29,6 +29,8 @@ public final class HistoryFormat {
     public static final String CONTAINERS = "containers";
     public static final String SHELL = "shell";
 
+    private static final int REFUSAL_PLACES = 64;
+
     /**
      * An entry in its place.
      *
@@ -59,10 +61,14 @@ public final class HistoryFormat {
                 .text(shell.from())
                 .number(shell.atMillis())
                 .text(shell.refusal());
+        // Anybody can be refused, as often as they like, so refusals share a few places.
         return row(
                 entry,
                 SHELL,
-                shell.atMillis() + " " + shell.container() + " " + shell.user().hashCode(),
+                shell.refusal().isEmpty()
+                        ? shell.atMillis() + " " + shell.container() + " "
+                                + shell.user().hashCode()
+                        : "refused " + Math.floorMod(shell.user().hashCode(), REFUSAL_PLACES),
                 out);
     }
 

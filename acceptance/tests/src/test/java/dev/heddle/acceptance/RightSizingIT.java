@@ -3,8 +3,8 @@ package dev.heddle.acceptance;
 import static dev.heddle.acceptance.TestCluster.Maker.HEDDLE;
 import static dev.heddle.acceptance.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.heddle.api.ContainerView;
@@ -70,16 +70,31 @@ class RightSizingIT {
         }
     }
 
-    @Test void writesToDiskAreMetered() throws Exception {
- try (TestCluster cluster = TestCluster.start(folder, Map.of("yarn.nodemanager.container-monitor.interval-ms", "1000"), HEDDLE, HEDDLE)) {
-  assumeFalse(Files.getFileStore(folder).type().equals("tmpfs"), "the temporary folder is not on a disk");
-  String id = WordCountJob.applicationOf(cluster.heddle("run", "--", "bash", "-c", "for i in {1..3000}; do printf '%01048576d' 0 >file; sync file; sleep 0.1; done"));
+    @Test
+    void writesToDiskAreMetered() throws Exception {
+        try (TestCluster cluster = TestCluster.start(
+                folder, Map.of("yarn.nodemanager.container-monitor.interval-ms", "1000"), HEDDLE, HEDDLE)) {
+            assumeFalse(Files.getFileStore(folder).type().equals("tmpfs"), "the temporary folder is not on a disk");
+            String id = WordCountJob.applicationOf(cluster.heddle(
+                    "run",
+                    "--",
+                    "bash",
+                    "-c",
+                    "for i in {1..3000}; do printf '%01048576d' 0 >file; sync file; sleep 0.1; done"));
 
-  eventually().untilAsserted(() -> assertThat(cluster.operations().usage(id, 1).cluster().used().diskWriteBytesPerSecond()).isNotNull().isBetween(1L << 20, 16L << 20));
- }
-}
+            eventually()
+                    .untilAsserted(() -> assertThat(cluster.operations()
+                                    .usage(id, 1)
+                                    .cluster()
+                                    .used()
+                                    .diskWriteBytesPerSecond())
+                            .isNotNull()
+                            .isBetween(1L << 20, 16L << 20));
+        }
+    }
 
-@Test void aJobThatAsksTooMuchIsAdvisedPackedTighterAndGivesWayWhenItOutgrowsThat() throws Exception {
+    @Test
+    void aJobThatAsksTooMuchIsAdvisedPackedTighterAndGivesWayWhenItOutgrowsThat() throws Exception {
         Map<String, String> site = Map.of(
                 "yarn.nodemanager.resource.memory-mb", "4608",
                 "yarn.nodemanager.container-monitor.interval-ms", "500",

@@ -30,7 +30,7 @@ public final class Tracker {
      *
      * @param callTimeoutMillis how long a manager that is paused or cut off holds the agent up
      */
-    public record Managers(List<InetSocketAddress> addresses, int callTimeoutMillis) {
+    public record Managers(List<Manager> all, int callTimeoutMillis) {
         public static Managers read(Settings site) {
             // Hadoop's own default is two minutes, and 0 means for ever.
             Setting<Integer> timeout = site.integer(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, 0);
@@ -40,14 +40,16 @@ public final class Tracker {
         }
     }
 
-    private final List<InetSocketAddress> managers;
+    record Manager(InetSocketAddress tracker, InetSocketAddress console) {}
+
+    private final List<Manager> managers;
     private final Configuration hadoop;
-    private int current;
+    private volatile int current;
     private @Nullable ResourceTrackerPBClientImpl client;
     private @Nullable UsageProtocol usage;
 
     public Tracker(Managers managers, Configuration site) {
-        this.managers = managers.addresses();
+        this.managers = managers.all();
         this.hadoop = new Configuration(site);
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
@@ -55,10 +57,13 @@ public final class Tracker {
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, managers.callTimeoutMillis());
     }
 
-    private static List<InetSocketAddress> readAddresses(Settings site) {
+    private static List<Manager> readAddresses(Settings site) {
         if (!site.flag(MANAGER + "ha.enabled", false).value()) {
-            return List.of(site.address(MANAGER + "resource-tracker.address", "0.0.0.0", 8031)
-                    .value());
+            return List.of(withConsole(
+                    site,
+                    "",
+                    site.address(MANAGER + "resource-tracker.address", "0.0.0.0", 8031)
+                            .value()));
         }
         Setting<List<String>> ids = site.list(MANAGER + "ha.rm-ids");
         if (ids.value().isEmpty()) {
@@ -67,14 +72,27 @@ public final class Tracker {
         return ids.value().stream().map(id -> readAddress(site, id)).toList();
     }
 
-    private static InetSocketAddress readAddress(Settings site, String id) {
+    private static Manager readAddress(Settings site, String id) {
         Setting<String> host = site.text(MANAGER + "hostname." + id, "0.0.0.0");
         Setting<InetSocketAddress> address =
                 site.address(MANAGER + "resource-tracker.address." + id, host.value(), 8031);
         if (!host.isSet() && !address.isSet()) {
             throw host.invalid("the manager %s has no address. Set this, or %s.".formatted(id, address.key()));
         }
-        return address.value();
+        return withConsole(site, "." + id, address.value());
+    }
+
+    private static Manager withConsole(Settings site, String suffix, InetSocketAddress tracker) {
+        InetSocketAddress named = site.address(MANAGER + "webapp.address" + suffix, "0.0.0.0", 8088)
+                .value();
+        String host = (named.getHostString().equals("0.0.0.0") ? tracker : named).getHostString();
+        return new Manager(tracker, InetSocketAddress.createUnresolved(host, named.getPort()));
+    }
+
+    /** The console of the manager that is being talked to. Any thread may ask. */
+    public String consoleUrl() {
+        InetSocketAddress console = managers.get(current).console();
+        return "http://%s:%d".formatted(console.getHostString(), console.getPort());
     }
 
     ResourceTracker client() throws IOException {
@@ -105,7 +123,8 @@ public final class Tracker {
     /** Resolved each time, because a manager may come back at another address. */
     private InetSocketAddress resolved() {
         return new InetSocketAddress(
-                managers.get(current).getHostString(), managers.get(current).getPort());
+                managers.get(current).tracker().getHostString(),
+                managers.get(current).tracker().getPort());
     }
 
     /** Hangs up, and turns to the next manager if there are several. */
@@ -126,7 +145,7 @@ public final class Tracker {
     }
 
     String address() {
-        return managers.get(current).getHostString() + ":"
-                + managers.get(current).getPort();
+        return managers.get(current).tracker().getHostString() + ":"
+                + managers.get(current).tracker().getPort();
     }
 }

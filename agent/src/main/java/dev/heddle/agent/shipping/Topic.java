@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The Kafka topic that agents write and the indexer reads. It is no record, so that printing it shows no password. */
 public final class Topic {
@@ -62,7 +63,14 @@ public final class Topic {
         if (servers.value().isEmpty() && !properties.isEmpty() && !servers.isSet()) {
             throw servers.invalid("other Kafka properties are set, and no broker is. Write host:port,host:port.");
         }
+        if (servers.value().filter(list -> !isBrokers(list)).isPresent()) {
+            throw servers.invalid("each broker needs a host and a port. Write host:port,host:port.");
+        }
         return servers.value().map(unused -> new Topic(name.value(), properties, secrets));
+    }
+
+    private static boolean isBrokers(String list) {
+        return Stream.of(list.split(",")).allMatch(broker -> broker.strip().matches("\\S+:\\d{1,5}"));
     }
 
     public String name() {

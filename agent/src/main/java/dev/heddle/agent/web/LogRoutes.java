@@ -9,6 +9,7 @@ import dev.heddle.agent.files.UserFiles;
 import dev.heddle.agent.logs.RolledLogs;
 import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import io.javalin.http.NotFoundResponse;
 import io.javalin.http.ServiceUnavailableResponse;
 import java.io.IOException;
@@ -178,6 +179,20 @@ final class LogRoutes {
         }
         request.contentType("text/html; charset=utf-8")
                 .result(page.append("</ul>\n").toString());
+    }
+
+    /** Links to logs outlive the node's copy, so a browser that follows one is sent on to the manager's page. */
+    Handler orConsole(Handler local) {
+        return request -> {
+            try {
+                local.handle(request);
+            } catch (NotFoundResponse gone) {
+                if (!Objects.requireNonNullElse(request.header("Accept"), "").contains("text/html")) {
+                    throw gone;
+                }
+                request.redirect(node.consoleUrl().get() + "/cluster/container/" + StatusRoutes.containerId(request));
+            }
+        };
     }
 
     static String pagePath(ContainerId container, Account owner) {

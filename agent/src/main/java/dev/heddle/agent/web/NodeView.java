@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 
 /** What the routes read, and where they open shells. */
@@ -31,6 +32,8 @@ public record NodeView(
         NodeHealth health,
         Meter meter,
         BooleanSupplier isRegistered,
+        Supplier<String> consoleUrl,
+
         Logs logs,
         Shells shells) {
     /**

@@ -45,9 +45,9 @@ final class Routes implements AutoCloseable {
                 .get("/node/allContainers", page::all)
                 .get("/node/application/{application}", page::application)
                 .get("/node/container/{container}", page::container)
-                .get("/node/containerlogs/{container}", logs::page)
-                .get("/node/containerlogs/{container}/{user}", logs::page)
-                .get("/node/containerlogs/{container}/{user}/{file}", logs::plain)
+                .get("/node/containerlogs/{container}", logs.orConsole(logs::page))
+                .get("/node/containerlogs/{container}/{user}", logs.orConsole(logs::page))
+                .get("/node/containerlogs/{container}/{user}/{file}", logs.orConsole(logs::plain))
                 // Hadoop's client asks this of every address first, to learn whether it must log in.
                 .options("/*", request -> request.header("Allow", "GET, OPTIONS"))
                 // Logs are users' text, which a browser must never run.

@@ -2,6 +2,7 @@ package dev.heddle.console.pages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationFilter;
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.ContainerView;
@@ -117,7 +118,7 @@ public record ApplicationPages(Management cluster) {
                     "memoryMbSeconds",
                     "coreSeconds");
             for (ApplicationView view :
-                    Page.<ApplicationView>collect(page -> cluster.applications(filter, page), MAX_EXPORTED)) {
+                    Page.<ApplicationView>collect(page -> whole(cluster.applications(filter, page)), MAX_EXPORTED)) {
                 csv.printRecord(
                         view.id(),
                         cell(view.name()),
@@ -135,6 +136,14 @@ public record ApplicationPages(Management cluster) {
         request.contentType("text/csv; charset=utf-8")
                 .header("Content-Disposition", "attachment; filename=applications.csv")
                 .result(text.toString().getBytes(UTF_8));
+    }
+
+    /** A file has no place to say that it is partial. */
+    private static <T> Page<T> whole(Page<T> page) {
+        if (page.missing() != null) {
+            throw new ApiException(ApiException.Code.UNAVAILABLE, page.missing());
+        }
+        return page;
     }
 
     /** A spreadsheet runs a cell that starts like a formula. In some locales it also starts a cell at each semicolon. */

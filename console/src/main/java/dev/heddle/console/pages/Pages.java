@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.heddle.api.ApiException;
 import dev.heddle.api.Management;
+import dev.heddle.api.PageRequest;
 import dev.heddle.console.request.ChangeGuard;
 import dev.heddle.console.request.Parameters;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
+import gg.jte.TemplateException;
 import gg.jte.output.StringOutput;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
@@ -54,7 +56,7 @@ public record Pages(Management cluster, ChangeGuard guard) {
         routes.get(
                 "/search",
                 request -> request.redirect(
-                        pageFor(Parameters.query(request).text("q", "").strip())));
+                        search(Parameters.query(request).text("q", "").strip())));
         routes.get("/favicon.ico", request -> request.redirect("/assets/icon.svg"));
         routes.get("/signed-in", guard::requireOperator);
         new ApplicationPages(cluster).addTo(routes);
@@ -89,7 +91,9 @@ public record Pages(Management cluster, ChangeGuard guard) {
         routes.get(
                 "/cluster/nodes/{state}",
                 request -> request.redirect("/nodes?state="
-                        + Links.encoded(request.pathParam("state").replace("decommissioning", "draining"))));
+                        + Links.encoded(request.pathParam("state")
+                                .replace("decommissioning", "draining")
+                                .replace("rebooted", "lost"))));
         for (String path : List.of(
                 "/cluster/app/{id}",
                 "/cluster/appattempt/{id}",
@@ -100,14 +104,22 @@ public record Pages(Management cluster, ChangeGuard guard) {
         }
     }
 
-    /** The page for whatever a person has typed or pasted. */
+    /** A node or a host is known by being there, since a job's name can look the same. */
+    private String search(String text) {
+        PageRequest atOrAfter = new PageRequest(text.replaceFirst("(:\\d*)\\d$", "$1"), PageRequest.MAX_LIMIT);
+        return cluster.nodes(atOrAfter).items().stream()
+                .filter(node -> node.id().equals(text) || node.host().equals(text))
+                .findFirst()
+                .map(node -> Links.node(node.id()))
+                .orElseGet(() -> pageFor(text));
+    }
+
+    /** The page for whatever else a person has typed or pasted. */
     private static String pageFor(String text) {
         if (text.matches("container_(e\\d+_)?\\d+_\\d+_\\d+_\\d+")) {
             return Links.logs(text);
         } else if (text.matches("(application|appattempt|job)_\\d+_\\d+(_\\d+)?")) {
             return Links.application(Links.applicationOf(text));
-        } else if (text.matches("[\\w.-]+:\\d+")) {
-            return Links.node(text);
         }
         return (text.matches("(?s).*(callerContext=|DFSClient_|_\\d{13}_\\d).*")
                         ? "/trace?subject="
@@ -127,7 +139,12 @@ public record Pages(Management cluster, ChangeGuard guard) {
 
     static void render(Context request, String template, Object page) {
         StringOutput html = new StringOutput();
-        Templates.ENGINE.render(template + ".jte", Map.of("page", page), html);
+        try {
+            Templates.ENGINE.render(template + ".jte", Map.of("page", page), html);
+        } catch (TemplateException e) {
+            // A form shows its parameters, which checks them.
+            throw e.getCause() instanceof ApiException wrong ? wrong : e;
+        }
         request.contentType("text/html; charset=utf-8").result(html.toString().getBytes(UTF_8));
     }
 

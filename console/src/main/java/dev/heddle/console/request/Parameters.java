@@ -20,6 +20,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +46,15 @@ public record Parameters(Map<String, List<String>> values) {
     public static final List<String> OF_LOGS = List.of("container", "file", "text", "tailBytes", "follow");
 
     private static final int DEFAULT_LIMIT = 100;
+    private static final Pattern BAD_ESCAPE = Pattern.compile("(?:^|&)([^&=]*+)[^&]*?%(?!\\p{XDigit}{2})");
 
     public static Parameters query(Context request) {
+        // Javalin would drop such a value, and with it a filter.
+        Matcher malformed = BAD_ESCAPE.matcher(Objects.toString(request.queryString(), ""));
+        if (malformed.find()) {
+            throw wrong("%s has a %% that is not followed by two hexadecimal digits. Write %%25 for it."
+                    .formatted(malformed.group(1)));
+        }
         return new Parameters(request.queryParamMap());
     }
 
@@ -66,7 +75,13 @@ public record Parameters(Map<String, List<String>> values) {
     }
 
     public @Nullable String text(String name) {
-        return all(name).filter(value -> !value.isBlank()).findFirst().orElse(null);
+        return all(name)
+                .filter(value -> !value.isBlank())
+                .distinct()
+                .reduce((one, another) -> {
+                    throw wrong(name + " is given twice, and takes one value");
+                })
+                .orElse(null);
     }
 
     public String text(String name, String fallback) {

@@ -54,6 +54,9 @@ record Body(JsonNode node) {
     }
 
     List<Body> list(String name) {
+        if (node.isArray() || !text().isBlank()) {
+            throw Parameters.wrong("Here a list must stand in an object, under the name " + name);
+        }
         JsonNode value = node.path(name);
         return !has(name)
                 ? List.of()

@@ -1,12 +1,14 @@
 package dev.heddle.manager.clients;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.cluster.model.Origin;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.origin.Origins;
 import dev.heddle.manager.published.Published;
@@ -51,6 +53,7 @@ import org.apache.hadoop.yarn.proto.YarnServiceProtos.UpdateApplicationTimeoutsR
 
 /** The client calls that make or change an application. A change is acknowledged once it is stored. */
 public final class ApplicationChanges {
+    private final Lookup lookup;
     private final Writer writer;
     private final Journal journal;
     private final Published published;
@@ -63,18 +66,18 @@ public final class ApplicationChanges {
     private final AtomicInteger lastNumber = new AtomicInteger();
 
     public ApplicationChanges(
-            Writer writer,
+            Lookup lookup,
             Journal journal,
-            Published published,
             Gatekeeper gatekeeper,
             NodeSessions nodes,
             Sizer sizer,
             Submissions.TagRules tagRules,
             Sizes sizes,
             long clusterTimestamp) {
-        this.writer = writer;
+        this.lookup = lookup;
+        this.writer = lookup.writer();
         this.journal = journal;
-        this.published = published;
+        this.published = lookup.published();
         this.gatekeeper = gatekeeper;
         this.nodes = nodes;
         this.sizer = sizer;
@@ -108,13 +111,35 @@ public final class ApplicationChanges {
                 .build();
     }
 
-    /** A submission that cannot be stored is taken back. No master has started by then: a launch waits for the store too. */
+    /** History is asked only about an id that is not fresh, and about a parent that memory has forgotten. */
     public CompletableFuture<SubmitApplicationResponseProto> submit(
             String user, ApplicationSubmissionContextProto context, Origins.Call call) {
         Submission submission = Submissions.read(context, user, tagRules, sizes);
         ApplicationSubmissionContextProto launch = Submissions.launchPart(context);
-        Origin origin = new Origins(published).of(submission, launch.getAmContainerSpec(), call);
-        Command.Submit submit = new Command.Submit(gatekeeper.callerWithGroups(user), submission.from(origin));
+        Caller caller = gatekeeper.callerWithGroups(user);
+        return requireUnused(submission.id())
+                .thenCombine(
+                        new Origins(lookup).of(submission, launch.getAmContainerSpec(), call),
+                        (id, origin) -> new Command.Submit(caller, submission.from(origin)))
+                .thenCompose(submit -> submit(submit, launch));
+    }
+
+    private CompletableFuture<ApplicationKey> requireUnused(ApplicationKey id) {
+        return !published.mayHaveForgotten(id)
+                ? completedFuture(id)
+                : lookup.promptly(id).thenApply(earlier -> {
+                    if (earlier.isPresent()) {
+                        throw new RefusedException(
+                                RefusedException.Code.CONFLICT,
+                                id + " has run already, and has ended. Ask for a new id.");
+                    }
+                    return id;
+                });
+    }
+
+    /** A submission that cannot be stored is taken back. No master has started by then: a launch waits for the store too. */
+    private CompletableFuture<SubmitApplicationResponseProto> submit(
+            Command.Submit submit, ApplicationSubmissionContextProto launch) {
         journal.requireSound();
         Optional<Command.Estimate> estimate =
                 published.hasLaunch(submit.submission().id())

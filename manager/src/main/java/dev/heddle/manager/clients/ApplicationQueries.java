@@ -1,11 +1,15 @@
 package dev.heddle.manager.clients;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.Durable.AttemptRecord;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.view.ApplicationStatus;
+import dev.heddle.cluster.view.ContainerStatus;
+import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.published.Published;
@@ -21,7 +25,6 @@ import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.QueueReports;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationReportProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerReportProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.LogAggregationStatusProto;
@@ -153,11 +156,16 @@ public final class ApplicationQueries {
     private CompletableFuture<GetContainerReportResponseProto> container(GetContainerReportRequestProto request) {
         ContainerKey id = Ids.container(request.getContainerId());
         return viewable(id.application())
-                .thenCompose(status -> lookup.container(status, id)
-                        .thenApply(found -> reportsOf(found, status)
-                                .findAny()
-                                .orElseThrow(() -> new RefusedException(
-                                        RefusedException.Code.UNKNOWN_CONTAINER, "No such container: " + id))))
+                .thenCompose(status -> lookup.live(id)
+                        .thenCompose(live -> live.isPresent()
+                                ? completedFuture(report(live.get(), status))
+                                : lookup.ended(status)
+                                        .thenApply(ended -> report(
+                                                ended.find(id)
+                                                        .orElseThrow(() -> new RefusedException(
+                                                                RefusedException.Code.UNKNOWN_CONTAINER,
+                                                                "No such container: " + id)),
+                                                status))))
                 .thenApply(report -> GetContainerReportResponseProto.newBuilder()
                         .setContainerReport(report)
                         .build());
@@ -166,28 +174,29 @@ public final class ApplicationQueries {
     /** Of a live attempt, the live ones, with those that earlier attempts left behind. Of an ended one, those that it ran. */
     private CompletableFuture<GetContainersResponseProto> containers(GetContainersRequestProto request) {
         AttemptKey id = Ids.attempt(request.getApplicationAttemptId());
-        return viewable(id.application()).thenCompose(status -> {
-            boolean hasEnded = require(status, id).state().ended();
-            return lookup.containers(status, null, hasEnded ? 0 : MAX_CONTAINERS)
-                    .thenApply(found -> {
-                        found.ended()
-                                .keySet()
-                                .removeIf(container ->
-                                        !hasEnded || !container.attempt().equals(id));
-                        return GetContainersResponseProto.newBuilder()
-                                .addAllContainers(reportsOf(found, status)
-                                        .limit(MAX_CONTAINERS)
+        return viewable(id.application())
+                .thenCompose(status -> require(status, id).state().ended()
+                        ? lookup.ended(status)
+                                .thenApply(ended -> ended.after(new ContainerKey(id, 0), MAX_CONTAINERS).stream()
+                                        .filter(each ->
+                                                each.info().id().attempt().equals(id))
+                                        .map(each -> report(each, status))
                                         .toList())
-                                .build();
-                    });
-        });
+                        : lookup.live(id.application(), null, MAX_CONTAINERS)
+                                .thenApply(live -> live.stream()
+                                        .map(each -> report(each, status))
+                                        .toList()))
+                .thenApply(all -> GetContainersResponseProto.newBuilder()
+                        .addAllContainers(all)
+                        .build());
     }
 
-    private Stream<ContainerReportProto> reportsOf(Lookup.Containers containers, ApplicationStatus application) {
-        String user = application.stored().submission().user();
-        return Stream.concat(
-                containers.live().stream().map(live -> Containers.report(live.info(), user, reports.sizes())),
-                containers.ended().values().stream().map(ended -> Containers.report(ended, user, reports.sizes())));
+    private ContainerReportProto report(ContainerStatus live, ApplicationStatus application) {
+        return Containers.report(live.info(), application.stored().submission().user(), reports.sizes());
+    }
+
+    private ContainerReportProto report(EndedContainer ended, ApplicationStatus application) {
+        return Containers.report(ended, application.stored().submission().user(), reports.sizes());
     }
 
     private CompletableFuture<ApplicationStatus> viewable(ApplicationKey id) {

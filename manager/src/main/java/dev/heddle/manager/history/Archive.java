@@ -1,5 +1,8 @@
 package dev.heddle.manager.history;
 
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.manager.writer.Threads;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.store.HistoryFormat;
@@ -15,11 +18,16 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +42,7 @@ public final class Archive implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Archive.class);
     private static final Duration ROUND = Duration.ofSeconds(1);
     private static final Duration BETWEEN_EXPIRIES = Duration.ofMinutes(1);
+    private static final Duration READING_LIFE = Duration.ofSeconds(3);
     private static final int QUERY_THREADS = 8;
     private static final int MAX_QUERIES = 256;
 
@@ -72,6 +81,8 @@ public final class Archive implements AutoCloseable {
     private final ExecutorService readers = Threads.pool("history-query", QUERY_THREADS);
     private final Semaphore queries = new Semaphore(MAX_QUERIES);
     private final CompletableFuture<Void> firstTry = new CompletableFuture<>();
+    private final Map<ApplicationKey, CompletableFuture<NavigableMap<ContainerKey, EndedContainer>>> lastRead =
+            new ConcurrentHashMap<>();
     private final List<HistoryFormat.Row> unspooled = new ArrayList<>();
 
     /** While this is set, queries fail at once, where each would otherwise wait out a timeout. */
@@ -84,7 +95,8 @@ public final class Archive implements AutoCloseable {
     public Archive(Config config, Path folder, ResourceTypes types) {
         retention = config.retention();
         format = new HistoryFormat(types);
-        history = new History(config.database().orElse(Database.inFile(folder.resolve("history.db"))), format);
+        Database database = config.database().orElse(Database.inFile(folder.resolve("history.db")));
+        history = new History(database, format);
         try {
             spool = new Spool(folder.resolve("history-spool"), Spool.MAX_BYTES);
         } catch (IOException e) {
@@ -93,6 +105,8 @@ public final class Archive implements AutoCloseable {
                             .formatted(folder, e),
                     e);
         }
+        unreadable = new StoreException("The history in %s has not answered yet.".formatted(database), null);
+        var unused = firstTry.completeOnTimeout(null, History.READ_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
         feeder.start();
     }
 
@@ -141,6 +155,21 @@ public final class Archive implements AutoCloseable {
                         },
                         readers)
                 .whenComplete((answer, failure) -> queries.release());
+    }
+
+    /** An application's containers are paged through and shown together, so one reading serves for a moment. */
+    CompletableFuture<NavigableMap<ContainerKey, EndedContainer>> containers(ApplicationKey id) {
+        CompletableFuture<NavigableMap<ContainerKey, EndedContainer>> read = lastRead.get(id);
+        if (read == null) {
+            read = ask(history -> Collections.unmodifiableNavigableMap(Lookup.byId(history.containers(id))));
+            if (lastRead.size() < QUERY_THREADS) {
+                lastRead.put(id, read);
+                var unused = read.whenCompleteAsync(
+                        (containers, failure) -> lastRead.remove(id),
+                        CompletableFuture.delayedExecutor(READING_LIFE.toMillis(), TimeUnit.MILLISECONDS));
+            }
+        }
+        return read;
     }
 
     /** An application that ended before this has expired. */

@@ -17,12 +17,15 @@ import dev.heddle.store.history.Facet;
 import dev.heddle.store.history.Position;
 import dev.heddle.store.history.Search;
 import dev.heddle.yarn.rpc.Refusals;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,17 +35,43 @@ import org.jspecify.annotations.Nullable;
  */
 public record Lookup(Published published, Writer writer, Archive archive, Chronicle chronicle) {
     /** How many of history's applications a list that cannot be paged may hold. */
-    public static final int MAX_FROM_HISTORY = 10_000;
+    private static final int MAX_FROM_HISTORY = 10_000;
+
+    private static final Duration SUBMISSION_PATIENCE = Duration.ofSeconds(1);
 
     /**
-     * An application's containers.
+     * An application's containers that have ended. One may be in both maps.
      *
-     * @param missing why some that have ended may be lacking
+     * @param missing why some may be lacking
      */
-    public record Containers(
-            List<ContainerStatus> live,
-            NavigableMap<ContainerKey, EndedContainer> ended,
-            @Nullable String missing) {}
+    public record Ended(
+            NavigableMap<ContainerKey, EndedContainer> remembered,
+            NavigableMap<ContainerKey, EndedContainer> past,
+            @Nullable String missing) {
+        /** The first after a container, in the order of their ids. */
+        public Collection<EndedContainer> after(@Nullable ContainerKey id, int limit) {
+            return byId(Stream.of(past, remembered)
+                            .flatMap(all -> (id == null ? all : all.tailMap(id, false))
+                                    .values().stream().limit(limit))
+                            .toList())
+                    .values()
+                    .stream()
+                    .limit(limit)
+                    .toList();
+        }
+
+        /** In no order. */
+        public Stream<EndedContainer> all() {
+            return Stream.concat(
+                    remembered.values().stream(),
+                    past.values().stream()
+                            .filter(each -> !remembered.containsKey(each.info().id())));
+        }
+
+        public Optional<EndedContainer> find(ContainerKey id) {
+            return Optional.ofNullable(remembered.getOrDefault(id, past.get(id)));
+        }
+    }
 
     /** Refuses an id that is unknown. YARN's clients act on that refusal, so it is the answer too while history cannot be read. */
     public CompletableFuture<Entry.Application> application(ApplicationKey id) {
@@ -106,43 +135,49 @@ public record Lookup(Published published, Writer writer, Archive archive, Chroni
                                 .toList());
     }
 
-    /** Its first live ones after a container, and all that have ended. While it runs, those are the latest that memory keeps. */
-    public CompletableFuture<Containers> containers(
-            ApplicationStatus application, @Nullable ContainerKey after, int maxLive) {
-        ApplicationKey id = application.id();
-        record Remembered(List<ContainerStatus> live, List<EndedContainer> ended, boolean all) {}
+    /** Its first live containers after one. Ask for these before those that have ended, and none can slip between. */
+    public CompletableFuture<List<ContainerStatus>> live(ApplicationKey id, @Nullable ContainerKey after, int limit) {
         return writer.submit(
-                        Lane.USERS,
-                        core -> published.application(id).isEmpty()
-                                ? new Remembered(List.of(), List.of(), false)
-                                : new Remembered(
-                                        core.cluster().containers(id, after, maxLive),
-                                        published.past().of(id),
-                                        published.past().hasAll(id)))
-                .thenCompose(memory -> {
-                    boolean whole = !application.state().ended()
-                            || (memory.all() && application.stored().submittedMillis() >= chronicle.sinceMillis());
-                    return (whole
-                                    ? completedFuture(List.<EndedContainer>of())
-                                    : archive.ask(history -> history.containers(id)))
-                            .handle((past, failure) -> {
-                                NavigableMap<ContainerKey, EndedContainer> ended = new TreeMap<>();
-                                Stream.concat(failure == null ? past.stream() : Stream.of(), memory.ended().stream())
-                                        .forEach(container ->
-                                                ended.put(container.info().id(), container));
-                                return new Containers(memory.live(), ended, failure == null ? null : cause(failure));
-                            });
-                });
+                Lane.USERS,
+                core -> published.application(id).isEmpty()
+                        ? List.of()
+                        : core.cluster().containers(id, after, limit));
     }
 
-    /** The container among the live or among the ended, or in neither if it is unknown. */
-    public CompletableFuture<Containers> container(ApplicationStatus application, ContainerKey id) {
-        return writer.submit(Lane.USERS, core -> core.cluster().container(id))
-                .thenCompose(live -> live.isPresent()
-                        ? completedFuture(new Containers(List.of(live.get()), new TreeMap<>(), null))
-                        : containers(application, null, 0)
-                                .thenApply(all -> new Containers(
-                                        List.of(), all.ended().subMap(id, true, id, true), all.missing())));
+    public CompletableFuture<Optional<ContainerStatus>> live(ContainerKey id) {
+        return writer.submit(Lane.USERS, core -> core.cluster().container(id));
+    }
+
+    /** History is asked only if memory may lack some: it keeps the latest, and none from before this manager. */
+    public CompletableFuture<Ended> ended(ApplicationStatus application) {
+        ApplicationKey id = application.id();
+        record Remembered(List<EndedContainer> ended, boolean all) {}
+        return writer.submit(
+                        Lane.USERS,
+                        core -> new Remembered(
+                                published.past().of(id),
+                                published.application(id).isPresent()
+                                        && published.past().hasAll(id)))
+                .thenCompose(memory -> memory.all() && application.stored().submittedMillis() >= chronicle.sinceMillis()
+                        ? completedFuture(new Ended(byId(memory.ended()), new TreeMap<>(), null))
+                        : archive.containers(id)
+                                .handle((past, failure) -> new Ended(
+                                        byId(memory.ended()),
+                                        failure == null ? past : new TreeMap<>(),
+                                        failure == null ? null : cause(failure))));
+    }
+
+    static NavigableMap<ContainerKey, EndedContainer> byId(List<EndedContainer> containers) {
+        NavigableMap<ContainerKey, EndedContainer> byId = new TreeMap<>();
+        containers.forEach(container -> byId.put(container.info().id(), container));
+        return byId;
+    }
+
+    /** For a submission, which must not wait long for history: empty too if that is slow or away. */
+    public CompletableFuture<Optional<ApplicationStatus>> promptly(ApplicationKey id) {
+        CompletableFuture<Optional<ApplicationStatus>> found = application(id)
+                .handle((entry, failure) -> Optional.ofNullable(entry).map(Entry.Application::status));
+        return found.completeOnTimeout(Optional.empty(), SUBMISSION_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /** None while history cannot be read. */

@@ -1,5 +1,6 @@
 package dev.heddle.manager.notices;
 
+import com.fasterxml.jackson.core.JacksonException;
 import dev.heddle.api.Json;
 import dev.heddle.api.Notice;
 import dev.heddle.manager.writer.Threads;
@@ -120,8 +121,9 @@ final class Courier implements AutoCloseable {
             } finally {
                 receiver.disconnect();
             }
-        } catch (IOException e) {
-            // Its message may quote the address.
+        } catch (JacksonException e) {
+            return Optional.of(new Failure("its answer is not Lark's. Check its format", null));
+        } catch (IOException e) { // Its message may quote the address.
             return Optional.of(new Failure(e.getClass().getSimpleName(), Duration.ZERO));
         }
     }

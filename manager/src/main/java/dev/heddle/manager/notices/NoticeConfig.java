@@ -5,6 +5,7 @@ import dev.heddle.manager.published.QueueTree;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import java.net.MalformedURLException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
@@ -59,6 +60,13 @@ public record NoticeConfig(List<Hook> hooks, Duration longWait, int heavyPreempt
         if (names.value().size() > MAX_HOOKS) {
             throw names.invalid("there may be %d hooks. Merge some.".formatted(MAX_HOOKS));
         }
+        for (String key : site.keysUnder(PREFIX + "hook.")) {
+            if (names.value().stream().noneMatch(name -> key.startsWith(PREFIX + "hook." + name + "."))) {
+                throw new ConfigException(
+                        site.text(key, "").location(),
+                        "%s belongs to no hook. Add its hook's name to %s.".formatted(key, names.key()));
+            }
+        }
         Setting<Optional<String>> console = site.optionalText(PREFIX + "console-url");
         return new NoticeConfig(
                 names.value().stream().distinct().map(name -> hook(site, name)).toList(),
@@ -85,8 +93,8 @@ public record NoticeConfig(List<Hook> hooks, Duration longWait, int heavyPreempt
                         .findAny()
                         .orElseThrow(() -> format.invalid("this format is not known. Write json, slack or lark.")),
                 Set.copyOf(topics.value()),
-                Set.copyOf(site.list(prefix + "users").value()),
-                site.list(prefix + "queues").value().stream()
+                Set.copyOf(names(site.list(prefix + "users"))),
+                names(site.list(prefix + "queues")).stream()
                         .map(queue -> QueueTree.isWithin(queue, "root") ? queue : "root." + queue)
                         .toList(),
                 site.seconds(prefix + "group-seconds", 10)
@@ -100,21 +108,26 @@ public record NoticeConfig(List<Hook> hooks, Duration longWait, int heavyPreempt
                                 .value()));
     }
 
+    private static List<String> names(Setting<List<String>> names) {
+        if (names.value().stream().anyMatch(name -> name.matches("(?s).*[\\s;].*|.+\\*.*|\\*.+"))) {
+            throw names.invalid("these are not whole names. Separate them with commas, or write * alone for any.");
+        }
+        return names.value().contains("*") ? List.of() : names.value();
+    }
+
     /** A refusal does not quote the value, which may be a secret. */
     private static URI webAddress(Setting<Optional<String>> setting) {
         try {
             URI url = new URI(setting.value().orElse(""));
-            if (url.getHost() != null
-                    && url.getUserInfo() == null
-                    && url.getPort() <= 0xFFFF
-                    && String.valueOf(url.getScheme()).matches("https?")) {
+            if (url.toString().matches("(?i)https?://[^/@]+(/.*)?")
+                    && url.toURL().getPort() <= 0xFFFF) {
                 return url;
             }
-        } catch (URISyntaxException malformed) {
+        } catch (URISyntaxException | MalformedURLException malformed) {
             // Refused below.
         }
         throw new ConfigException(
                 setting.location(),
-                setting.key() + " must be a web address with no user in it. Write https://HOST/PATH.");
+                setting.key() + " must be a web address, with no user or space in it. Write https://HOST/PATH.");
     }
 }

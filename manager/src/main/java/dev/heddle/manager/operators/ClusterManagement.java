@@ -26,7 +26,6 @@ import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.config.ManagerConfig;
-import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.logs.LogStreams;
 import dev.heddle.manager.origin.Origins;
 import dev.heddle.manager.published.Published;
@@ -47,7 +46,6 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
@@ -101,7 +99,8 @@ public final class ClusterManagement extends ClusterOperations implements Manage
     @Override
     public List<ContainerView> failures(String applicationId, int limit) {
         ApplicationStatus status = find(applicationId);
-        return ask(now -> now.lookup().containers(status, null, 0)).ended().values().stream()
+        return ask(now -> now.lookup().ended(status))
+                .all()
                 .filter(ended -> ended.exit().isFailure())
                 .sorted(Comparator.comparingLong(EndedContainer::endedMillis))
                 .limit(limit)
@@ -113,11 +112,9 @@ public final class ClusterManagement extends ClusterOperations implements Manage
     public ContainerView container(String id) {
         ContainerKey key = containerKey(id);
         ApplicationStatus status = find(key.application().toString());
-        Lookup.Containers found = ask(now -> now.lookup().container(status, key));
-        return Stream.concat(
-                        found.live().stream().map(views::container),
-                        found.ended().values().stream().map(views::container))
-                .findAny()
+        return ask(now -> now.lookup().live(key))
+                .map(views::container)
+                .or(() -> ask(now -> now.lookup().ended(status)).find(key).map(views::container))
                 .orElseThrow(() -> noSuchContainer(id));
     }
 
@@ -188,7 +185,11 @@ public final class ClusterManagement extends ClusterOperations implements Manage
     }
 
     private void change(String applicationId, Function<ApplicationKey, Command> command) {
-        ApplicationKey id = find(applicationId).id();
+        ApplicationStatus status = find(applicationId);
+        ApplicationKey id = status.id();
+        if (status.state().ended()) {
+            throw new ApiException(ApiException.Code.BAD_REQUEST, id + " has ended, and can no longer be changed.");
+        }
         ask(now -> now.writer().submitDurably(Lane.OPERATORS, core -> core.apply(command.apply(id))));
     }
 

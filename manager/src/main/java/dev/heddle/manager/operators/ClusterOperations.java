@@ -115,14 +115,13 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
         ApplicationStatus status = find(applicationId);
         String cursor = page.after();
         ContainerKey after = cursor == null ? null : ContainerKey.parse(cursor).orElseThrow(() -> badCursor(cursor));
-        Lookup.Containers found = ask(now -> now.lookup().containers(status, after, page.limit() + 1));
         NavigableMap<ContainerKey, ContainerView> byId = new TreeMap<>();
-        found.live().forEach(live -> byId.put(live.info().id(), views.container(live)));
-        (after == null ? found.ended() : found.ended().tailMap(after, false))
-                .values().stream()
-                        .limit(page.limit() + 1L)
-                        .forEach(ended -> byId.put(ended.info().id(), views.container(ended)));
-        return Page.of(byId.values().stream(), page, ContainerView::id).lacking(found.missing());
+        ask(now -> now.lookup().live(status.id(), after, page.limit() + 1))
+                .forEach(live -> byId.put(live.info().id(), views.container(live)));
+        Lookup.Ended ended = ask(now -> now.lookup().ended(status));
+        ended.after(after, page.limit() + 1)
+                .forEach(each -> byId.put(each.info().id(), views.container(each)));
+        return Page.of(byId.values().stream(), page, ContainerView::id).lacking(ended.missing());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.heddle.manager.origin;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.Origin;
@@ -7,7 +9,8 @@ import dev.heddle.cluster.model.Origin.Cause;
 import dev.heddle.cluster.model.Origin.Kind;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.model.Tags;
-import dev.heddle.manager.published.Published;
+import dev.heddle.cluster.view.ApplicationStatus;
+import dev.heddle.manager.history.Lookup;
 import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.wire.Submissions;
 import java.util.ArrayList;
@@ -16,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,8 +29,8 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerLaunchContextProto;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the origin of a submission, on the thread that takes it. */
-public record Origins(Published published) {
+/** Reads the origin of a submission. Only a parent that memory has forgotten takes a moment. */
+public record Origins(Lookup lookup) {
     private static final int MAX_NAME_CHARS = 256;
     private static final int MAX_CONTEXT_CHARS = 4_096;
     private static final Pattern NAMED = Pattern.compile("(?i)(service|query)\\s*[=:]\\s*(.+)");
@@ -50,7 +54,7 @@ public record Origins(Published published) {
         }
     }
 
-    public Origin of(Submission submission, ContainerLaunchContextProto launch, Call call) {
+    public CompletableFuture<Origin> of(Submission submission, ContainerLaunchContextProto launch, Call call) {
         // Spark's client puts the new application's own id before what the user gave it.
         String context = StringUtils.left(call.context(), MAX_CONTEXT_CHARS)
                 .replaceFirst("^SPARK_CLIENT_" + submission.id() + "_?", "");
@@ -76,13 +80,14 @@ public record Origins(Published published) {
         submission.tags().stream().flatMap(tag -> inTag(tag).stream()).forEach(own::add);
         own.sort(Comparator.comparing(Cause::kind));
 
-        return parent.map(id -> through(id, container)).orElse(Origin.UNKNOWN).then(own);
+        return parent.map(id -> lookup.promptly(id).thenApply(found -> through(id, found, container)))
+                .orElse(completedFuture(Origin.UNKNOWN))
+                .thenApply(inherited -> inherited.then(own));
     }
 
-    private Origin through(ApplicationKey parent, Optional<ContainerKey> container) {
-        return published
-                .application(parent)
-                .map(status -> status.stored().submission().origin())
+    private static Origin through(
+            ApplicationKey parent, Optional<ApplicationStatus> found, Optional<ContainerKey> container) {
+        return found.map(status -> status.stored().submission().origin())
                 .orElse(Origin.UNKNOWN)
                 .then(Stream.concat(
                                 Stream.of(cause(Kind.APPLICATION, parent.toString())),

@@ -10,6 +10,7 @@ import dev.heddle.cluster.model.Origin;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.writer.Writer;
+import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.history.Entry;
 import dev.heddle.store.history.Facet;
 import dev.heddle.store.history.Position;
@@ -28,6 +29,7 @@ import java.util.regex.Pattern;
 /** Leads from whatever a user has in hand to the jobs behind it. It waits for history, so it is for the console's threads. */
 public record Tracer(Lookup lookup, Function<ApplicationStatus, ApplicationView> view) {
     private static final int MAX_JOBS = 1_000;
+    private static final int MAX_CLUES = 16;
     private static final int MAX_SUBJECT_CHARS = 8_192;
 
     /** In an audit line this comes last, and what precedes it may name any other job's files. */
@@ -49,19 +51,28 @@ public record Tracer(Lookup lookup, Function<ApplicationStatus, ApplicationView>
                     ApiException.Code.NOT_FOUND,
                     "This audit line has no caller context, and nothing else in it says which job made the call. Set hadoop.caller.context.enabled to true on the NameNode and in jobs.");
         }
-        return (clues.isEmpty() ? List.of(text) : clues)
+        RefusedException unknown = new RefusedException(
+                RefusedException.Code.UNKNOWN_APPLICATION,
+                "No job is known by %s. Give an application, a container, a query or a trace id, or a caller context or client name from HDFS's audit log. A client named NONMAPREDUCE names no job."
+                        .formatted(Problem.quote(text)));
+        for (String clue : (clues.isEmpty() ? List.of(text) : clues)
                 .stream()
                         .map(String::strip)
-                        .filter(clue -> !clue.isEmpty())
-                        .map(clue -> Clues.application(clue)
-                                .map(id -> ofApplication(clue, id))
-                                .orElseGet(() -> ofCause(clue)))
-                        .filter(trace -> !trace.jobs().isEmpty())
-                        .findFirst()
-                        .orElseThrow(() -> new ApiException(
-                                ApiException.Code.NOT_FOUND,
-                                "No job is known by %s. Give an application, a container, a query or a trace id, or a caller context or client name from HDFS's audit log. A client named NONMAPREDUCE names no job."
-                                        .formatted(Problem.quote(text))));
+                        .filter(each -> !each.isEmpty())
+                        .limit(MAX_CLUES)
+                        .toList()) {
+            try {
+                Trace trace = Clues.application(clue)
+                        .map(id -> ofApplication(clue, id))
+                        .orElseGet(() -> ofCause(clue));
+                if (!trace.jobs().isEmpty()) {
+                    return trace;
+                }
+            } catch (RefusedException e) {
+                unknown = e;
+            }
+        }
+        throw unknown;
     }
 
     private Trace ofApplication(String clue, ApplicationKey id) {

@@ -46,7 +46,11 @@ public final class Published {
     private volatile Resources largestContainer = Resources.NONE;
     private volatile NodeSettings nodeSettings;
 
-    public Published(NodeSettings nodeSettings, Uploads uploads) {
+    /** Among the ids that this manager has given out. */
+    private volatile ApplicationKey latestForgotten;
+
+    public Published(long clusterTimestamp, NodeSettings nodeSettings, Uploads uploads) {
+        latestForgotten = new ApplicationKey(clusterTimestamp, 0);
         this.uploads = uploads;
         this.nodeSettings = nodeSettings;
     }
@@ -82,6 +86,13 @@ public final class Published {
     public Entry.Application entry(ApplicationStatus status) {
         return new Entry.Application(
                 status, Submissions.accessList(launch(status.id()), ApplicationAccessTypeProto.APPACCESS_VIEW_APP));
+    }
+
+    /** False for an id that cannot have been used and then forgotten, as is nearly every new one. */
+    public boolean mayHaveForgotten(ApplicationKey id) {
+        return !applications.containsKey(id)
+                && (id.clusterTimestamp() != latestForgotten.clusterTimestamp()
+                        || id.number() <= latestForgotten.number());
     }
 
     public Uploads uploads() {
@@ -164,6 +175,9 @@ public final class Published {
     public void forget(ApplicationKey id) {
         Optional.ofNullable(applications.remove(id)).map(Position::of).ifPresent(newestFirst::remove);
         uploads.forget(id);
+        if (id.clusterTimestamp() == latestForgotten.clusterTimestamp() && id.number() > latestForgotten.number()) {
+            latestForgotten = id;
+        }
         launches.remove(id);
         past.forget(id);
     }

@@ -97,7 +97,12 @@ public final class ShellDesk {
     }
 
     private void requireRight(String user, ContainerKey id) {
-        String owner = published.require(id.application()).stored().submission().user();
+        String owner = published
+                .application(id.application())
+                .orElseThrow(() -> notRunning(id))
+                .stored()
+                .submission()
+                .user();
         if (!user.equals(owner) && !isAdministrator.test(user)) {
             throw new RefusedException(
                     RefusedException.Code.DENIED,
@@ -108,12 +113,7 @@ public final class ShellDesk {
 
     /** Whether it has started is left to its agent, which knows a heartbeat sooner. */
     private NodeAddress nodeOf(ContainerKey id, Optional<ContainerStatus> container) {
-        NodeAddress node = container
-                .orElseThrow(() -> new RefusedException(
-                        RefusedException.Code.UNKNOWN_CONTAINER,
-                        "%s is not running. To see those that are: heddle app %s".formatted(id, id.application())))
-                .info()
-                .node();
+        NodeAddress node = container.orElseThrow(() -> notRunning(id)).info().node();
         if (!hasHeddleAgent.test(node.id())) {
             throw new RefusedException(
                     RefusedException.Code.CONFLICT,
@@ -121,6 +121,12 @@ public final class ShellDesk {
                             .formatted(id, node.id()));
         }
         return node;
+    }
+
+    private static RefusedException notRunning(ContainerKey id) {
+        return new RefusedException(
+                RefusedException.Code.UNKNOWN_CONTAINER,
+                "%s is not running. To see those that are: heddle app %s".formatted(id, id.application()));
     }
 
     private ShellTicket issue(NodeAddress node, ContainerKey id, String user, String from) {

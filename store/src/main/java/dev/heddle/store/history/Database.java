@@ -5,6 +5,8 @@ import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 
@@ -13,8 +15,12 @@ public record Database(String url) {
     private static final String SQLITE = "jdbc:sqlite:";
     private static final String POSTGRESQL = "jdbc:postgresql:";
 
+    /** It would quote the URL, password and all. Java forgets the level of a logger that nobody holds. */
+    private static final Logger DRIVERS_LOG = Logger.getLogger("org.postgresql");
+
     public Database {
-        if (!url.startsWith(POSTGRESQL) && !url.matches(SQLITE + "(file:)?/.+")) {
+        DRIVERS_LOG.setLevel(Level.OFF);
+        if (!url.matches(POSTGRESQL + "//[^/@?\\s]+/[^/?\\s]*(\\?\\S*)?") && !url.matches(SQLITE + "(file:)?/.+")) {
             throw new IllegalArgumentException("not the URL of a database for history");
         }
     }
@@ -65,6 +71,6 @@ public record Database(String url) {
     /** Without the options, which may hold a password. */
     @Override
     public String toString() {
-        return url.replaceFirst("\\?.*", "").replaceFirst("//[^/]*@", "//");
+        return url.replaceFirst("\\?.*", "");
     }
 }

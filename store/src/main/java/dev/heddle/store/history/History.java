@@ -1,16 +1,24 @@
 package dev.heddle.store.history;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.store.HistoryFormat;
 import dev.heddle.store.StoreException;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
@@ -25,9 +33,10 @@ import org.jdbi.v3.core.statement.SqlStatement;
  * {@code heddle_applications} has a row for each application, and {@code heddle_marks} one for each value of each of its facets.
  */
 public final class History {
-    private static final Duration READ_PATIENCE = Duration.ofSeconds(5);
+    public static final Duration READ_PATIENCE = Duration.ofSeconds(5);
     private static final Duration WRITE_PATIENCE = Duration.ofSeconds(60);
     private static final int EXPIRED_AT_ONCE = 1_000;
+    private static final int MAX_SHELLS = 200;
 
     private static final String PLACE =
             "submitted BIGINT NOT NULL, stamp BIGINT NOT NULL, number INTEGER NOT NULL, ended BIGINT NOT NULL";
@@ -63,7 +72,7 @@ public final class History {
         });
     }
 
-    /** Writes all or nothing. A row replaces an earlier one in its place. */
+    /** Writes all or nothing. A row replaces an earlier one in its place, but an application never replaces another that had its id. */
     public void write(List<HistoryFormat.Row> rows) {
         // PostgreSQL refuses a statement that changes one row twice.
         Map<List<Object>, HistoryFormat.Row> latest = new LinkedHashMap<>();
@@ -76,7 +85,11 @@ public final class History {
                     "INSERT INTO heddle_applications VALUES (:submitted, :stamp, :number, :ended, :name) ON CONFLICT DO NOTHING");
             PreparedBatch marks = sql.prepareBatch(
                     "INSERT INTO heddle_marks VALUES (:mark, :submitted, :stamp, :number, :ended) ON CONFLICT DO NOTHING");
+            Set<ApplicationKey> taken = takenIds(sql, List.copyOf(latest.values()));
             for (HistoryFormat.Row row : latest.values()) {
+                if (taken.contains(row.application())) {
+                    continue;
+                }
                 at(entries, row.application())
                         .bind("kind", row.kind())
                         .bind("part", row.part())
@@ -101,6 +114,31 @@ public final class History {
             }
             return execute(entries, applications, marks);
         });
+    }
+
+    /** The manager refuses an id that history has, but cannot while history is away. */
+    private Set<ApplicationKey> takenIds(Handle sql, List<HistoryFormat.Row> rows) {
+        Map<ApplicationKey, Position> coming = rows.stream()
+                .filter(row -> row.kind().equals(HistoryFormat.APPLICATION))
+                .collect(toMap(
+                        HistoryFormat.Row::application,
+                        row -> Position.of(
+                                format.application(row.body().array()).status())));
+        Set<ApplicationKey> taken = new HashSet<>();
+        coming.keySet().stream()
+                .collect(groupingBy(
+                        ApplicationKey::clusterTimestamp,
+                        Collectors.mapping(id -> String.valueOf(id.number()), joining(", "))))
+                .forEach((stamp, numbers) -> sql.createQuery(
+                                "SELECT body FROM heddle_entries WHERE stamp = :stamp AND number IN (%s) AND kind = :kind"
+                                        .formatted(numbers))
+                        .bind("stamp", stamp)
+                        .bind("kind", HistoryFormat.APPLICATION)
+                        .map((row, context) ->
+                                Position.of(format.application(row.getBytes(1)).status()))
+                        .filter(stored -> !stored.equals(coming.get(stored.id())))
+                        .forEach(stored -> taken.add(stored.id())));
+        return taken;
     }
 
     /** Deletes some of the applications that ended before the time, and says whether there may be more. */
@@ -128,19 +166,22 @@ public final class History {
     }
 
     public Optional<Entry.Application> application(ApplicationKey id) {
-        return entries(id, HistoryFormat.APPLICATION, format::application).stream()
+        return entries(id, HistoryFormat.APPLICATION, 1, format::application).stream()
                 .findAny();
     }
 
     /** In no order. One may be there twice. */
     public List<EndedContainer> containers(ApplicationKey id) {
-        return entries(id, HistoryFormat.CONTAINERS, format::containers).stream()
+        return entries(id, HistoryFormat.CONTAINERS, Integer.MAX_VALUE, format::containers).stream()
                 .flatMap(List::stream)
                 .toList();
     }
 
+    /** The latest, oldest first. */
     public List<Entry.Shell> shells(ApplicationKey id) {
-        return entries(id, HistoryFormat.SHELL, format::shell);
+        return entries(id, HistoryFormat.SHELL, MAX_SHELLS, format::shell).stream()
+                .sorted(Comparator.comparingLong(Entry.Shell::atMillis))
+                .toList();
     }
 
     /** The first matches below a position, newest first. */
@@ -148,12 +189,13 @@ public final class History {
         return use(READ_PATIENCE, sql -> new PageQuery(sql, format, search, below, limit).run());
     }
 
-    private <T> List<T> entries(ApplicationKey id, String kind, Function<byte[], T> decode) {
+    private <T> List<T> entries(ApplicationKey id, String kind, int limit, Function<byte[], T> decode) {
         return use(
                 READ_PATIENCE,
                 sql -> at(
                                 sql.createQuery(
-                                        "SELECT body FROM heddle_entries WHERE stamp = :stamp AND number = :number AND kind = :kind ORDER BY part"),
+                                        "SELECT body FROM heddle_entries WHERE stamp = :stamp AND number = :number AND kind = :kind ORDER BY part DESC LIMIT "
+                                                + limit),
                                 id)
                         .bind("kind", kind)
                         .map((row, context) -> decode.apply(row.getBytes(1)))
