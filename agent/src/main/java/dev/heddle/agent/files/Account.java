@@ -1,11 +1,10 @@
 package dev.heddle.agent.files;
 
-import java.io.DataInputStream;
+import dev.heddle.yarn.wire.Submissions;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 
@@ -26,20 +25,12 @@ public record Account(String name) {
     public <T> T actAs(ByteString tokens, PrivilegedExceptionAction<T> action)
             throws IOException, InterruptedException {
         UserGroupInformation user = UserGroupInformation.createRemoteUser(name);
-        user.addCredentials(credentials(tokens));
+        user.addCredentials(Submissions.credentials(tokens));
         try {
             return user.doAs(action);
         } finally {
             // Hadoop caches a file system for each such object, for ever.
             FileSystem.closeAllForUGI(user);
         }
-    }
-
-    public static Credentials credentials(ByteString tokens) throws IOException {
-        Credentials credentials = new Credentials();
-        if (!tokens.isEmpty()) {
-            credentials.readTokenStorageStream(new DataInputStream(tokens.newInput()));
-        }
-        return credentials;
     }
 }

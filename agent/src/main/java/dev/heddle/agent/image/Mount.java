@@ -13,7 +13,8 @@ public record Mount(Path source, Path target, boolean writable) {
     /** Reads {@code SOURCE:TARGET}, with {@code :ro} or {@code :rw} unless the default will do. */
     static Mount parse(String text, boolean writable) throws IOException {
         String[] parts = text.strip().split(":", -1);
-        if (parts.length < 2
+        if (text.indexOf('\0') >= 0
+                || parts.length < 2
                 || parts.length > 3
                 || !parts[0].startsWith("/")
                 || !parts[1].startsWith("/")

@@ -46,7 +46,9 @@ final class ExecutorFile {
             String line = lines.get(i).replaceFirst("#.*", "").strip();
             String[] parts = line.split("\\s*=\\s*", 2);
             String key = parts[0].startsWith(section) ? parts[0] : section + parts[0];
-            if (line.matches("\\[.*]")) {
+            if (line.indexOf('\0') >= 0) {
+                problems.add(Problem.error(location, "the line holds a NUL character. Save the file as plain text."));
+            } else if (line.matches("\\[.*]")) {
                 section = line.substring(1, line.length() - 1).strip() + ".";
             } else if (parts.length == 1 && !line.isEmpty()) {
                 problems.add(Problem.error(

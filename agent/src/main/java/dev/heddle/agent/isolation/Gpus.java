@@ -48,7 +48,7 @@ public final class Gpus {
                 throw plugins.invalid("there is no such resource type. List it in yarn.resource-types.");
             }
             Setting<List<String>> allowed = site.list(PLUGINS + ".gpu.allowed-gpu-devices", "auto");
-            if (!String.join(",", allowed.value()).matches("auto|(\\d+:\\d+,?)+")) {
+            if (!String.join(",", allowed.value()).matches("auto|(\\d++:\\d++,?)++")) {
                 throw allowed.invalid("write auto, or INDEX:MINOR for each GPU, as in 0:0,1:1.");
             }
             String tool = site.optionalText(PLUGINS + ".gpu.path-to-discovery-executables")

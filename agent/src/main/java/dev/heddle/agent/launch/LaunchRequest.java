@@ -1,7 +1,7 @@
 package dev.heddle.agent.launch;
 
-import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.Resource;
+import dev.heddle.yarn.wire.Submissions;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -51,7 +51,7 @@ public record LaunchRequest(
             require(
                     context.getContainerRetryContext().getRetryPolicy() == ContainerRetryPolicyProto.NEVER_RETRY,
                     "Heddle's agent does not support a container retry policy. Let the master start another container");
-            Account.credentials(context.getTokens());
+            Submissions.credentials(context.getTokens());
             Map<String, ByteString> serviceData = new TreeMap<>();
             context.getServiceDataList().forEach(entry -> serviceData.put(entry.getKey(), entry.getValue()));
             Map<String, String> acls = new TreeMap<>();
@@ -91,6 +91,7 @@ public record LaunchRequest(
                 "it has %d resources, and the limit is %d. Put them in an archive".formatted(count, MAX_RESOURCES));
         Map<String, Resource> resources = new TreeMap<>();
         context.getLocalResourcesList().forEach(entry -> {
+            require(entry.getKey().indexOf('\0') < 0, "a resource's name holds a NUL character");
             Path link = Path.of(entry.getKey()).normalize();
             require(
                     !link.isAbsolute()

@@ -175,7 +175,7 @@ public final class Workspaces {
 
     /** Clients copy their credentials into what they submit, so a job submitted from here names this container. */
     private static ByteString tokensFile(ContainerId id, LaunchRequest request) throws IOException {
-        Credentials credentials = Account.credentials(request.tokens());
+        Credentials credentials = Submissions.credentials(request.tokens());
         credentials.addSecretKey(
                 new Text(Submissions.CONTAINER_SECRET), id.toString().getBytes(UTF_8));
         DataOutputBuffer buffer = new DataOutputBuffer();

@@ -12,6 +12,9 @@ import java.util.regex.Pattern;
 public final class KernelFile {
     private static final int USUAL_BYTES = 2048;
 
+    /** The highest port, and above any processor or device. */
+    private static final int MAX_MEMBER = 65_535;
+
     private KernelFile() {}
 
     /** Empty if it has gone, or is not ours to read. */
@@ -52,8 +55,16 @@ public final class KernelFile {
                 .matcher(list)
                 .results()
                 .forEach(range -> members.set(
-                        Integer.parseInt(range.group(1)),
-                        Integer.parseInt(Objects.requireNonNullElse(range.group(2), range.group(1))) + 1));
+                        member(range.group(1)),
+                        member(Objects.requireNonNullElse(range.group(2), range.group(1))) + 1));
         return members;
+    }
+
+    private static int member(String digits) {
+        int member = Integer.parseInt(digits);
+        if (member > MAX_MEMBER) {
+            throw new IllegalArgumentException("%d is over the limit of %d".formatted(member, MAX_MEMBER));
+        }
+        return member;
     }
 }

@@ -5,8 +5,10 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -316,13 +318,17 @@ public final class Settings {
     }
 
     /** A key that an honoured value names as a variable is honoured too, even where the site overrides that value. */
-    private void markHonoured(String key) {
-        if (honoured.add(key)) {
-            if (beneath != null) {
-                beneath.markHonoured(key);
+    private void markHonoured(String first) {
+        Deque<String> keys = new ArrayDeque<>(List.of(first));
+        while (!keys.isEmpty()) {
+            String key = keys.pop();
+            if (honoured.add(key)) {
+                if (beneath != null) {
+                    beneath.markHonoured(key);
+                }
+                String written = Objects.toString(values.getRaw(key), "") + overridden.getOrDefault(key, "");
+                VARIABLE.matcher(written).results().forEach(variable -> keys.push(variable.group(1)));
             }
-            String written = Objects.toString(values.getRaw(key), "") + overridden.getOrDefault(key, "");
-            VARIABLE.matcher(written).results().forEach(variable -> markHonoured(variable.group(1)));
         }
     }
 }

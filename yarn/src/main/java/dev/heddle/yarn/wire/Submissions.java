@@ -126,12 +126,16 @@ public final class Submissions {
     }
 
     public static Credentials credentials(ContainerLaunchContextProto launch) throws IOException {
+        return credentials(launch.getTokens());
+    }
+
+    /** From Hadoop's storage format, or from no bytes. */
+    public static Credentials credentials(ByteString tokens) throws IOException {
         Credentials credentials = new Credentials();
-        if (!launch.getTokens().isEmpty()) {
+        if (!tokens.isEmpty()) {
             try {
-                credentials.readTokenStorageStream(
-                        new DataInputStream(launch.getTokens().newInput()));
-            } catch (OutOfMemoryError e) {
+                credentials.readTokenStorageStream(new DataInputStream(tokens.newInput()));
+            } catch (OutOfMemoryError | NegativeArraySizeException | IndexOutOfBoundsException e) {
                 // Hadoop allocates whatever length the bytes claim, before it reads them.
                 throw new IOException("a token claims an impossible length", e);
             }
