@@ -11,6 +11,7 @@ import dev.heddle.api.QueueView;
 import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -24,7 +25,9 @@ import java.security.PrivilegedAction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ipc.RPC;
@@ -50,6 +53,7 @@ final class Site implements AutoCloseable {
     static final String OWNER = "ana";
     static final String OPERATOR = System.getProperty("user.name");
 
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(new Random().nextInt(20_000, 28_000));
     private static final List<String> PORTS =
             List.of("address", "scheduler.address", "resource-tracker.address", "admin.address", "webapp.address");
 
@@ -77,17 +81,19 @@ final class Site implements AutoCloseable {
 
     static Map<String, String> addresses(String suffix) throws IOException {
         Map<String, String> addresses = new TreeMap<>();
-        List<ServerSocket> taken = new ArrayList<>();
         for (String port : PORTS) {
-            taken.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
-            addresses.put(
-                    "yarn.resourcemanager." + port + suffix,
-                    "127.0.0.1:" + taken.get(taken.size() - 1).getLocalPort());
-        }
-        for (ServerSocket socket : taken) {
-            socket.close();
+            addresses.put("yarn.resourcemanager." + port + suffix, "127.0.0.1:" + freePort());
         }
         return addresses;
+    }
+
+    /** Never the same one twice, and below the ephemeral range, so that it stays free until it is bound. */
+    static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        } catch (BindException taken) {
+            return freePort();
+        }
     }
 
     /** Each is {@code key=value}. */

@@ -13,6 +13,7 @@ import dev.heddle.cli.shell.ManagerAddress;
 import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
 import java.io.Writer;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -22,11 +23,11 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.awaitility.core.ConditionFactory;
@@ -62,7 +63,7 @@ final class TestCluster implements AutoCloseable {
     private static final List<String> MANAGER_PORTS =
             List.of("address", "scheduler.address", "resource-tracker.address", "admin.address", "webapp.address");
     private static final String QUEUE_KEYS = "yarn\\.scheduler\\.capacity\\..*";
-    private static final Set<Integer> PORTS_GIVEN = new HashSet<>();
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(new Random().nextInt(14_000, 19_000));
 
     private final Path folder;
     private final Map<String, String> keys = new TreeMap<>();
@@ -316,10 +317,12 @@ final class TestCluster implements AutoCloseable {
         programs.forEach(Program::close);
     }
 
-    /** Never the same one twice, though the first has not been bound yet. */
+    /** Never the same one twice, and below the ephemeral range, so that it stays free until it is bound. */
     static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return PORTS_GIVEN.add(socket.getLocalPort()) ? socket.getLocalPort() : freePort();
+        try (ServerSocket socket = new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        } catch (BindException taken) {
+            return freePort();
         }
     }
 
