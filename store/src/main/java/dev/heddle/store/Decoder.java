@@ -11,7 +11,10 @@ import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the fields that an {@link Encoder} wrote, in the same order. */
+/**
+ * Reads the fields that an {@link Encoder} wrote, in the same order. Any that cannot be read is an
+ * {@link IllegalArgumentException}, since a right checksum does not prove that a record is of the expected kind.
+ */
 final class Decoder {
     private final ByteBuffer in;
 
@@ -34,6 +37,8 @@ final class Decoder {
     long number() {
         long value = 0;
         for (int shift = 0; ; shift += 7) {
+            require(in.hasRemaining(), "ends too soon");
+            require(shift < Long.SIZE, "holds a number that is too large");
             byte next = in.get();
             value |= (next & 0x7FL) << shift;
             if (next >= 0) {
@@ -43,7 +48,9 @@ final class Decoder {
     }
 
     int integer() {
-        return Math.toIntExact(number());
+        long value = number();
+        require(value == (int) value, "holds a number that is too large");
+        return (int) value;
     }
 
     boolean flag() {
@@ -64,7 +71,7 @@ final class Decoder {
 
     <T> List<T> list(Supplier<T> read) {
         List<T> values = new ArrayList<>();
-        for (int left = integer(); left > 0; left--) {
+        for (int left = length(); left > 0; left--) {
             values.add(read.get());
         }
         return List.copyOf(values);
@@ -72,14 +79,34 @@ final class Decoder {
 
     <T> Map<String, T> map(Supplier<T> read) {
         Map<String, T> values = new TreeMap<>();
-        for (int left = integer(); left > 0; left--) {
+        for (int left = length(); left > 0; left--) {
             values.put(text(), read.get());
         }
         return values;
     }
 
+    /** One of some values that came earlier, by its place among them. */
+    <T> T oneOf(List<T> values) {
+        int place = integer();
+        require(place >= 0 && place < values.size(), "refers to a value that it lacks");
+        return values.get(place);
+    }
+
+    /** Each item takes at least a byte, so no length can make a reader allocate more than the record warrants. */
+    private int length() {
+        long length = number();
+        require(length >= 0 && length <= in.remaining(), "holds a length that does not fit it");
+        return (int) length;
+    }
+
+    private static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new IllegalArgumentException("a record " + otherwise);
+        }
+    }
+
     private byte[] array() {
-        byte[] value = new byte[integer()];
+        byte[] value = new byte[length()];
         in.get(value);
         return value;
     }

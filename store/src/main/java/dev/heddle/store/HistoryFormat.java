@@ -117,8 +117,8 @@ public final class HistoryFormat {
         List<Resources> sizes = in.list(() -> records.resources(in));
         return in.list(() -> {
             ContainerKey id = container(in);
-            NodeAddress node = nodes.get(in.integer());
-            Resources size = sizes.get(in.integer());
+            NodeAddress node = in.oneOf(nodes);
+            Resources size = in.oneOf(sizes);
             return new EndedContainer(
                     new ContainerInfo(
                             id,

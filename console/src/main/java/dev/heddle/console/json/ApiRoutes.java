@@ -207,7 +207,7 @@ public record ApiRoutes(Management cluster) {
                             .allMatch(name -> name.matches("[^\\x00]{1,4096}"))) {
                 return draft;
             }
-        } catch (JsonProcessingException malformed) {
+        } catch (IOException malformed) {
             // Jackson's message would speak of Java's classes.
         }
         throw Parameters.wrong(

@@ -26,14 +26,14 @@ record Body(JsonNode node) {
         }
         try {
             return new Body((xml ? Doc.XML : Json.MAPPER).readTree(bytes));
-        } catch (JacksonException e) {
+        } catch (IOException e) {
             // Its message would quote the body, which may hold secrets.
             throw Parameters.wrong("The body is not well-formed %s%s. Mend it, or its Content-Type."
                     .formatted(
                             xml ? "XML" : "JSON",
-                            e.getLocation() == null
-                                    ? ""
-                                    : ", at line " + e.getLocation().getLineNr()));
+                            e instanceof JacksonException syntax && syntax.getLocation() != null
+                                    ? ", at line " + syntax.getLocation().getLineNr()
+                                    : ""));
         }
     }
 

@@ -88,7 +88,7 @@ public final class Election implements AutoCloseable {
 
         private static String root(Settings site) {
             Setting<String> parent = site.text("heddle.zookeeper.path", "/heddle");
-            if (!parent.value().matches("(/" + NAME + ")+")) {
+            if (!parent.value().matches("(/" + NAME + ")++")) {
                 throw parent.invalid("this is not a ZooKeeper path. Write one such as /heddle.");
             }
             Setting<String> cluster = site.text("yarn.resourcemanager.cluster-id", "");
