@@ -84,7 +84,7 @@ class ShellIT {
         assertThat(shell(cluster, "alice", "nonsense", "").refuses(1)).contains("not a container's id");
         assertThat(shell(cluster, "alice", container + "9", "").refuses(1)).contains("is not running");
         assertThat(shell(cluster, "alice", "container_1_0001_01_000001", "").refuses(1))
-                .contains("No such application");
+                .contains("is not running", "heddle app application_1_0001");
     }
 
     @Test
