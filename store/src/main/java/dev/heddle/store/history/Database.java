@@ -60,7 +60,13 @@ public record Database(String url) {
                                 // running it.
                                 "options",
                                 "-c plan_cache_mode=force_custom_plan -c jit=off"));
-        return Jdbi.create(() -> DriverManager.getConnection(url, options)).open();
+        return Jdbi.create(() -> {
+                    if (isSqlite()) {
+                        SqliteLibrary.load();
+                    }
+                    return DriverManager.getConnection(url, options);
+                })
+                .open();
     }
 
     /** Ends the definition of a table that is read in the order of its key. */
