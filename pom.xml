@@ -27,6 +27,7 @@
     <module>manager</module>
     <module>agent</module>
     <module>sim</module>
+    <module>fleet</module>
     <module>hadoop</module>
     <module>cli</module>
     <module>acceptance</module>
@@ -59,6 +60,7 @@
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-agent</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-sim</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.heddle</groupId><artifactId>heddle-fleet</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-cli</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>org.apache.curator</groupId><artifactId>curator-client</artifactId><version>${curator.version}</version></dependency>
       <dependency><groupId>org.apache.curator</groupId><artifactId>curator-framework</artifactId><version>${curator.version}</version></dependency>

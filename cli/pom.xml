@@ -10,6 +10,7 @@
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-agent</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-sim</artifactId></dependency>
+    <dependency><groupId>dev.heddle</groupId><artifactId>heddle-fleet</artifactId></dependency>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId></dependency>
     <dependency><groupId>org.apache.zookeeper</groupId><artifactId>zookeeper</artifactId></dependency>
     <!-- ZooKeeper's server, which heddle up embeds, needs these two. Its client does not. -->

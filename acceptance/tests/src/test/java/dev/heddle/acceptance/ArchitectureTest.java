@@ -52,7 +52,8 @@ class ArchitectureTest {
         "console,   console api",
         "manager,   manager console api yarn store autoscale cluster scheduler",
         "agent,     agent console api yarn store cluster scheduler",
-        "sim,       sim yarn cluster scheduler"
+        "fleet,     fleet api autoscale cluster scheduler",
+        "sim,       sim yarn autoscale cluster scheduler"
     })
     void importsPointDown(String module, String visible) {
         String[] packages = Stream.of(visible.split(" "))

@@ -1,0 +1,2 @@
+/** Targets, and the layers of values that configure them. */
+package dev.heddle.fleet.config;

@@ -1,0 +1,2 @@
+/** Where machines come from. */
+package dev.heddle.fleet.provider;

@@ -1,0 +1,2 @@
+/** Where packages, wanted versions and hosts' reports are kept. */
+package dev.heddle.fleet.repository;
