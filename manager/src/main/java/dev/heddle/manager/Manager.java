@@ -21,6 +21,7 @@ import dev.heddle.store.Store;
 import dev.heddle.store.StoreException;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.rpc.Port;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -100,16 +101,19 @@ public final class Manager implements AutoCloseable {
         host = new Tenure.Host(
                 site, config, addresses, gatekeeper, ports, proxyUrl, archive, post, ended::completeExceptionally);
 
+        Endpoint.Guard administrators = (request, handler) -> {
+            gatekeeper.requireAdministrator();
+            return handler.answer(request);
+        };
         List<Port.Protocol> protocols = new ArrayList<>();
-        protocols.add(
-                new AdminService(() -> active, gatekeeper, site.dir()).protocol(gatekeeper::requireAdministrator));
+        protocols.add(new AdminService(() -> active, gatekeeper, site.dir()).protocol(administrators));
         election = config.pair()
                 .map(pair -> parts.own(new Election(pair, id, types, new Office())))
                 .orElse(null);
         if (election != null) {
             protocols.add(new PairService(
                             election, () -> active.flatMap(now -> now.writer().storeTrouble()))
-                    .protocol(gatekeeper::requireAdministrator));
+                    .protocol(administrators));
         }
         adminPort = ports.bind(addresses.admin(), protocols, null, parts);
     }

@@ -56,11 +56,12 @@ public final class AdminService {
     }
 
     public Port.Protocol protocol(Endpoint.Guard guard) {
-        Endpoint endpoint =
-                new Endpoint(ResourceManagerAdministrationProtocolService.newReflectiveBlockingService(null), () -> {
-                    guard.check();
+        Endpoint endpoint = new Endpoint(
+                ResourceManagerAdministrationProtocolService.newReflectiveBlockingService(null),
+                (request, handler) -> guard.admit(request, admitted -> {
                     active();
-                });
+                    return handler.answer(admitted);
+                }));
         endpoint.now(RefreshQueuesRequestProto.class, request -> {
                     active().queues().refresh();
                     return RefreshQueuesResponseProto.getDefaultInstance();

@@ -111,6 +111,14 @@ public final class Settings {
         return layered;
     }
 
+    /** These settings under those of another file of the folder, if there is such a file. */
+    public Settings under(String name) {
+        Path file = dir.resolve(name);
+        return under(TextFile.read(file)
+                .map(text -> Property.allIn(XmlReader.parse(file, text, TextFile::read)))
+                .orElse(List.of()));
+    }
+
     /** These settings as if the properties at {@code locations} had not been written, or nothing if there are none there. */
     Optional<Settings> without(Set<Location> locations) {
         List<Property> kept = site.values().stream()

@@ -31,12 +31,15 @@ public final class Endpoint implements BlockingService {
         A answer(Q request) throws YarnException, IOException;
     }
 
-    /** Throws if the present caller may not use this protocol. */
+    /** Stands between every call and its handler. It runs on the handler thread, so it can ask who the {@link #caller()} is. */
     @FunctionalInterface
     public interface Guard {
-        Guard OPEN = () -> {};
+        Guard OPEN = (request, handler) -> handler.answer(request);
 
-        void check() throws YarnException, IOException;
+        /** Gives the handler's answer, or throws if the caller may not have it. */
+        CompletableFuture<? extends Message> admit(
+                Message request, Handler<Message, CompletableFuture<? extends Message>> handler)
+                throws YarnException, IOException;
     }
 
     private final BlockingService shape;
@@ -74,15 +77,9 @@ public final class Endpoint implements BlockingService {
             MethodDescriptor method, @Nullable RpcController controller, Message request) throws ServiceException {
         CompletableFuture<? extends Message> answer;
         try {
-            guard.check();
-            Handler<Message, CompletableFuture<? extends Message>> handler = handlers.get(request.getClass());
-            if (handler == null) {
-                // Distributed shell asks for resource profiles, and goes on without them on exactly this class.
-                throw new YARNFeatureNotEnabledException(
-                        "Heddle does not support %s. See docs/compatibility.md for the calls that it does."
-                                .formatted(method.getName()));
-            }
-            answer = handler.answer(request);
+            answer = guard.admit(request, handlers.getOrDefault(request.getClass(), other -> {
+                throw unsupported(method);
+            }));
             if (answer.isDone()) {
                 return answer.join();
             }
@@ -99,6 +96,13 @@ public final class Endpoint implements BlockingService {
             }
         });
         return null;
+    }
+
+    /** Distributed shell asks for resource profiles, and goes on without them on exactly this class. */
+    private static YarnException unsupported(MethodDescriptor method) {
+        return new YARNFeatureNotEnabledException(
+                "Heddle does not support %s. See docs/compatibility.md for the calls that it does."
+                        .formatted(method.getName()));
     }
 
     @Override
