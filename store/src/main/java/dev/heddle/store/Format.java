@@ -36,14 +36,14 @@ import java.util.function.Supplier;
  */
 final class Format {
     /** Rises with any change to this class's output. Every earlier version must still be read. */
-    static final int VERSION = 3;
+    static final int VERSION = 4;
 
     /**
      * A record in its place.
      *
-     * @param application the id of the application that it belongs to; empty for the cluster's own records
+     * @param group what is deleted together: an application's id, or a token's own key. Empty for the cluster's own records
      */
-    record Row(String application, String name, ByteBuffer body) {}
+    record Row(String group, String name, ByteBuffer body) {}
 
     private final ResourceTypes types;
 
@@ -76,9 +76,17 @@ final class Format {
                     "keys",
                     out.text("keys")
                             .list(keys.keys(), key -> out.number(key.id()).bytes(key.secret())));
+        } else if (put instanceof Change.Run run) {
+            return row("", "run", out.text("run").number(run.epoch()).number(run.clusterTimestamp()));
         }
-        Change.Run run = (Change.Run) put;
-        return row("", "run", out.text("run").number(run.epoch()).number(run.clusterTimestamp()));
+        return TokenFormat.encode(put);
+    }
+
+    /** The group of rows that a change deletes, if it is no {@link Change.Put}. */
+    static String groupOf(Change change) {
+        return change instanceof Change.Forget forget
+                ? forget.application().toString()
+                : TokenFormat.groupOf((Change.Delete) change);
     }
 
     private Row encode(Durable record, Encoder out) {
@@ -116,12 +124,12 @@ final class Format {
             case "keys" -> new Change.MasterKeys(in.list(() -> new Change.MasterKeys.Key(in.integer(), in.bytes())));
             case "job" -> new Change.History(in.integer(), JobFormat.read(in));
             case "run" -> new Change.Run(in.number(), in.number());
-            default -> throw new IllegalArgumentException("a record is of the unknown kind " + kind);
+            default -> TokenFormat.decode(kind, in);
         };
     }
 
-    private static Row row(String application, String name, Encoder out) {
-        return new Row(application, name, ByteBuffer.wrap(out.finish()));
+    static Row row(String group, String name, Encoder out) {
+        return new Row(group, name, ByteBuffer.wrap(out.finish()));
     }
 
     void write(Encoder out, ApplicationRecord application) {

@@ -54,6 +54,18 @@ public record Snapshot(List<Change.Put> records) {
         return all(Change.Run.class).findAny();
     }
 
+    public List<Change.AccessToken> accessTokens() {
+        return all(Change.AccessToken.class).toList();
+    }
+
+    public List<Change.DelegationToken> delegationTokens() {
+        return all(Change.DelegationToken.class).toList();
+    }
+
+    public List<Change.JobTokens> jobTokens() {
+        return all(Change.JobTokens.class).toList();
+    }
+
     private <T extends Change.Put> Stream<T> all(Class<T> kind) {
         return records.stream().filter(kind::isInstance).map(kind::cast);
     }

@@ -119,13 +119,13 @@ public final class SqliteStore implements Store {
         if (change instanceof Change.Put put) {
             Format.Row row = format.encode(put);
             database.createUpdate("INSERT OR REPLACE INTO records VALUES (?, ?, ?)")
-                    .bind(0, row.application())
+                    .bind(0, row.group())
                     .bind(1, row.name())
                     .bind(2, row.body().array())
                     .execute();
-        } else if (change instanceof Change.Forget forget) {
+        } else {
             database.createUpdate("DELETE FROM records WHERE application = ?")
-                    .bind(0, forget.application().toString())
+                    .bind(0, Format.groupOf(change))
                     .execute();
         }
     }

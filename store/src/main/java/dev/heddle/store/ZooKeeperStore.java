@@ -63,8 +63,8 @@ public final class ZooKeeperStore implements Store {
         }
     }
 
-    /** A row to put, or with no name an application to forget. */
-    private record Edit(String application, String name, ByteBuffer body) {}
+    /** A row to put, or with no name a group to delete. */
+    private record Edit(String group, String name, ByteBuffer body) {}
 
     private final CuratorFramework zooKeeper;
     private final String root;
@@ -144,19 +144,18 @@ public final class ZooKeeperStore implements Store {
     }
 
     private Edit edit(Change change) {
-        if (change instanceof Change.Forget forget) {
-            return new Edit(forget.application().toString(), "", ByteBuffer.allocate(0));
+        if (change instanceof Change.Put put) {
+            Format.Row row = format.encode(put);
+            return new Edit(row.group(), row.name(), row.body());
         }
-        Format.Row row = format.encode((Change.Put) change);
-        return new Edit(row.application(), row.name(), row.body());
+        return new Edit(Format.groupOf(change), "", ByteBuffer.allocate(0));
     }
 
     /** A number is never used twice, since a write that seemed to fail may have landed. */
     private void append(List<Edit> edits, long follows) throws Exception {
         Encoder out = new Encoder();
         byte[] bytes = out.list(
-                        edits,
-                        edit -> out.text(edit.application()).text(edit.name()).bytes(edit.body()))
+                        edits, edit -> out.text(edit.group()).text(edit.name()).bytes(edit.body()))
                 .finish();
         int count = (bytes.length + PART_BYTES - 1) / PART_BYTES;
         long entry = nextPart;
@@ -255,10 +254,9 @@ public final class ZooKeeperStore implements Store {
             Decoder in = new Decoder(bytes.toByteArray());
             for (Edit edit : in.list(() -> new Edit(in.text(), in.text(), in.bytes()))) {
                 if (edit.name().isEmpty()) {
-                    rows.remove(edit.application());
+                    rows.remove(edit.group());
                 } else {
-                    rows.computeIfAbsent(edit.application(), application -> new HashMap<>())
-                            .put(edit.name(), edit);
+                    rows.computeIfAbsent(edit.group(), group -> new HashMap<>()).put(edit.name(), edit);
                 }
             }
             note(first.entry(), first.count(), first.follows(), bytes.size());

@@ -33,12 +33,13 @@ import dev.heddle.scheduler.queue.Access;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A record of every kind, with no field left at its default. The fixtures hold exactly {@link #ofFormatOne()} and {@link #ofFormatTwo()}. */
+/** A record of every kind, with no field left at its default. The fixtures hold exactly what the methods for their formats return. */
 final class Samples {
     static final ResourceTypes TYPES = ResourceTypes.withExtra(List.of(new ResourceTypes.Type(ResourceTypes.GPU, "")));
 
@@ -89,6 +90,25 @@ final class Samples {
     }
 
     static List<Change.Put> all() {
+        return Stream.concat(ofFormatThree().stream(), tokens(1).stream()).toList();
+    }
+
+    static List<Change.Put> tokens(int number) {
+        return List.of(
+                new Change.AccessToken(
+                        "t" + number, "zoë", "nightly", "9f86d081", 1_700_000_000_100L, 1_700_000_900_000L),
+                new Change.DelegationToken(number, bytes(1, 2), bytes(3, 4, 5), 1_700_086_400_000L),
+                new Change.JobTokens(
+                        id(number), "zoë", bytes(6), bytes(7, 8), bytes(9), Map.of("dfs.nameservices", "far"), true));
+    }
+
+    private static ByteBuffer bytes(int... values) {
+        ByteBuffer bytes = ByteBuffer.allocate(values.length);
+        Arrays.stream(values).forEach(value -> bytes.put((byte) value));
+        return bytes.flip();
+    }
+
+    static List<Change.Put> ofFormatThree() {
         ApplicationRecord plain = (ApplicationRecord) ((Change.Core) application(9, "root.etl")).record();
         Origin origin = new Origin(
                 List.of(new Origin.Cause(Origin.Kind.USER, "zoë"), new Origin.Cause(Origin.Kind.QUERY, "q1")));

@@ -59,13 +59,15 @@ class SqliteStoreTest extends StoreContract {
 
     /** Never replace the fixture. A new format adds one of its own. */
     @ParameterizedTest
-    @ValueSource(ints = {1, 2})
+    @ValueSource(ints = {1, 2, 3})
     void aStoreOfAnEarlierFormatOpens(int format) throws Exception {
         try (InputStream fixture = getClass().getResourceAsStream("format-" + format + "/state.db")) {
             Files.copy(fixture, file());
         }
         assertThat(reload())
-                .containsExactlyInAnyOrderElementsOf(format == 1 ? Samples.ofFormatOne() : Samples.ofFormatTwo());
+                .containsExactlyInAnyOrderElementsOf(
+                        List.of(Samples.ofFormatOne(), Samples.ofFormatTwo(), Samples.ofFormatThree())
+                                .get(format - 1));
         commit(Samples.all());
         assertThat(reload()).containsExactlyInAnyOrderElementsOf(Samples.all());
         assertThat(ByteBuffer.wrap(Files.readAllBytes(file())).getInt(60))

@@ -46,4 +46,17 @@ abstract class StoreContract {
         commit(List.of(Samples.launch(1, 5 << 20)));
         assertThat(reload().equals(List.of(Samples.launch(1, 5 << 20)))).isTrue();
     }
+
+    @Test
+    void aTokenIsDeletedByItselfAndNotWithItsApplication() throws Exception {
+        commit(Samples.tokens(1));
+        commit(Samples.tokens(2));
+        commit(List.of(
+                new Change.RevokeAccessToken("t1"),
+                new Change.CancelDelegationToken(1),
+                new Change.ReleaseJobTokens(Samples.id(1)),
+                new Change.RevokeAccessToken(""),
+                new Change.Forget(Samples.id(2))));
+        assertThat(reload()).containsExactlyInAnyOrderElementsOf(Samples.tokens(2));
+    }
 }
