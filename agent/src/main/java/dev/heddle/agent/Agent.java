@@ -46,6 +46,7 @@ import dev.heddle.agent.web.NodeView;
 import dev.heddle.agent.web.WebServer;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Login;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -61,8 +62,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.security.SecurityUtil;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.token.SecretManager;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -121,6 +120,7 @@ public final class Agent implements AutoCloseable {
         Shelf applicationShelf = state.shelf("applications");
         LastRun lastRun = new LastRun(nodeShelf, !applicationShelf.isEmpty());
         config.ports().warnings().forEach(LOG::warn);
+        own(Login.start(config.login(), hadoop));
         configureHadoop(hadoop);
         Disks disks = new Disks(config.disks(), Disks.Space::of);
         Optional<Users> users = config.isolation().users().map(Users::new);
@@ -200,8 +200,7 @@ public final class Agent implements AutoCloseable {
 
     /** Left alone, each of these would read its own configuration from the class path. */
     private static void configureHadoop(Configuration hadoop) {
-        UserGroupInformation.setConfiguration(hadoop);
-        SecurityUtil.setConfiguration(hadoop);
+
         SecretManager.update(hadoop);
         ResourceUtils.resetResourceTypes(new Configuration(hadoop));
     }

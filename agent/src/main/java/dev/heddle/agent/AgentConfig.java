@@ -12,6 +12,7 @@ import dev.heddle.agent.services.ServiceConfig;
 import dev.heddle.agent.shipping.ShippingConfig;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Login;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,6 +27,7 @@ import java.util.Optional;
  */
 public record AgentConfig(
         Path dataDir,
+        Login.Config login,
         Tracker.Managers managers,
         Listening listening,
         Capacity capacity,
@@ -64,11 +66,6 @@ public record AgentConfig(
 
     /** Opens no socket and writes nothing. */
     public static AgentConfig read(Settings site) {
-        Setting<String> authentication = site.text("hadoop.security.authentication", "simple");
-        if (!authentication.value().equalsIgnoreCase("simple")) {
-            throw authentication.invalid("the agent supports only simple authentication, and will not run open"
-                    + " on a cluster that asks for more. Keep the stock NodeManager there.");
-        }
         Setting<Boolean> supervised = site.flag(AGENT + "recovery.supervised", false);
         Duration nodeInterval =
                 site.millis(AGENT + "resource-monitor.interval-ms", 3000).value();
@@ -78,6 +75,7 @@ public record AgentConfig(
         IsolationConfig isolation = IsolationConfig.read(site);
         return new AgentConfig(
                 site.dataDir("agent"),
+                Login.Config.read(site, AGENT),
                 Tracker.Managers.read(site),
                 listening,
                 Capacity.read(site),

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +31,7 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.awaitility.core.ConditionFactory;
 
 /** A cluster of real processes on loopback, Heddle's or stock's in any mix, all reading the same kind of files. */
@@ -58,6 +60,8 @@ final class TestCluster implements AutoCloseable {
             "ipc.client.rpc-timeout.ms", "5000");
 
     private static final String HOST = "127.0.0.1";
+    private static final String MINI_HDFS = "dev.heddle.acceptance.hdfs.MiniHdfs";
+    private static final String YARN_CLI = "org.apache.hadoop.yarn.client.cli.";
     private static final String STOCK_PACKAGE = "org.apache.hadoop.yarn.server.";
 
     private static final List<String> MANAGER_PORTS =
@@ -70,6 +74,10 @@ final class TestCluster implements AutoCloseable {
     private final Deque<Program> programs = new ArrayDeque<>();
     private int nodes;
     private List<String> clientWrapper = List.of();
+    private Kdc kdc;
+    private Program hdfs;
+    private Map<String, Object> daemonEnvironment = Map.of();
+    private Map<String, Object> clientEnvironment = Map.of();
 
     /** Writes the configuration and starts nothing. */
     TestCluster(Path folder, Map<String, String> overrides) throws IOException {
@@ -125,8 +133,82 @@ final class TestCluster implements AutoCloseable {
         }
     }
 
+    /**
+     * Starts a KDC and writes the configuration, with {@link Kdc#keys}. Clients, and the test itself, are {@code alice}. It
+     * starts no daemon, and the file system is the local one.
+     */
+    static TestCluster kerberised(Path folder, Map<String, String> overrides) throws Exception {
+        Kdc kdc = new Kdc(folder);
+        Map<String, String> keys = kdc.keys();
+        keys.putAll(overrides);
+        TestCluster cluster = new TestCluster(folder, keys);
+        cluster.kdc = kdc;
+        cluster.daemonEnvironment = kdc.environment();
+        cluster.actAs("alice");
+        return cluster;
+    }
+
+    /**
+     * The same with a Kerberised HDFS, which is running when this returns.
+     *
+     * @param tokenLife how long a token of HDFS's or of the manager's lasts unless it is renewed
+     */
+    static TestCluster kerberisedWithHdfs(Path folder, Duration tokenLife, Map<String, String> overrides)
+            throws Exception {
+        Map<String, String> keys = new TreeMap<>(Map.of(
+                "fs.defaultFS",
+                "hdfs://localhost:" + freePort(),
+                "dfs.namenode.delegation.token.renew-interval",
+                String.valueOf(tokenLife.toMillis()),
+                "yarn.resourcemanager.delegation.token.renew-interval",
+                String.valueOf(tokenLife.toMillis()),
+                "yarn.app.mapreduce.am.staging-dir",
+                "/user",
+                "yarn.nodemanager.remote-app-log-dir",
+                "/logs"));
+        keys.putAll(overrides);
+        TestCluster cluster = kerberised(folder, keys);
+        try {
+            List<?> classPath = List.of(
+                    cluster.conf(),
+                    Checkout.jar("hdfs"),
+                    Checkout.libraries("hdfs").resolve("*"));
+            List<?> command =
+                    Checkout.java(folder, classPath, MINI_HDFS, folder.resolve("hdfs"), folder, "/user", "/logs");
+            cluster.hdfs = cluster.own(Program.start(folder, "hdfs", cluster.daemonEnvironment, command));
+            cluster.hdfs.awaitOutput("HDFS ready");
+            return cluster;
+        } catch (IOException | RuntimeException | AssertionError e) {
+            cluster.close();
+            throw e;
+        }
+    }
+
+    Kdc kdc() {
+        return kdc;
+    }
+
+    /** The process of {@link #kerberisedWithHdfs}, which prints its audit log. */
+    Program hdfs() {
+        return hdfs;
+    }
+
+    /** From now on, commands and clients have this user's ticket, and so have the calls that the test makes itself. */
+    TestCluster actAs(String user) throws IOException {
+        clientEnvironment = kdc.environment(user);
+        UserGroupInformation.setLoginUser(kdc.logIn(user));
+        return this;
+    }
+
+    /** From now on, commands and clients have no ticket. */
+    TestCluster actAsNobody() {
+        clientEnvironment = kdc.environment();
+        return this;
+    }
+
     Program startManager(Maker maker) throws IOException {
-        Program manager = maker == Maker.HEDDLE ? heddle("manager") : stock("resourcemanager.ResourceManager", conf());
+        Program manager =
+                maker == Maker.HEDDLE ? daemon("manager", conf()) : stock("resourcemanager.ResourceManager", conf());
         manager.awaitOutput(maker == Maker.HEDDLE ? "Manager ready" : "Transitioned to active state");
         return manager;
     }
@@ -150,10 +232,7 @@ final class TestCluster implements AutoCloseable {
         List<?> classPath =
                 List.of(Checkout.jar("hdfs"), Checkout.libraries("hdfs").resolve("*"));
         return Program.start(
-                folder,
-                "hdfs",
-                Map.of(),
-                Checkout.java(folder, classPath, "dev.heddle.acceptance.hdfs.MiniHdfs", folder.resolve("hdfs")));
+                folder, "hdfs", Map.of(), Checkout.java(folder, classPath, MINI_HDFS, folder.resolve("hdfs")));
     }
 
     /** Starts one of a {@link #pair}, and returns once it is active or on standby. */
@@ -161,7 +240,7 @@ final class TestCluster implements AutoCloseable {
         Map<String, String> own = new TreeMap<>(keys);
         own.put("yarn.resourcemanager.ha.id", id);
         write(folder.resolve(id), own);
-        Program manager = heddle("manager", "--conf", folder.resolve(id));
+        Program manager = daemon("manager", folder.resolve(id));
         manager.awaitOutput("Manager ready");
         return manager;
     }
@@ -193,7 +272,7 @@ final class TestCluster implements AutoCloseable {
         List<?> command = Stream.concat(
                         Stream.of(wrapper), Stream.of(Checkout.LAUNCHER, "agent", "--conf", node.resolve("conf")))
                 .toList();
-        Program agent = own(Program.start(folder, "agent", Map.of(), command));
+        Program agent = own(Program.start(folder, "agent", daemonEnvironment, command));
         return new Node(agent.awaitOutput("Agent ready at (\\S+)"), node, agent);
     }
 
@@ -283,14 +362,41 @@ final class TestCluster implements AutoCloseable {
     }
 
     Program heddle(Object... arguments) throws IOException {
-        return own(Program.heddle(folder, Map.of("HADOOP_CONF_DIR", conf()), arguments));
+        return own(Program.heddle(folder, asClient(Map.of()), arguments));
+    }
+
+    /** Starts one of Heddle's daemons with settings of its own, and does not wait for it. */
+    Program daemon(String role, Map<String, String> overrides) throws IOException {
+        return daemon(role, nextNode(overrides).resolve("conf"));
+    }
+
+    private Program daemon(String role, Path conf) throws IOException {
+        return own(Program.heddle(folder, daemonEnvironment, role, "--conf", conf));
+    }
+
+    /** Stock's {@code yarn} command: {@code application}, {@code logs}, {@code rmadmin} and so on. */
+    Program yarn(String command, Object... arguments) throws IOException {
+        List<Object> line = new ArrayList<>(
+                switch (command) {
+                    case "logs" -> List.of(YARN_CLI + "LogsCLI");
+                    case "rmadmin" -> List.of(YARN_CLI + "RMAdminCLI");
+                    case "node" -> List.of(YARN_CLI + "NodeCLI");
+                    default -> List.of(YARN_CLI + "ApplicationCLI", command);
+                });
+        line.addAll(List.of(arguments));
+        return client("yarn", Map.of(), List.of(Checkout.HADOOP_JARS), line.toArray());
     }
 
     /** Starts any program that is a client of this cluster. */
     Program start(String name, Map<String, ?> environment, List<?> command) throws IOException {
-        Map<String, Object> variables = new HashMap<>(environment);
+        return own(Program.start(folder, name, asClient(environment), command));
+    }
+
+    private Map<String, Object> asClient(Map<String, ?> environment) {
+        Map<String, Object> variables = new HashMap<>(clientEnvironment);
+        variables.putAll(environment);
         variables.put("HADOOP_CONF_DIR", conf());
-        return own(Program.start(folder, name, variables, command));
+        return variables;
     }
 
     /** From now on, clients run as this user, and find Hadoop where containers do. */
@@ -315,6 +421,9 @@ final class TestCluster implements AutoCloseable {
     @Override
     public void close() {
         programs.forEach(Program::close);
+        if (kdc != null) {
+            kdc.close();
+        }
     }
 
     /** Never the same one twice, and below the ephemeral range, so that it stays free until it is bound. */
@@ -328,7 +437,8 @@ final class TestCluster implements AutoCloseable {
 
     private Program stock(String main, Path conf) throws IOException {
         List<?> classPath = List.of(conf, Checkout.libraries("stock").resolve("*"));
-        return own(Program.start(folder, "stock", Map.of(), Checkout.java(folder, classPath, STOCK_PACKAGE + main)));
+        return own(Program.start(
+                folder, "stock", daemonEnvironment, Checkout.java(folder, classPath, STOCK_PACKAGE + main)));
     }
 
     private Program own(Program program) {
@@ -339,6 +449,8 @@ final class TestCluster implements AutoCloseable {
     private static void write(Path conf, Map<String, String> keys) throws IOException {
         Files.createDirectories(conf);
         writeFile(conf.resolve("core-site.xml"), keys, "(fs|hadoop|ipc)\\..*");
+        writeFile(conf.resolve("hdfs-site.xml"), keys, "dfs\\..*");
+        writeFile(conf.resolve("hadoop-policy.xml"), keys, "security\\..*");
         writeFile(conf.resolve("mapred-site.xml"), keys, "(mapreduce|yarn\\.app)\\..*");
         writeFile(conf.resolve("yarn-site.xml"), keys, "(heddle|yarn(?!\\.app\\.|\\.scheduler\\.capacity\\.))\\..*");
         writeFile(conf.resolve("capacity-scheduler.xml"), keys, QUEUE_KEYS);
