@@ -6,6 +6,7 @@ import dev.heddle.console.Console;
 import dev.heddle.console.MasterProxy;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.config.Addresses;
+import dev.heddle.manager.config.Identities;
 import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.election.Election;
 import dev.heddle.manager.election.PairService;
@@ -23,6 +24,7 @@ import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.security.Login;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -32,10 +34,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.security.SecurityUtil;
-import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.security.authorize.ProxyUsers;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -81,7 +79,8 @@ public final class Manager implements AutoCloseable {
         Addresses addresses = config.addressesOf(id);
         ResourceTypes types = config.cluster().types();
         folder = parts.own(DataFolder.lock(site.dataDir(id.isEmpty() ? "manager" : "manager-" + id)));
-        configureHadoop(site.hadoop());
+        parts.own(Login.start(config.login(), site.hadoop(), config.login().isKerberos() ? addresses.hostName() : ""));
+        Identities.refreshProxyUsers(site);
 
         Management operations = new ClusterManagement(() -> active, config, site.hadoop());
         MasterProxy proxy = parts.own(listen(
@@ -133,13 +132,6 @@ public final class Manager implements AutoCloseable {
         if (election != null) {
             election.start();
         }
-    }
-
-    /** Left alone, each of these would read its own configuration from the class path. */
-    private static void configureHadoop(Configuration hadoop) {
-        UserGroupInformation.setConfiguration(hadoop);
-        SecurityUtil.setConfiguration(hadoop);
-        ProxyUsers.refreshSuperUserGroupsConfiguration(hadoop);
     }
 
     private static List<URI> peers(ManagerConfig config, String ownId) {

@@ -1,12 +1,8 @@
 package dev.heddle.manager;
 
 import dev.heddle.yarn.config.ConfigException;
-import dev.heddle.yarn.config.Property;
 import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.config.TextFile;
-import dev.heddle.yarn.config.XmlReader;
 import dev.heddle.yarn.rpc.Port;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,10 +41,6 @@ final class Ports {
     }
 
     private static Configuration policy(Settings site) {
-        Path file = site.dir().resolve("hadoop-policy.xml");
-        return site.under(TextFile.read(file)
-                        .map(text -> Property.allIn(XmlReader.parse(file, text, TextFile::read)))
-                        .orElse(List.of()))
-                .hadoop();
+        return site.under("hadoop-policy.xml").hadoop();
     }
 }

@@ -33,6 +33,9 @@ import dev.heddle.manager.queues.QueueKeeper;
 import dev.heddle.manager.retention.LogRetention;
 import dev.heddle.manager.shell.ShellDesk;
 import dev.heddle.manager.shell.ShellService;
+import dev.heddle.manager.tokens.DelegationService;
+import dev.heddle.manager.tokens.DelegationTokens;
+import dev.heddle.manager.tokens.JobTokens;
 import dev.heddle.manager.usage.Readings;
 import dev.heddle.manager.usage.Sizer;
 import dev.heddle.manager.usage.UsageService;
@@ -99,6 +102,8 @@ final class Tenure implements AutoCloseable {
     private final NodeSessions nodes = new NodeSessions();
     private final MasterTokens masterTokens;
     private final AgentTokens agentTokens;
+    private final DelegationTokens delegationTokens;
+    private final JobTokens jobTokens;
     private final Pace pace;
     private final Drains drains;
     private final QueueKeeper queues;
@@ -148,6 +153,14 @@ final class Tenure implements AutoCloseable {
                 journal));
         masterTokens = new MasterTokens(keys.masters(), masters::isLive);
         agentTokens = new AgentTokens(keys.nodes(), keys.containers(), run.clusterTimestamp(), rules.grantExpiry());
+        delegationTokens = new DelegationTokens(config.tokens(), writer, stored.delegationTokens());
+        jobTokens = parts.own(new JobTokens(
+                config.tokens(),
+                config.login().keytab().map(keytab -> config.keys().masters().algorithm()),
+                host.site().hadoop(),
+                writer,
+                published,
+                delegationTokens));
         pace = new Pace(
                 rules.heartbeat(), rules.nodeExpiry(), Runtime.getRuntime().availableProcessors());
         drains = new Drains(HostLists.atStart(host.site()), stored.census(), writer, published);
@@ -166,19 +179,34 @@ final class Tenure implements AutoCloseable {
 
         observers = parts.own(new Observers(config, lookup, readings, queues, host.post()));
         applications = new ApplicationChanges(
-                lookup, journal, host.gatekeeper(), nodes, sizer, config.tags(), sizes, run.clusterTimestamp());
+                lookup,
+                journal,
+                host.gatekeeper(),
+                nodes,
+                sizer,
+                jobTokens,
+                config.tags(),
+                sizes,
+                run.clusterTimestamp());
         UsageService usage = new UsageService(nodes, published, readings, sizer);
         Racks racks = new Racks(config.racks(), host.site().hadoop());
-        TrackerService tracker = new TrackerService(writer, published, nodes, drains, racks, pace, agentTokens, sizes);
-        MasterService masterService =
-                new MasterService(writer, journal, published, masters, masterTokens, agentTokens, updates, sizes);
+        TrackerService tracker =
+                new TrackerService(writer, published, nodes, drains, racks, pace, agentTokens, jobTokens, sizes);
+        MasterService masterService = new MasterService(
+                writer, journal, published, masters, masterTokens, agentTokens, jobTokens, updates, sizes);
+        Endpoint.Guard clients = (request, handler) -> {
+            delegationTokens.requireCurrent(Endpoint.caller());
+            return handler.answer(request);
+        };
+        Endpoint.Guard agents = (request, handler) -> {
+            config.nodePrincipal().require(Endpoint.caller());
+            return handler.answer(request);
+        };
         clientPort = host.ports()
                 .bind(
                         host.addresses().clients(),
-                        List.of(
-                                clientService().protocol(Endpoint.Guard.OPEN),
-                                new ShellService(shells).protocol(Endpoint.Guard.OPEN)),
-                        null,
+                        List.of(clientService().protocol(clients), new ShellService(shells).protocol(clients)),
+                        delegationTokens,
                         parts);
         masterPort = host.ports()
                 .bind(
@@ -189,7 +217,7 @@ final class Tenure implements AutoCloseable {
         agentPort = host.ports()
                 .bind(
                         host.addresses().agents(),
-                        List.of(tracker.protocol(Endpoint.Guard.OPEN), usage.protocol(Endpoint.Guard.OPEN)),
+                        List.of(tracker.protocol(agents), usage.protocol(agents)),
                         null,
                         parts);
     }
@@ -197,8 +225,12 @@ final class Tenure implements AutoCloseable {
     private ClientService clientService() {
         Gatekeeper gatekeeper = host.gatekeeper();
         ApplicationQueries queries = new ApplicationQueries(
-                lookup, gatekeeper, masterTokens, new ApplicationReports(sizes, host.proxyUrl()));
-        return new ClientService(applications, queries, new ClusterQueries(published, gatekeeper, queries, sizes));
+                lookup, gatekeeper, masterTokens, jobTokens, new ApplicationReports(sizes, host.proxyUrl()));
+        return new ClientService(
+                applications,
+                queries,
+                new ClusterQueries(published, gatekeeper, queries, sizes),
+                new DelegationService(delegationTokens));
     }
 
     private void recover(Snapshot stored) {
@@ -211,10 +243,11 @@ final class Tenure implements AutoCloseable {
                 journal,
                 masters,
                 nodes,
-                new Launcher.Papers(published, masterTokens, agentTokens, sizes)));
+                new Launcher.Papers(published, masterTokens, agentTokens, jobTokens.fresh(), sizes)));
         writer.start(
                 new Dispatcher(journal, published, lookup.chronicle(), masters, nodes, launcher, updates, sizes),
                 host.onFault());
+        jobTokens.recover(stored.jobTokens());
         Writer.await(writer.submit(Lane.OWN, core -> core.recover(stored)));
         List<Command.Estimate> estimates = stored.applications().stream()
                 .filter(application -> !application.state().ended())
@@ -227,13 +260,15 @@ final class Tenure implements AutoCloseable {
 
     private void serve() {
         // One thread for each chore, so that a store or a disk that hangs cannot hold up the tick.
-        ScheduledExecutorService chores = Executors.newScheduledThreadPool(5, Threads.named("chore"));
+        ScheduledExecutorService chores = Executors.newScheduledThreadPool(7, Threads.named("chore"));
         parts.own(chores::shutdownNow);
         for (Runnable chore : List.<Runnable>of(
                 new Ticker(writer, nodes, pace, agentPort::backlog),
                 queues::watch,
                 sizer::review,
                 observers,
+                delegationTokens::sweep,
+                jobTokens::review,
                 () -> keys.roll(writer))) {
             var unused = chores.scheduleWithFixedDelay(
                     () -> attempt(chore), CHORE_INTERVAL.toMillis(), CHORE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);

@@ -16,6 +16,7 @@ import javax.crypto.spec.SecretKeySpec;
 import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -29,6 +30,8 @@ import org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException;
 import org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException;
 import org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException;
 import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
+import org.apache.hadoop.yarn.proto.YarnSecurityTokenProtos.AMRMTokenIdentifierProto;
+import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatResponse;
 import org.apache.hadoop.yarn.server.api.records.MasterKey;
@@ -139,6 +142,37 @@ class MasterProtocolTest {
                 .isTrue();
         assertThatThrownBy(master::poll).isInstanceOf(ApplicationAttemptNotFoundException.class);
         assertThatThrownBy(master.connect(site)::poll).isInstanceOf(InvalidToken.class);
+    }
+
+    @Test
+    void aMastersPasswordIsGoodForNoOtherApplicationOrAttempt() throws Exception {
+        FakeMaster master = start().register();
+        ApplicationAttemptId other = site.report(site.submit("default")).getCurrentApplicationAttemptId();
+        assertThatThrownBy(posingAs(other, master)::register).hasMessageContaining("DIGEST-MD5");
+        assertThatThrownBy(posingAs(ApplicationAttemptId.newInstance(master.application, 2), master)::register)
+                .isInstanceOf(InvalidToken.class);
+        assertThat(posingAs(ApplicationAttemptId.newInstance(master.application, 1), master)
+                        .poll()
+                        .getResponseId())
+                .isOne();
+    }
+
+    private FakeMaster posingAs(ApplicationAttemptId attempt, FakeMaster master) throws Exception {
+        FakeMaster poser = new FakeMaster(site, master.application);
+        int keyId = AMRMTokenIdentifierProto.parseFrom(
+                        poser.token.getIdentifier().duplicate())
+                .getKeyId();
+        poser.token.setIdentifier(ByteBuffer.wrap(new AMRMTokenIdentifier(attempt, keyId).getBytes()));
+        return poser.connect(site);
+    }
+
+    @Test
+    void aMastersTokenIsRefusedOnceItsKeyHasExpired() throws Exception {
+        FakeMaster master = start("yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs=4");
+        Site.eventually()
+                .untilAsserted(() -> assertThatThrownBy(master.connect(site)::poll)
+                        .isInstanceOf(InvalidToken.class)
+                        .hasMessageContaining("a key that has expired"));
     }
 
     @Test

@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +18,8 @@ public final class DataFolder implements AutoCloseable {
     /** POSIX drops a process's lock when it closes any handle on the file, so a folder held here is never opened again. */
     private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
 
+    private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
+
     private final Path path;
     private final FileChannel lock;
 
@@ -26,7 +29,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     /**
-     * Makes the folder if need be, and locks it.
+     * Makes the folder if need be, closes it to other users, and locks it.
      *
      * @throws StoreException if it cannot, or another manager has it
      */
@@ -34,8 +37,11 @@ public final class DataFolder implements AutoCloseable {
         try {
             // It holds signing keys and users' credentials.
             Files.createDirectories(requireNonNull(folder.toAbsolutePath().getParent()));
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PRIVATE));
+            if (!Files.getPosixFilePermissions(folder).equals(PRIVATE)) {
+                // An operator made it, or restored it from a backup.
+                Files.setPosixFilePermissions(folder, PRIVATE);
+            }
             return tryLock(folder.toRealPath())
                     .orElseThrow(() -> new StoreException(
                             "Another manager is using the data folder %s. Stop it, or give this one its own heddle.data.dir."

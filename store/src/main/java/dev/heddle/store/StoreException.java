@@ -10,7 +10,7 @@ public sealed class StoreException extends RuntimeException {
     public static final class Unreachable extends StoreException {
         private static final long serialVersionUID = 1;
 
-        Unreachable(String message, Throwable cause) {
+        public Unreachable(String message, Throwable cause) {
             super(message, cause);
         }
     }

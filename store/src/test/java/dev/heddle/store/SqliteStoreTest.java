@@ -138,4 +138,12 @@ class SqliteStoreTest extends StoreContract {
         assertRefusedAndUntouched("empty");
         assertThat(log).hasContent("frames");
     }
+
+    @Test
+    void aFolderThatAnOperatorMadeIsClosedToOthers(@TempDir Path other) throws Exception {
+        Files.setPosixFilePermissions(other, PosixFilePermissions.fromString("rwxr-xr-x"));
+        DataFolder.lock(other).close();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(other)))
+                .isEqualTo("rwx------");
+    }
 }

@@ -12,6 +12,7 @@ import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.origin.Origins;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.tokens.JobTokens;
 import dev.heddle.manager.usage.Sizer;
 import dev.heddle.manager.writer.Core;
 import dev.heddle.manager.writer.Journal;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationUpdateTimeoutMapProto;
@@ -60,6 +62,7 @@ public final class ApplicationChanges {
     private final Gatekeeper gatekeeper;
     private final NodeSessions nodes;
     private final Sizer sizer;
+    private final JobTokens tokens;
     private final Submissions.TagRules tagRules;
     private final Sizes sizes;
     private final long clusterTimestamp;
@@ -71,6 +74,7 @@ public final class ApplicationChanges {
             Gatekeeper gatekeeper,
             NodeSessions nodes,
             Sizer sizer,
+            JobTokens tokens,
             Submissions.TagRules tagRules,
             Sizes sizes,
             long clusterTimestamp) {
@@ -81,6 +85,7 @@ public final class ApplicationChanges {
         this.gatekeeper = gatekeeper;
         this.nodes = nodes;
         this.sizer = sizer;
+        this.tokens = tokens;
         this.tagRules = tagRules;
         this.sizes = sizes;
         this.clusterTimestamp = clusterTimestamp;
@@ -121,7 +126,7 @@ public final class ApplicationChanges {
                 .thenCombine(
                         new Origins(lookup).of(submission, launch.getAmContainerSpec(), call),
                         (id, origin) -> new Command.Submit(caller, submission.from(origin)))
-                .thenCompose(submit -> submit(submit, launch));
+                .thenCompose(submit -> tokens.admit(user, context, keepTokens -> submit(submit, launch, keepTokens)));
     }
 
     private CompletableFuture<ApplicationKey> requireUnused(ApplicationKey id) {
@@ -139,13 +144,13 @@ public final class ApplicationChanges {
 
     /** A submission that cannot be stored is taken back. No master has started by then: a launch waits for the store too. */
     private CompletableFuture<SubmitApplicationResponseProto> submit(
-            Command.Submit submit, ApplicationSubmissionContextProto launch) {
+            Command.Submit submit, ApplicationSubmissionContextProto launch, Consumer<Core> keepTokens) {
         journal.requireSound();
         Optional<Command.Estimate> estimate =
                 published.hasLaunch(submit.submission().id())
                         ? Optional.empty()
                         : sizer.admit(submit.submission(), System.currentTimeMillis());
-        return writer.submit(Lane.USERS, core -> enter(core, submit, estimate, launch))
+        return writer.submit(Lane.USERS, core -> enter(core, submit, estimate, launch, keepTokens))
                 .thenCompose(isNew -> journal.stored().handle((stored, failure) -> {
                     if (failure == null) {
                         return SubmitApplicationResponseProto.getDefaultInstance();
@@ -164,7 +169,8 @@ public final class ApplicationChanges {
             Core core,
             Command.Submit submit,
             Optional<Command.Estimate> estimate,
-            ApplicationSubmissionContextProto launch) {
+            ApplicationSubmissionContextProto launch,
+            Consumer<Core> keepTokens) {
         ApplicationKey id = submit.submission().id();
         if (published.hasLaunch(id)) {
             return false;
@@ -173,6 +179,7 @@ public final class ApplicationChanges {
         estimate.ifPresent(core::apply);
         published.put(id, launch);
         core.store(new Change.Launch(id, launch.toByteString().asReadOnlyByteBuffer()));
+        keepTokens.accept(core);
         return true;
     }
 

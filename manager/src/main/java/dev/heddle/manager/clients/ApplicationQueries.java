@@ -13,6 +13,7 @@ import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.tokens.JobTokens;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.history.Entry;
@@ -51,14 +52,20 @@ public final class ApplicationQueries {
     private final Published published;
     private final Gatekeeper gatekeeper;
     private final MasterTokens masterTokens;
+    private final JobTokens jobTokens;
     private final ApplicationReports reports;
 
     public ApplicationQueries(
-            Lookup lookup, Gatekeeper gatekeeper, MasterTokens masterTokens, ApplicationReports reports) {
+            Lookup lookup,
+            Gatekeeper gatekeeper,
+            MasterTokens masterTokens,
+            JobTokens jobTokens,
+            ApplicationReports reports) {
         this.lookup = lookup;
         this.published = lookup.published();
         this.gatekeeper = gatekeeper;
         this.masterTokens = masterTokens;
+        this.jobTokens = jobTokens;
         this.reports = reports;
     }
 
@@ -89,6 +96,11 @@ public final class ApplicationQueries {
                 .of(status)
                 .ifPresent(upload ->
                         report.setLogAggregationStatus(LogAggregationStatusProto.valueOf("LOG_" + upload.status())));
+        ApplicationReports.latest(status)
+                .filter(attempt -> !attempt.state().ended())
+                .flatMap(attempt ->
+                        jobTokens.clientSecret(status.id()).map(secret -> secret.issue(attempt.id(), caller.user())))
+                .ifPresent(report::setClientToAmToken);
         return report;
     }
 

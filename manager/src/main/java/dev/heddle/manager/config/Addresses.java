@@ -56,6 +56,11 @@ public record Addresses(
         return "http://%s:%d".formatted(host.equals(ANY_HOST) ? NetUtils.getLocalHostname() : host, port);
     }
 
+    /** What {@code _HOST} stands for in the manager's principal, as its clients work it out. May wait for DNS. */
+    public String hostName() {
+        return new InetSocketAddress(clients.address().value().getHostString(), 0).getHostName();
+    }
+
     boolean areLocal() {
         InetSocketAddress address =
                 new InetSocketAddress(clients.address().value().getHostString(), 0);

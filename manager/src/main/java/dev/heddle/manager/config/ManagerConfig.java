@@ -8,11 +8,14 @@ import dev.heddle.manager.election.Election;
 import dev.heddle.manager.history.Archive;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.nodes.HostLists;
+import dev.heddle.manager.nodes.NodePrincipal;
 import dev.heddle.manager.nodes.Racks;
 import dev.heddle.manager.notices.NoticeConfig;
+import dev.heddle.manager.tokens.TokenConfig;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Login;
 import dev.heddle.yarn.wire.Limits;
 import dev.heddle.yarn.wire.Submissions;
 import java.util.Collections;
@@ -38,6 +41,9 @@ public record ManagerConfig(
         ClusterConfig cluster,
         Epochs epochs,
         KeyPolicies keys,
+        Login.Config login,
+        NodePrincipal nodePrincipal,
+        TokenConfig tokens,
         Submissions.TagRules tags,
         Gatekeeper.Config access,
         boolean checksProtocolAccess,
@@ -54,16 +60,13 @@ public record ManagerConfig(
 
     /** Opens no socket and writes nothing. */
     public static ManagerConfig read(Settings site) {
-        Setting<String> authentication = site.text("hadoop.security.authentication", "simple");
-        if (!authentication.value().equalsIgnoreCase("simple")) {
-            throw authentication.invalid("the manager supports only simple authentication, and will not run open"
-                    + " on a cluster that asks for more. Keep the stock ResourceManager there.");
-        }
+        Login.Config login = Login.Config.read(site, MANAGER);
         Optional<Election.Config> pair = Election.Config.read(site);
         Map<String, Addresses> addresses = new LinkedHashMap<>();
         pair.map(Election.Config::ids).orElse(List.of("")).forEach(id -> addresses.put(id, Addresses.read(site, id)));
         honourWhatAlwaysHolds(site);
         HostLists.honour(site);
+        Identities.honour(site);
         site.honour("heddle.data.dir");
         ClusterConfig cluster = ClusterRules.read(site);
         return new ManagerConfig(
@@ -72,6 +75,9 @@ public record ManagerConfig(
                 cluster,
                 Epochs.read(site),
                 KeyPolicies.read(site, cluster),
+                login,
+                NodePrincipal.read(site),
+                TokenConfig.read(site, cluster.nodeExpiry()),
                 new Submissions.TagRules(
                         governed(site.integer(MANAGER + "application.max-tags", 10)
                                 .atLeast(0)),

@@ -50,6 +50,7 @@ public final class Election implements AutoCloseable {
             Duration session,
             Setting<String> accessList,
             Setting<String> credentials,
+            ZooKeeperLogin login,
             boolean automatic) {
         private static final String PAIR = "yarn.resourcemanager.ha.";
         private static final String NAME = "[\\w-][\\w.-]{0,127}";
@@ -83,6 +84,7 @@ public final class Election implements AutoCloseable {
                             .value(),
                     site.text("hadoop.zk.acl", "world:anyone:rwcda"),
                     site.text("hadoop.zk.auth", ""),
+                    ZooKeeperLogin.read(site),
                     site.flag(PAIR + "automatic-failover.enabled", true).value()));
         }
 
@@ -212,6 +214,7 @@ public final class Election implements AutoCloseable {
             return;
         }
         try {
+            ZooKeeperClient.protect(zooKeeper, config);
             office.take(new ZooKeeperStore(zooKeeper, config.root() + "/state", fence, types));
             won.complete(null);
             watch(latch, fence);

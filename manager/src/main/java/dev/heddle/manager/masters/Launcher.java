@@ -9,9 +9,9 @@ import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Durable.ApplicationRecord;
-import dev.heddle.manager.nodes.NodeSession;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.tokens.FreshTokens;
 import dev.heddle.manager.writer.Journal;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Threads;
@@ -85,7 +85,8 @@ public final class Launcher implements AutoCloseable {
     }
 
     /** All that signs or describes a master's container. */
-    public record Papers(Published published, MasterTokens masterTokens, AgentTokens agentTokens, Sizes sizes) {}
+    public record Papers(
+            Published published, MasterTokens masterTokens, AgentTokens agentTokens, FreshTokens fresh, Sizes sizes) {}
 
     private final Duration patience;
     private final Configuration hadoop;
@@ -120,14 +121,16 @@ public final class Launcher implements AutoCloseable {
         RPC.setProtocolEngine(hadoop, ContainerManagementProtocolPB.class, ProtobufRpcEngine2.class);
     }
 
-    /** For the writer. The launch waits until its attempt is stored, and until the agent is able to check its tokens. */
+    /** For the writer. The launch waits until its attempt is stored, and until the agent is able to check its tokens and to fetch its files. */
     public void launch(ContainerInfo master) {
         // A submission that is taken back and sent again has the same attempt id, but another session.
         Optional<MasterSession> session = masters.of(master.id().attempt());
         BooleanSupplier wanted = () ->
                 session.isPresent() && session.equals(masters.of(master.id().attempt()));
         CompletableFuture<Void> confirmed = nodes.of(master.node().id())
-                .map(NodeSession::confirmed)
+                .map(node -> papers.fresh().includes(master.id().application())
+                        ? node.hasTokens(papers.fresh().version())
+                        : node.confirmed())
                 .orElseGet(() -> completedFuture(null))
                 .completeOnTimeout(null, CONFIRMATION_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
         var unused = CompletableFuture.allOf(journal.storedAtLast(), confirmed)

@@ -8,6 +8,7 @@ import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.MasterAddress;
 import dev.heddle.cluster.model.Verdict;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.tokens.JobTokens;
 import dev.heddle.manager.writer.Core;
 import dev.heddle.manager.writer.Journal;
 import dev.heddle.manager.writer.Lane;
@@ -60,6 +61,7 @@ public final class MasterService {
     private final MasterSessions sessions;
     private final MasterTokens masterTokens;
     private final AgentTokens agentTokens;
+    private final JobTokens jobTokens;
     private final SizeUpdates updates;
     private final Sizes sizes;
 
@@ -70,6 +72,7 @@ public final class MasterService {
             MasterSessions sessions,
             MasterTokens masterTokens,
             AgentTokens agentTokens,
+            JobTokens jobTokens,
             SizeUpdates updates,
             Sizes sizes) {
         this.updates = updates;
@@ -79,6 +82,7 @@ public final class MasterService {
         this.sessions = sessions;
         this.masterTokens = masterTokens;
         this.agentTokens = agentTokens;
+        this.jobTokens = jobTokens;
         this.sizes = sizes;
     }
 
@@ -124,6 +128,9 @@ public final class MasterService {
                 .addAllResourceTypes(sizes.typesOnWire())
                 .addAllNmTokensFromPreviousAttempts(nodeTokens(attempt, session, registered.survivors()))
                 .addSchedulerResourceTypes(SchedulerResourceTypes.MEMORY);
+        jobTokens
+                .clientSecret(attempt.application())
+                .ifPresent(secret -> reply.setClientToAmTokenMasterKey(secret.keyOf(attempt)));
         registered
                 .survivors()
                 .forEach(container -> reply.addContainersFromPreviousAttempts(Containers.onWire(container, sizes)));

@@ -1,5 +1,7 @@
 package dev.heddle.manager.nodes;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
@@ -47,6 +49,8 @@ public final class NodeSession {
 
     private Set<ContainerKey> running = new LinkedHashSet<>();
     private long runningDigest;
+    private long tokenVersion;
+    private @Nullable CompletableFuture<Void> tokenNews;
     private boolean healthy = true;
     private String healthReport = "";
     private Resources capacity;
@@ -78,6 +82,30 @@ public final class NodeSession {
     /** Completes at the first heartbeat, which shows that the agent has the keys that it was sent. */
     public CompletableFuture<Void> confirmed() {
         return confirmed.copy();
+    }
+
+    /** Completes at the heartbeat which shows that the agent has this version of the fresh tokens, or a later one. */
+    public synchronized CompletableFuture<Void> hasTokens(long version) {
+        if (tokenVersion >= version) {
+            return completedFuture(null);
+        }
+        if (tokenNews == null) {
+            tokenNews = new CompletableFuture<>();
+        }
+        return tokenNews.thenCompose(news -> hasTokens(version));
+    }
+
+    /** Returns whether a launch waits for a later version. */
+    synchronized boolean takeTokenVersion(long version) {
+        CompletableFuture<Void> waiting = tokenNews;
+        if (version > tokenVersion) {
+            tokenVersion = version;
+            tokenNews = null;
+            if (waiting != null) {
+                waiting.complete(null);
+            }
+        }
+        return tokenNews != null;
     }
 
     /**

@@ -10,6 +10,7 @@ import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.tokens.JobTokens;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Writer;
 import dev.heddle.scheduler.reason.RefusedException;
@@ -53,6 +54,7 @@ public final class TrackerService {
     private static final Logger LOG = LoggerFactory.getLogger(TrackerService.class);
     private static final int MAX_CONTAINERS = 100_000;
     private static final int MAX_PORT = 65_535;
+    private static final int PROMPT_MILLIS = 50;
 
     private final Writer writer;
     private final Published published;
@@ -61,6 +63,7 @@ public final class TrackerService {
     private final Racks racks;
     private final Pace pace;
     private final AgentTokens tokens;
+    private final JobTokens jobTokens;
     private final Sizes sizes;
 
     public TrackerService(
@@ -71,6 +74,7 @@ public final class TrackerService {
             Racks racks,
             Pace pace,
             AgentTokens tokens,
+            JobTokens jobTokens,
             Sizes sizes) {
         this.writer = writer;
         this.published = published;
@@ -79,6 +83,7 @@ public final class TrackerService {
         this.racks = racks;
         this.pace = pace;
         this.tokens = tokens;
+        this.jobTokens = jobTokens;
         this.sizes = sizes;
     }
 
@@ -206,6 +211,7 @@ public final class TrackerService {
         Limits.atMost(MAX_CONTAINERS, status.getContainersStatusesCount(), "containers on one node");
         request.getLogAggregationReportsForAppsList()
                 .forEach(report -> published.uploads().report(node, report));
+        status.getKeepAliveApplicationsList().forEach(id -> jobTokens.keepAlive(Ids.application(id)));
         String complaint = "";
         try {
             if (describesItselfAnew(request, session.registration())) {
@@ -215,8 +221,10 @@ public final class TrackerService {
             complaint = String.valueOf(e.getMessage());
         }
         String diagnostics = complaint;
-        NodeHeartbeatResponseProto reply = session.heartbeat(
-                status, news -> writer.tell(Lane.NODES, news), builder -> complete(builder, request, diagnostics));
+        NodeHeartbeatResponseProto reply = session.heartbeat(status, news -> writer.tell(Lane.NODES, news), builder -> {
+            complete(builder, request, diagnostics);
+            addFreshTokens(builder, request.getTokenSequenceNo(), session);
+        });
         return reply != null ? reply : order(NodeActionProto.RESYNC, "The heartbeat is out of sequence.");
     }
 
@@ -244,6 +252,22 @@ public final class TrackerService {
         } else if (request.hasNodeLabels() || request.hasNodeAttributes()) {
             reply.setAreNodeLabelsAcceptedByRM(isDefined(partition(request.getNodeLabels())))
                     .setAreNodeAttributesAcceptedByRM(true);
+        }
+    }
+
+    /** An agent for whose receipt a launch waits is called back at once. */
+    private void addFreshTokens(NodeHeartbeatResponseProto.Builder reply, long held, NodeSession session) {
+        long version = jobTokens.fresh().version();
+        if (version == 0) {
+            return;
+        }
+        boolean awaited = session.takeTokenVersion(held <= version ? held : 0);
+        reply.setTokenSequenceNo(version);
+        if (held != version) {
+            reply.addAllSystemCredentialsForApps(jobTokens.fresh().all());
+            if (awaited) {
+                reply.setNextHeartBeatInterval(PROMPT_MILLIS);
+            }
         }
     }
 

@@ -2,6 +2,7 @@ package dev.heddle.manager.operators;
 
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.config.Identities;
 import dev.heddle.manager.nodes.Drains;
 import dev.heddle.manager.nodes.HostLists;
 import dev.heddle.yarn.config.Settings;
@@ -15,7 +16,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.hadoop.ipc.StandbyException;
-import org.apache.hadoop.security.authorize.ProxyUsers;
 import org.apache.hadoop.yarn.proto.ResourceManagerAdministrationProtocol.ResourceManagerAdministrationProtocolService;
 import org.apache.hadoop.yarn.proto.YarnServerResourceManagerServiceProtos.AddToClusterNodeLabelsRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServerResourceManagerServiceProtos.CheckForDecommissioningNodesRequestProto;
@@ -90,12 +90,13 @@ public final class AdminService {
                     return RefreshAdminAclsResponseProto.getDefaultInstance();
                 })
                 .now(RefreshUserToGroupsMappingsRequestProto.class, request -> {
-                    gatekeeper.refreshGroups(Settings.load(folder));
+                    Settings site = Settings.load(folder);
+                    Identities.refreshNameRules(site);
+                    gatekeeper.refreshGroups(site);
                     return RefreshUserToGroupsMappingsResponseProto.getDefaultInstance();
                 })
                 .now(RefreshSuperUserGroupsConfigurationRequestProto.class, request -> {
-                    ProxyUsers.refreshSuperUserGroupsConfiguration(
-                            Settings.load(folder).hadoop());
+                    Identities.refreshProxyUsers(Settings.load(folder));
                     return RefreshSuperUserGroupsConfigurationResponseProto.getDefaultInstance();
                 })
                 .now(RefreshServiceAclsRequestProto.class, request -> {

@@ -5,6 +5,7 @@ import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.writer.Threads;
 import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
+import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executors;
@@ -13,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,8 +75,12 @@ public final class LogRetention implements AutoCloseable {
                         .isPresent(),
                 thread::isShutdown);
         try {
-            sweep.run(hadoop);
-        } catch (IOException | RuntimeException | LinkageError e) {
+            // A thread acts as whoever made it, which may be the operator who made this manager active.
+            UserGroupInformation.getLoginUser().doAs((PrivilegedExceptionAction<Sweep>) () -> {
+                sweep.run(hadoop);
+                return sweep;
+            });
+        } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
             LOG.warn("Cannot look for old uploaded logs, and will try again: {}", e.toString());
         }
     }

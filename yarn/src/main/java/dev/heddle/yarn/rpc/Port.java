@@ -4,9 +4,11 @@ import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Setting;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
@@ -15,6 +17,7 @@ import org.apache.hadoop.security.SaslRpcServer;
 import org.apache.hadoop.security.authorize.PolicyProvider;
 import org.apache.hadoop.security.authorize.Service;
 import org.apache.hadoop.security.token.SecretManager;
+import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 import org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException;
 import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
 import org.apache.hadoop.yarn.exceptions.YARNFeatureNotEnabledException;
@@ -37,6 +40,11 @@ public final class Port implements AutoCloseable {
      */
     public record Protocol(Class<?> type, String aclKey, Endpoint endpoint) {}
 
+    private static final String MAX_CALL_KEY = CommonConfigurationKeys.IPC_MAXIMUM_DATA_LENGTH;
+
+    /** Hadoop's 128 MiB would be set aside for any caller who merely announces that much. */
+    private static final int USUAL_MAX_CALL_BYTES = 32 << 20;
+
     private final RPC.Server server;
     private final List<Protocol> protocols;
     private boolean started;
@@ -50,12 +58,15 @@ public final class Port implements AutoCloseable {
      * Binds the socket.
      *
      * @param hadoop a copy that the port keeps
-     * @param tokens if given, a caller must hold a token that it accepts
+     * @param tokens if given, a caller must hold a token that it accepts, unless those are delegation tokens: they only stand in for a login
      * @throws ConfigException if the address cannot be bound
      */
     public static Port bind(
             Config config, List<Protocol> protocols, Configuration hadoop, @Nullable SecretManager<?> tokens) {
-        if (tokens != null) {
+        if (Arrays.equals(hadoop.getPropertySources(MAX_CALL_KEY), new String[] {"core-default.xml"})) {
+            hadoop.setInt(MAX_CALL_KEY, USUAL_MAX_CALL_BYTES);
+        }
+        if (tokens != null && !(tokens.createIdentifier() instanceof AbstractDelegationTokenIdentifier)) {
             hadoop.set(
                     CommonConfigurationKeysPublic.HADOOP_SECURITY_AUTHENTICATION,
                     SaslRpcServer.AuthMethod.TOKEN.name());

@@ -21,7 +21,7 @@ public final class SigningKey {
         this.mac = ThreadLocal.withInitial(() -> keyed(algorithm, secret));
     }
 
-    private static Mac keyed(String algorithm, ByteString secret) {
+    static Mac keyed(String algorithm, ByteString secret) {
         try {
             Mac mac = Mac.getInstance(algorithm);
             mac.init(new SecretKeySpec(secret.toByteArray(), algorithm));
