@@ -9,6 +9,7 @@
       <includes><include>heddle-hadoop-${project.version}.jar</include></includes>
     </fileSet>
     <fileSet><directory>../bin</directory><outputDirectory>bin</outputDirectory><fileMode>0755</fileMode></fileSet>
+    <fileSet><directory>../packages</directory><outputDirectory>packages</outputDirectory><fileMode>0644</fileMode></fileSet>
     <fileSet>
       <directory>..</directory><outputDirectory>.</outputDirectory><fileMode>0644</fileMode>
       <includes><include>README.md</include><include>LICENSE</include><include>docs/**</include></includes>

@@ -5,6 +5,7 @@ import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.cli.shell.Terminal;
+import dev.heddle.fleet.FleetException;
 import dev.heddle.sim.SimulationException;
 import dev.heddle.store.StoreException;
 import dev.heddle.yarn.config.ConfigException;
@@ -49,6 +50,7 @@ public final class Heddle {
             ConsoleCommand.class,
             CheckCommand.class,
             PlanCommand.class,
+            FleetCommand.class,
             SimCommand.class);
 
     @Option(
@@ -108,6 +110,7 @@ public final class Heddle {
     private static String explain(Throwable failure) {
         if (failure instanceof Failure
                 || failure instanceof ConfigException
+                || failure instanceof FleetException
                 || failure instanceof StoreException
                 || failure instanceof SimulationException
                 || failure instanceof ApiException) {

@@ -164,7 +164,7 @@ public final class YamlFile {
         return new FleetException(place(node) + ": " + problem);
     }
 
-    private static boolean isBlank(Node node) {
+    public static boolean isBlank(Node node) {
         return node.getTag().equals(Tag.NULL);
     }
 }

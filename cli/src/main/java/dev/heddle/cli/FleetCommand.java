@@ -1,0 +1,19 @@
+package dev.heddle.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "fleet",
+        description = "Configure, deploy and scale groups of machines.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            FleetRenderCommand.class,
+            FleetPackageCommand.class,
+            FleetDeployCommand.class,
+            FleetRollbackCommand.class,
+            FleetScaleCommand.class,
+            FleetStatusCommand.class,
+            FleetTicketCommand.class,
+            FleetHostCommand.class
+        })
+final class FleetCommand {}

@@ -1,0 +1,87 @@
+package dev.heddle.fleet.host;
+
+import dev.heddle.fleet.FleetException;
+import dev.heddle.fleet.bundle.Archive;
+import dev.heddle.fleet.bundle.Bundle;
+import dev.heddle.fleet.bundle.Release;
+import dev.heddle.fleet.repository.Repository;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/** The versions that a host has fetched, verified, unpacked and filled in. The last few are kept, for going back. */
+record Releases(HostConfig config, Repository repository) {
+    private static final int KEPT = 5;
+
+    /** Touches nothing of the service, so a package that is refused here costs it nothing. */
+    Revision fetch(Release release) throws IOException {
+        Path folder = folder(release);
+        if (Files.notExists(folder)) {
+            Path scratch = config.data().resolve("scratch");
+            FileUtils.deleteDirectory(scratch.toFile());
+            try {
+                Path unpacked = Files.createDirectories(scratch.resolve("release/files"));
+                unpack(release, scratch.resolve("package.zip"), unpacked);
+                Files.createDirectories(all());
+                Files.move(scratch.resolve("release"), folder, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                FileUtils.deleteDirectory(scratch.toFile());
+            }
+        }
+        return new Revision(
+                config,
+                release,
+                new Bundle(folder.resolve("files"), name(release)),
+                Files.createDirectories(folder.resolve("logs")));
+    }
+
+    /** Marks a version as the last used, and drops the oldest. */
+    void keep(Release release) throws IOException {
+        Files.setLastModifiedTime(folder(release), FileTime.from(Instant.now()));
+        try (Stream<Path> folders = Files.list(all())) {
+            for (File old : folders.filter(each -> !each.equals(folder(release)))
+                    .map(Path::toFile)
+                    .sorted(Comparator.comparingLong(File::lastModified).reversed())
+                    .skip(KEPT - 1)
+                    .toList()) {
+                // Moved first, so that a crash leaves no half of a version under its name.
+                Path scratch = config.data().resolve("scratch");
+                FileUtils.deleteDirectory(scratch.toFile());
+                FileUtils.deleteDirectory(Files.move(old.toPath(), scratch).toFile());
+            }
+        }
+    }
+
+    private void unpack(Release release, Path zip, Path folder) throws IOException {
+        repository.download(release.key(), zip);
+        String found = Archive.sha256(zip);
+        if (!found.equals(release.sha256())) {
+            throw new FleetException(
+                    "%s: the repository's %s has the SHA-256 %s, not the one that was signed. Make the version again with heddle fleet package."
+                            .formatted(name(release), release.key(), found));
+        }
+        Archive.unpack(zip, name(release), folder);
+        Bundle bundle = new Bundle(folder, name(release));
+        bundle.checkAppSpec();
+        bundle.configure(config.ticket().target());
+    }
+
+    private String name(Release release) {
+        return config.ticket().target().service() + "-" + release.version();
+    }
+
+    private Path all() {
+        return config.data().resolve("releases");
+    }
+
+    private Path folder(Release release) {
+        return all().resolve(release.version() + "-" + release.sha256().substring(0, 12));
+    }
+}
