@@ -20,7 +20,7 @@
         <a class="button" href="${page.logSearch().get()}" rel="noreferrer">Search shipped logs</a>
       @endif
       @if(!application.state().hasEnded())
-        <button class="operator danger" hx-post="${address}/kill" hx-confirm="Kill ${application.id()}?">Kill</button>
+        <button class="member danger" hx-post="${address}/kill" hx-confirm="Kill ${application.id()}?">Kill</button>
       @endif
     </div>
     @template.part.explanation(page)

@@ -23,7 +23,7 @@
             <td class="number">${nodes.size()}</td>
             <td>${Show.size(nodes.stream().map(NodeView::capacity).reduce(Size.NONE, Size::plus))}</td>
             <td>${Show.size(nodes.stream().map(NodeView::used).reduce(Size.NONE, Size::plus))}</td>
-            <td><button class="operator danger" hx-post="/labels/${Links.encoded(label.getKey())}/remove" hx-confirm="Remove ${label.getKey()}?">Remove</button></td>
+            <td><button class="administrator danger" hx-post="/labels/${Links.encoded(label.getKey())}/remove" hx-confirm="Remove ${label.getKey()}?">Remove</button></td>
           </tr>
         @endfor
         </tbody>
@@ -31,7 +31,7 @@
     @endif
   </section>
   @template.part.signIn()
-  <form class="filters operator" hx-post="/labels">
+  <form class="filters administrator" hx-post="/labels">
     <label>A new label<input name="name" required></label>
     <label class="check"><input name="exclusive" type="checkbox" value="true" checked>Exclusive</label>
     <button>Add</button>

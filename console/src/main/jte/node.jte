@@ -55,7 +55,7 @@
     </section>
   `)
   @template.part.signIn()
-  <section class="card operator">
+  <section class="card administrator">
     <h2>Change</h2>
     @if(node.state() == NodeView.State.DRAINING || node.state() == NodeView.State.DECOMMISSIONED)
       <form class="filters" hx-post="${address}/undrain"><button>Cancel the drain</button></form>

@@ -36,7 +36,8 @@
     <input id="search" name="q" type="search" aria-label="Search" placeholder="Name, id, node or audit line  ( / )">
   </form>
   <button id="theme" class="plain" type="button">Light / dark</button>
-  <button id="sign-out" class="plain operator" type="button">Sign out</button>
+  <span id="user" class="note"></span>
+  <button id="sign-out" class="plain" type="button" hidden>Sign out</button>
 </header>
 <p id="message" role="alert" hidden></p>
 <main id="main">

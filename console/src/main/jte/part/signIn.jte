@@ -1,1 +1,1 @@
-<p class="visitor note">Changes need a signed-in operator. Open the link that <code>heddle up</code> or <code>heddle console</code> prints.</p>
+<p class="visitor note">Changes need a signed-in user. Open the link that <code>heddle up</code> or <code>heddle console</code> prints.</p>

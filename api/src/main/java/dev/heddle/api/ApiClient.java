@@ -10,16 +10,22 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.net.URL;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * call it. It uses {@code HttpURLConnection} because {@code HttpClient} takes longer to start than a command to run.
  */
 public final class ApiClient implements Operations {
+    private static final String BEARER = "Bearer ";
     private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
     private static final int READ_TIMEOUT_MILLIS = 8_000;
 
@@ -37,8 +44,28 @@ public final class ApiClient implements Operations {
 
     private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
 
-    /** One of a cluster's managers. Its token is asked for only when a change is made, so a reader needs none. */
-    public record Manager(URI console, Supplier<OperatorToken> token) {}
+    /** A way to sign in. */
+    public interface Credential {
+        /** The {@code Authorization} header for one request, or nothing if this way is not open. */
+        Optional<String> authorization() throws IOException;
+
+        /** The operator's token in that data folder, if it can be read. */
+        static Credential operatorOf(Supplier<Path> dataDir) {
+            return () -> OperatorToken.find(dataDir.get()).map(OperatorToken::authorization);
+        }
+    }
+
+    /**
+     * One of a cluster's managers.
+     *
+     * @param credentials tried in turn until one is accepted. With none, the caller is anonymous.
+     */
+    public record Manager(URI console, List<Credential> credentials, Optional<SSLContext> tls) {
+        /** Over plain HTTP, as its operator. */
+        public Manager(URI console, Path dataDir) {
+            this(console, List.of(Credential.operatorOf(() -> dataDir)), Optional.empty());
+        }
+    }
 
     private final List<Manager> managers;
     private volatile Manager active;
@@ -49,20 +76,43 @@ public final class ApiClient implements Operations {
     }
 
     /** Whether the manager with this console serves requests now. */
-    public static boolean isActive(URI console) {
+    public static boolean isActive(URI console, Optional<SSLContext> tls) {
         try {
-            call(console, "GET", "cluster", null, null, new TypeReference<ClusterView>() {});
-            return true;
-        } catch (IOException | ApiException e) {
+            HttpURLConnection connection = open(console.resolve("/isActive").toURL(), tls);
+            boolean isActive = connection.getResponseCode() == HttpURLConnection.HTTP_OK;
+            connection.disconnect();
+            return isActive;
+        } catch (IOException e) {
             return false;
         }
     }
 
-    /** For the active manager's console. */
+    /** A connection that goes through no proxy, follows no redirect, and trusts what the site trusts. */
+    public static HttpURLConnection open(URL url, Optional<SSLContext> tls) throws IOException {
+        HttpURLConnection connection = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
+        connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
+        connection.setInstanceFollowRedirects(false);
+        if (connection instanceof HttpsURLConnection secure && tls.isPresent()) {
+            secure.setSSLSocketFactory(tls.get().getSocketFactory());
+        }
+        return connection;
+    }
+
+    /** For the active manager's console. It is the plain address for a user whom the browser can sign in by Kerberos. */
     public String signInLink() {
         cluster();
         Manager manager = active;
-        return manager.token().get().signInLink(manager.console());
+        String authorization = manager.credentials().stream()
+                .flatMap(credential -> authorization(credential).stream())
+                .findFirst()
+                .orElseThrow(
+                        () -> new ApiException(
+                                Code.UNAUTHORIZED,
+                                "There is no token to sign in with. Run this on the manager's machine as the manager's user, who can read its operator.token, or set HEDDLE_TOKEN."));
+        // The token is in the fragment, which no request, log or referrer carries.
+        return manager.console().resolve("/")
+                + (authorization.startsWith(BEARER) ? "#token=" + authorization.substring(BEARER.length()) : "");
     }
 
     @Override
@@ -133,7 +183,7 @@ public final class ApiClient implements Operations {
         cluster();
         Manager manager = active;
         try {
-            return call(manager.console(), "POST", "plan", manager.token().get(), draft, new TypeReference<Plan>() {});
+            return call(manager, "POST", "plan", draft, new TypeReference<Plan>() {});
         } catch (IOException e) {
             throw new ApiException(Code.UNAVAILABLE, silence(manager, e));
         }
@@ -153,6 +203,26 @@ public final class ApiClient implements Operations {
     @Override
     public NodeView cancelDrain(String nodeId) {
         return change("DELETE", nodePath(nodeId) + "/drain", new TypeReference<NodeView>() {});
+    }
+
+    @Override
+    public Page<AccessToken> accessTokens(PageRequest page) {
+        return get("tokens" + query(page), new TypeReference<Page<AccessToken>>() {});
+    }
+
+    @Override
+    public AccessToken.Issued issueAccessToken(String name, @Nullable String user, @Nullable Duration life) {
+        String query = "?name=" + URLEncoder.encode(name, UTF_8) + parameter("user", user)
+                + (life == null ? "" : "&lifeSeconds=" + life.toSeconds());
+        return change("POST", "tokens" + query, new TypeReference<AccessToken.Issued>() {});
+    }
+
+    @Override
+    public AccessToken revokeAccessToken(String id) {
+        if (!id.matches("\\p{XDigit}{1,16}")) {
+            throw ApiException.noSuchToken();
+        }
+        return change("DELETE", "tokens/" + id, new TypeReference<AccessToken>() {});
     }
 
     /** Text such as {@code ..} or {@code a/b} names no application, and in a path it would name another route. */
@@ -188,7 +258,7 @@ public final class ApiClient implements Operations {
                     .distinct()
                     .toList()) {
                 try {
-                    T answer = call(manager.console(), "GET", path, null, null, type);
+                    T answer = call(manager, "GET", path, null, type);
                     active = manager;
                     return answer;
                 } catch (IOException e) {
@@ -214,34 +284,64 @@ public final class ApiClient implements Operations {
         }
     }
 
-    /** Reads first, so that only the active manager's token is needed, and an absent manager is reported as such. */
+    /** Reads first, so that the change goes to the active manager, and an absent manager is reported as such. */
     private <T> T change(String method, String path, TypeReference<T> type) {
         cluster();
         Manager manager = active;
         try {
-            return call(manager.console(), method, path, manager.token().get(), null, type);
+            return call(manager, method, path, null, type);
         } catch (IOException e) {
             throw new ApiException(
                     Code.UNAVAILABLE, silence(manager, e) + " The change may have been made. It is safe to repeat.");
         }
     }
 
+    /** A request that is refused as unauthorised has changed nothing, so it is safe to send again. */
     private static <T> T call(
-            URI console,
+            Manager manager, String method, String path, @Nullable QueueDraft draft, TypeReference<T> type)
+            throws IOException {
+        ApiException refusal = null;
+        for (Credential credential : manager.credentials()) {
+            try {
+                Optional<String> authorization = authorization(credential);
+                if (authorization.isPresent()) {
+                    return send(manager, method, path, authorization.get(), draft, type);
+                }
+            } catch (ApiException e) {
+                if (e.code() != Code.UNAUTHORIZED) {
+                    throw e;
+                }
+                refusal = e;
+            }
+        }
+        if (refusal != null) {
+            throw refusal;
+        }
+        return send(manager, method, path, null, draft, type);
+    }
+
+    private static Optional<String> authorization(Credential credential) {
+        try {
+            return credential.authorization();
+        } catch (IOException e) {
+            throw new ApiException(Code.UNAUTHORIZED, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static <T> T send(
+            Manager manager,
             String method,
             String path,
-            @Nullable OperatorToken token,
+            @Nullable String authorization,
             @Nullable QueueDraft draft,
             TypeReference<T> type)
             throws IOException {
-        HttpURLConnection connection =
-                (HttpURLConnection) console.resolve("/api/v1/" + path).toURL().openConnection(Proxy.NO_PROXY);
-        connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+        URI console = manager.console();
+        HttpURLConnection connection = open(console.resolve("/api/v1/" + path).toURL(), manager.tls());
         connection.setReadTimeout(draft == null ? READ_TIMEOUT_MILLIS : PLAN_TIMEOUT_MILLIS);
-        connection.setInstanceFollowRedirects(false);
         connection.setRequestMethod(method);
-        if (token != null) {
-            connection.setRequestProperty("Authorization", token.authorization());
+        if (authorization != null) {
+            connection.setRequestProperty("Authorization", authorization);
         }
         if (draft != null) {
             connection.setRequestProperty("Content-Type", "application/json");
@@ -263,6 +363,10 @@ public final class ApiClient implements Operations {
     }
 
     private static String silence(Manager manager, IOException e) {
+        if (e instanceof SSLException) {
+            return "No secure connection to %s can be made (%s). Check yarn.http.policy, and the trust store in ssl-client.xml."
+                    .formatted(manager.console(), e.getMessage());
+        }
         return "The manager at %s does not answer (%s)."
                 .formatted(manager.console(), e instanceof UnknownHostException ? "unknown host" : e.getMessage());
     }

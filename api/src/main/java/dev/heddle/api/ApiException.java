@@ -12,6 +12,8 @@ public final class ApiException extends RuntimeException {
         NOT_FOUND(404),
         /** What was to be changed has been changed by someone else meanwhile. */
         CONFLICT(409),
+        /** The caller is at one of the limits for each user. */
+        TOO_MANY(429),
         INTERNAL(500),
         /** The manager is down, starting or overloaded. The same request may succeed later. */
         UNAVAILABLE(503),
@@ -57,5 +59,9 @@ public final class ApiException extends RuntimeException {
 
     public Body body() {
         return new Body(code, String.valueOf(getMessage()));
+    }
+
+    public static ApiException noSuchToken() {
+        return new ApiException(Code.NOT_FOUND, "No such access token. Give an id from heddle token list.");
     }
 }

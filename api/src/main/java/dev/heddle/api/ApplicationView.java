@@ -53,6 +53,39 @@ public record ApplicationView(
         return outcome == null ? state.name() : outcome.name();
     }
 
+    /** What anybody may know of it, as in YARN: whose it is, its name, queue and tags, its state and its times. */
+    public ApplicationView outline() {
+        return new ApplicationView(
+                id,
+                name,
+                type,
+                user,
+                queue,
+                tags,
+                state,
+                outcome,
+                0,
+                submittedAtMillis,
+                endedAtMillis,
+                0,
+                Size.NONE,
+                "",
+                null,
+                verdict,
+                priority,
+                launchedAtMillis,
+                null,
+                label,
+                masterLabel,
+                unmanaged,
+                null,
+                null,
+                Size.NONE,
+                new Spent(0, 0, new Preempted(0, 0, 0, 0, 0, 0)),
+                null,
+                List.of());
+    }
+
     /** Where an application is in its life. The names are YARN's. */
     public enum State {
         /** It has no registered master yet. */

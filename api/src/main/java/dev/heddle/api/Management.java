@@ -30,6 +30,9 @@ public interface Management extends Operations {
     /** The earliest of an application's containers that went wrong by themselves. */
     List<ContainerView> failures(String applicationId, int limit);
 
+    /** In outline for a caller that may not view it, where {@link #application} refuses. */
+    ApplicationView summary(String applicationId);
+
     ContainerView container(String id);
 
     /** The live ones. */
@@ -41,19 +44,20 @@ public interface Management extends Operations {
     /** Where the application's shipped lines can be searched, if they can. */
     Optional<String> logSearch(ApplicationView application);
 
-    /** For the operator, at the address {@code from}. It is recorded. */
-    ShellTicket openShell(String containerId, String from);
+    /** It is recorded. */
+    ShellTicket openShell(String containerId);
 
     List<ShellVisit> shellVisits(String applicationId);
 
     Launch.Offer newApplication();
 
     /**
-     * Submits in a user's name.
+     * Submits an application.
      *
+     * @param owner counts only from a caller with the operator's token, who may submit in anybody's name
      * @param traceparent the request's header of that name, or empty
      */
-    void submit(Launch launch, String user, String traceparent);
+    void submit(Launch launch, @Nullable String owner, String traceparent);
 
     /** The note, if there is one, goes into its diagnostics. */
     ApplicationView kill(String applicationId, String note);
@@ -77,7 +81,13 @@ public interface Management extends Operations {
     /** Declares what a node offers; null for what its agent says. A type that the size lacks stays as it is. */
     void resize(String nodeId, @Nullable Size capacity);
 
+    /** For administrators. */
     QueuesInForce queuesInForce();
+
+    /** Of the queues in force. */
+    long queuesVersion();
+
+    boolean hasFairQueues();
 
     /** Puts another text in the file's place, unless the queues have changed since that version. */
     void replaceQueues(QueueDraft draft, long version);
@@ -92,9 +102,9 @@ public interface Management extends Operations {
      * The queue file that the manager works by.
      *
      * @param edited whether it has been changed here since the site's file was imported
-     * @param fair false too for a site with no file, whose draft is a Fair file to start from
+     * @param draft for a site with no file, a Fair file to start from
      */
-    record QueuesInForce(QueueDraft draft, long version, boolean edited, boolean fair) {}
+    record QueuesInForce(QueueDraft draft, long version, boolean edited) {}
 
     /**
      * The labels, and where they are.

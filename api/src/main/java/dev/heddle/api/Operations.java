@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
  * {@link ApiClient} implements it again on the far side of HTTP.
  *
  * <p>Many threads call at once, and a call may wait briefly. Every method throws {@link ApiException} for a request
- * that it cannot serve. An id is any text that a user typed: one that is malformed is simply not found.
+ * that it cannot serve. Each serves one caller, with that caller's rights. An id is any text that a user typed: one that is malformed is simply not found.
  */
 public interface Operations {
     ClusterView cluster();
 
-    /** The applications that match, newest first, those in history included. */
+    /** The applications that match, newest first, those in history included. One that the caller may not view is in outline. */
     Page<ApplicationView> applications(ApplicationFilter filter, PageRequest page);
 
     ApplicationDetail application(String id);
@@ -74,4 +74,17 @@ public interface Operations {
 
     /** Lets a node that is draining, or was drained, take work again. Any other stays as it is. */
     NodeView cancelDrain(String nodeId);
+
+    /** The caller's access tokens, or everybody's for a named administrator, oldest first. */
+    Page<AccessToken> accessTokens(PageRequest page);
+
+    /**
+     * Makes an access token, and returns once it is stored.
+     *
+     * @param user null for the caller. Only a named administrator may give another.
+     * @param life null for the usual
+     */
+    AccessToken.Issued issueAccessToken(String name, @Nullable String user, @Nullable Duration life);
+
+    AccessToken revokeAccessToken(String id);
 }

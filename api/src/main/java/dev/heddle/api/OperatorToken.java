@@ -3,19 +3,18 @@ package dev.heddle.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The secret that lets an HTTP caller change things. The manager writes a new one at each start, to a file that only
+ * The secret that makes an HTTP caller the manager's own user. The manager writes a new one at each start, to a file that only
  * its own user can read: whoever can read that file is an operator.
  */
 public final class OperatorToken {
@@ -45,22 +44,14 @@ public final class OperatorToken {
         return new OperatorToken(secret);
     }
 
-    /** Reads the token that the manager with this data folder issued. */
-    public static OperatorToken read(Path dataDir) {
-        Path file = dataDir.resolve(FILE_NAME);
+    /** The token that the manager with this data folder issued, if this process can read it. */
+    public static Optional<OperatorToken> find(Path dataDir) {
         try {
-            return new OperatorToken(Files.readString(file).strip());
-        } catch (IOException e) {
-            throw new ApiException(
-                    ApiException.Code.UNAUTHORIZED,
-                    "A change needs the manager's token, but %s %s. Run this on the manager's machine, as the manager's user."
-                            .formatted(file, e instanceof NoSuchFileException ? "does not exist" : "cannot be read"));
+            return Optional.of(new OperatorToken(
+                    Files.readString(dataDir.resolve(FILE_NAME)).strip()));
+        } catch (IOException notAnOperator) {
+            return Optional.empty();
         }
-    }
-
-    /** Signs a browser in. The token is in the fragment, which no request, log or referrer carries. */
-    public String signInLink(URI console) {
-        return console.resolve("/") + "#token=" + secret;
     }
 
     /** The value of the {@code Authorization} header that presents this token. */

@@ -51,14 +51,14 @@ public record Vitals(
     /**
      * What YARN's routes say of the manager itself.
      *
-     * @param user the account that it runs under
      * @param proxy the URL under which {@code /proxy/ID/} leads to a master's page
+     * @param scheme of the agents' web addresses
      */
     public record Software(
             String hadoopVersion,
             String hadoopBuild,
             String hadoopBuiltOn,
-            String user,
             String proxy,
+            String scheme,
             Map<String, String> units) {}
 }

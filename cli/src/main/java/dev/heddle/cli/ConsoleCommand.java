@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "console",
         description =
-                "Print a link that signs a browser in to the console. Run it as the manager's user, on its machine.")
+                "Print a link that signs a browser in to the console. It takes HEDDLE_TOKEN, or else the operator's token.")
 final class ConsoleCommand implements Runnable {
     @Mixin
     ConfOption conf = new ConfOption();

@@ -8,6 +8,7 @@ import dev.heddle.manager.retention.LogRetention;
 import dev.heddle.yarn.config.Rehearsal;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.queues.QueueSource;
+import dev.heddle.yarn.security.Exposures;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -23,7 +24,7 @@ final class Daemons {
 
     private Daemons() {}
 
-    /** Logs each key that neither daemon honours. A value that only the other daemon would refuse is its business. */
+    /** Logs each key that neither daemon honours, and each unsafe combination. A value that only the other daemon would refuse is its business. */
     static void nameIgnoredKeys(Settings settings) {
         Logging.mute(Settings.class); // Reading again would repeat its warnings.
         Consumer<Settings> queues = site -> QueueSource.read(site).compile(site);
@@ -33,5 +34,6 @@ final class Daemons {
                 .stream()
                 .filter(problem -> !problem.isError())
                 .forEach(problem -> LOG.warn("{}", problem));
+        Exposures.in(settings).forEach(problem -> LOG.warn("{}", problem));
     }
 }

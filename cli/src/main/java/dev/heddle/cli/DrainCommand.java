@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "drain", description = "Take a node out once nothing on it is needed. Needs the manager's token.")
+@Command(name = "drain", description = "Take a node out once nothing on it is needed. For administrators.")
 final class DrainCommand extends Report<NodesCommand.Answer> {
     /** Options that exclude each other. */
     static final class Mode {

@@ -48,6 +48,7 @@ public final class Heddle {
             TopCommand.class,
             AdviseCommand.class,
             ConsoleCommand.class,
+            TokenCommand.class,
             CheckCommand.class,
             PlanCommand.class,
             FleetCommand.class,

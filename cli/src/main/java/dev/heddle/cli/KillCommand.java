@@ -1,12 +1,13 @@
 package dev.heddle.cli;
 
+import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.Operations;
 import dev.heddle.cli.shell.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "kill", description = "Kill an application. Needs the manager's token.")
+@Command(name = "kill", description = "Kill an application. ")
 final class KillCommand extends Report<ApplicationView> {
     @Parameters(paramLabel = "ID", description = "The application.")
     String id = "";
@@ -14,8 +15,16 @@ final class KillCommand extends Report<ApplicationView> {
     @Override
     ApplicationView fetch(Operations cluster) {
         // Read first, so that a wrong id is not reported as a missing token.
-        ApplicationView before = cluster.application(id).application();
-        return before.state().hasEnded() ? before : cluster.kill(id);
+        try {
+            ApplicationView before = cluster.application(id).application();
+            return before.state().hasEnded() ? before : cluster.kill(id);
+        } catch (ApiException e) {
+            // A user may be on the modify list and not on the view list.
+            if (e.code() == ApiException.Code.FORBIDDEN) {
+                return cluster.kill(id);
+            }
+            throw e;
+        }
     }
 
     @Override

@@ -3,12 +3,11 @@ package dev.heddle.console;
 import dev.heddle.api.ApiClient;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApiException.Code;
-import dev.heddle.api.Management;
-import dev.heddle.api.Operations;
-import dev.heddle.api.OperatorToken;
+import dev.heddle.api.Encryption;
+import dev.heddle.api.Gate;
 import dev.heddle.console.json.ApiRoutes;
 import dev.heddle.console.pages.Pages;
-import dev.heddle.console.request.ChangeGuard;
+import dev.heddle.console.request.Doorman;
 import dev.heddle.console.stock.StockRoutes;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
@@ -22,8 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The manager's web port. Anyone may read; {@link ChangeGuard} stands before every other request. Requests run on the
- * console's own threads, which call {@link Operations}.
+ * The manager's web port. The {@link Doorman} stands before every request. Requests run on the console's own threads.
  */
 public final class Console implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
@@ -40,26 +38,35 @@ public final class Console implements AutoCloseable {
      * @throws IOException if the address cannot be bound
      */
     public static Console start(
-            InetSocketAddress address, Management operations, OperatorToken token, MasterProxy proxy, List<URI> peers)
+            InetSocketAddress address, Optional<Encryption> encryption, Gate gate, MasterProxy proxy, List<URI> peers)
             throws IOException {
-        return new Console(WebServer.start("console", address, routes -> {
+        Doorman doorman = new Doorman(gate);
+        return new Console(WebServer.start("console", address, encryption, routes -> {
             routes.before(Console::confineBrowsers);
-            ChangeGuard guard = new ChangeGuard(token);
-            routes.before(guard);
-            new ApiRoutes(operations).addTo(routes);
-            new StockRoutes(operations, guard).addTo(routes);
-            new Pages(operations, guard).addTo(routes);
-            new Probes(operations).addTo(routes);
-            new ShellRelay(operations).addTo(routes);
-            routes.get("/proxy/*", request -> proxy.redirect(request, operations));
-            routes.exception(ApiException.class, (refusal, request) -> redirectOrRefuse(refusal, request, peers));
+            doorman.addTo(routes);
+            new ApiRoutes().addTo(routes);
+            new StockRoutes().addTo(routes);
+            new Pages().addTo(routes);
+            new Probes().addTo(routes);
+            new ShellRelay(encryption.map(Encryption::client)).addTo(routes);
+            routes.get("/proxy/*", proxy::redirect);
+            routes.exception(
+                    ApiException.class,
+                    (refusal, request) -> activePeer(refusal, request, peers, encryption)
+                            .ifPresentOrElse(
+                                    peer -> request.redirect(
+                                            peer.getScheme() + "://" + peer.getRawAuthority() + request.path()
+                                                    + MasterProxy.query(request),
+                                            HttpStatus.TEMPORARY_REDIRECT),
+                                    () -> refuse(refusal, request, doorman)));
             routes.exception(
                     EndpointNotFound.class,
                     (e, request) -> refuse(
                             new ApiException(
                                     Code.NOT_FOUND,
                                     "Heddle does not serve %s %s".formatted(request.method(), request.path())),
-                            request));
+                            request,
+                            doorman));
             routes.exception(Exception.class, (e, request) -> {
                 if (request.res().isCommitted()) {
                     LOG.debug("The reply to {} was cut short", request.path(), e);
@@ -68,13 +75,19 @@ public final class Console implements AutoCloseable {
                 LOG.error("Failed to serve {} {}", request.method(), request.path(), e);
                 refuse(
                         new ApiException(Code.INTERNAL, "The manager failed to serve this. Its log has the cause."),
-                        request);
+                        request,
+                        doorman);
             });
         }));
     }
 
     public InetSocketAddress address() {
         return server.address();
+    }
+
+    /** Every route, as its method and its path. */
+    public List<String> routes() {
+        return server.routes();
     }
 
     @Override
@@ -88,23 +101,23 @@ public final class Console implements AutoCloseable {
                 "Content-Security-Policy",
                 "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'");
         request.header("X-Content-Type-Options", "nosniff");
+        request.header("Referrer-Policy", "same-origin");
+        request.header("Cache-Control", "no-store");
     }
 
     /** Callers of {@code /api} are left to try the other managers themselves, since each has a token of its own. */
-    private static void redirectOrRefuse(ApiException refusal, Context request, List<URI> peers) {
-        Optional<URI> active = refusal.code() == Code.STANDBY && !request.path().startsWith("/api/")
-                ? peers.stream().filter(ApiClient::isActive).findFirst()
+    private static Optional<URI> activePeer(
+            ApiException refusal, Context request, List<URI> peers, Optional<Encryption> encryption) {
+        return refusal.code() == Code.STANDBY && !request.path().startsWith("/api/")
+                ? peers.stream()
+                        .filter(peer -> ApiClient.isActive(peer, encryption.map(Encryption::client)))
+                        .findFirst()
                 : Optional.empty();
-        active.ifPresentOrElse(
-                peer -> request.redirect(
-                        "http://" + peer.getRawAuthority() + request.path() + MasterProxy.query(request),
-                        HttpStatus.TEMPORARY_REDIRECT),
-                () -> refuse(refusal, request));
     }
 
     /** Words a refusal in the form that the route's callers read. */
-    private static void refuse(ApiException refusal, Context request) {
-        request.status(refusal.code().status());
+    private static void refuse(ApiException refusal, Context request, Doorman doorman) {
+        doorman.setStatus(request, refusal);
         if (request.path().startsWith("/api/")) {
             ApiRoutes.reply(request, refusal.body());
         } else if (request.path().startsWith("/ws/")) {

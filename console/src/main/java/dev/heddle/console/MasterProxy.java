@@ -1,29 +1,34 @@
 package dev.heddle.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.heddle.api.ApiClient;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApiException.Code;
 import dev.heddle.api.ApplicationView;
-import dev.heddle.api.Operations;
+import dev.heddle.api.Encryption;
+import dev.heddle.api.Gate;
+import dev.heddle.console.request.Doorman;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
-import java.net.Proxy;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.net.URLEncoder;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
 
 /**
  * Relays {@code /proxy/APPLICATION/...} to that application's master. A redirect would not do: masters turn away
  * callers other than the manager's host. Their pages are users' content, so they are served from a port of their own,
- * which to a browser is another origin than the console. Only reads are relayed, and no cookie or credential passes
- * in either direction. Requests run on the proxy's own threads, so a slow master cannot stall the console.
+ * which to a browser is another origin than the console. Only reads are relayed, only for those who may view the application, and no cookie or credential of the caller's passes in either direction. Requests run on the proxy's own threads, so a slow master cannot stall the console.
  */
 public final class MasterProxy implements AutoCloseable {
     /** Masters send stray callers to the {@code /redirect} form. */
@@ -47,15 +52,18 @@ public final class MasterProxy implements AutoCloseable {
      *
      * @throws IOException if the address cannot be bound
      */
-    public static MasterProxy start(InetSocketAddress address, Operations operations) throws IOException {
-        return new MasterProxy(WebServer.start("proxy", address, routes -> {
-            routes.get("/proxy/*", request -> relay(request, operations));
-            routes.exception(
-                    ApiException.class,
-                    (refusal, request) -> request.status(refusal.code().status())
-                            .header("X-Content-Type-Options", "nosniff")
-                            .contentType("text/plain; charset=utf-8")
-                            .result(refusal.body().message() + "\n"));
+    public static MasterProxy start(InetSocketAddress address, Optional<Encryption> encryption, Gate gate)
+            throws IOException {
+        Doorman doorman = new Doorman(gate);
+        return new MasterProxy(WebServer.start("proxy", address, encryption, routes -> {
+            doorman.addTo(routes);
+            routes.get("/proxy/*", request -> relay(request, encryption.map(Encryption::client)));
+            routes.exception(ApiException.class, (refusal, request) -> {
+                doorman.setStatus(request, refusal);
+                request.header("X-Content-Type-Options", "nosniff")
+                        .contentType("text/plain; charset=utf-8")
+                        .result(refusal.body().message() + "\n");
+            });
         }));
     }
 
@@ -69,9 +77,9 @@ public final class MasterProxy implements AutoCloseable {
     }
 
     /** Answers a request that came to the console. An application with no page to relay has the console's own. */
-    void redirect(Context request, Operations operations) {
+    void redirect(Context request) {
         ApplicationView application =
-                operations.application(parse(request).group(1)).application();
+                Doorman.cluster(request).application(parse(request).group(1)).application();
         Optional<URI> page = pageOf(application);
         if (page.isEmpty()) {
             request.redirect("/applications/" + application.id());
@@ -80,12 +88,13 @@ public final class MasterProxy implements AutoCloseable {
         String host = address().getAddress().isAnyLocalAddress()
                 ? request.req().getServerName()
                 : address().getHostString();
-        request.redirect("http://" + host + ":" + address().getPort() + request.path() + query(request));
+        request.redirect(request.scheme() + "://" + host + ":" + address().getPort() + request.path() + query(request));
     }
 
-    private static void relay(Context request, Operations operations) {
+    private static void relay(Context request, Optional<SSLContext> tls) {
         Matcher path = parse(request);
-        ApplicationView application = operations.application(path.group(1)).application();
+        ApplicationView application =
+                Doorman.cluster(request).application(path.group(1)).application();
         URI page = pageOf(application)
                 .orElseThrow(() -> new ApiException(Code.NOT_FOUND, application.id() + " has no page of its own now."));
         String prefix = "/proxy/" + application.id();
@@ -104,7 +113,7 @@ public final class MasterProxy implements AutoCloseable {
                 String target = rest.equals("/") && query(request).isEmpty()
                         ? page.toString()
                         : base(page) + rest + query(request);
-                copy(new URL(target), request, location -> underPrefix(location, page, prefix));
+                copy(ApiClient.open(new URL(target), tls), request, location -> underPrefix(location, page, prefix));
             } catch (IOException e) {
                 throw new ApiException(
                         Code.UNAVAILABLE,
@@ -113,12 +122,16 @@ public final class MasterProxy implements AutoCloseable {
         }
     }
 
-    private static void copy(URL target, Context request, UnaryOperator<String> relocate) throws IOException {
-        HttpURLConnection master = (HttpURLConnection) target.openConnection(Proxy.NO_PROXY);
+    private static void copy(HttpURLConnection master, Context request, UnaryOperator<String> relocate)
+            throws IOException {
         master.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
         master.setReadTimeout(READ_TIMEOUT_MILLIS);
-        master.setInstanceFollowRedirects(false);
+
         master.setRequestProperty(RELAYED, "true");
+        // MapReduce and Spark apply their own access lists to the user that this names.
+        Doorman.visit(request)
+                .user()
+                .ifPresent(user -> master.setRequestProperty("Cookie", "proxy-user=" + URLEncoder.encode(user, UTF_8)));
         for (String name : REQUEST_HEADERS) {
             Optional.ofNullable(request.header(name)).ifPresent(value -> master.setRequestProperty(name, value));
         }
@@ -129,7 +142,7 @@ public final class MasterProxy implements AutoCloseable {
         }
         String location = master.getHeaderField("Location");
         if (location != null) {
-            request.header("Location", relocate.apply(new URL(target, location).toString()));
+            request.header("Location", relocate.apply(new URL(master.getURL(), location).toString()));
         }
         InputStream body =
                 status < HttpURLConnection.HTTP_BAD_REQUEST ? master.getInputStream() : master.getErrorStream();

@@ -1,14 +1,15 @@
 package dev.heddle.console;
 
+import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.toMap;
 
 import dev.heddle.api.ApiException;
-import dev.heddle.api.Management;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
 import dev.heddle.api.Vitals;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -23,7 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The routes for machines that watch the manager: health, readiness and Prometheus's metrics. */
-record Probes(Management cluster) {
+final class Probes {
     /** No label names a user, an application, a node or a queue made on demand, so the series are bounded by this. */
     private static final int MAX_QUEUES = 1_000;
 
@@ -32,15 +33,24 @@ record Probes(Management cluster) {
     void addTo(Javalin routes) {
         routes.get("/health", request -> request.result("ok\n"));
         routes.get("/ready", request -> {
-            Optional<String> trouble = trouble();
+            Optional<String> trouble = trouble(request);
             request.status(trouble.isEmpty() ? 200 : 503).result(trouble.orElse("ready") + "\n");
+        });
+        // Hadoop's own route for load balancers, with its status for a standby.
+        routes.get("/isActive", request -> {
+            try {
+                cluster(request).queuesVersion();
+                request.result("active\n");
+            } catch (ApiException inactive) {
+                request.status(HttpStatus.METHOD_NOT_ALLOWED).result("not active\n");
+            }
         });
         routes.get("/metrics", this::metrics);
     }
 
-    private Optional<String> trouble() {
+    private Optional<String> trouble(Context request) {
         try {
-            return Optional.ofNullable(cluster.vitals().storeTrouble());
+            return Optional.ofNullable(cluster(request).vitals().storeTrouble());
         } catch (ApiException inactive) {
             return Optional.of(inactive.body().message());
         }
@@ -50,12 +60,13 @@ record Probes(Management cluster) {
         MetricSnapshots.Builder metrics = MetricSnapshots.builder();
         boolean active = true;
         try {
-            Vitals vitals = cluster.vitals();
+            Vitals vitals = cluster(request).vitals();
             addCluster(metrics, vitals);
             addCounts(metrics, vitals);
             addQueues(
                     metrics,
-                    cluster.queues()
+                    cluster(request)
+                            .queues()
                             .flattened()
                             .filter(queue -> !queue.rules().madeOnDemand())
                             .limit(MAX_QUEUES)

@@ -1,8 +1,8 @@
 package dev.heddle.console;
 
 import dev.heddle.api.ApiException;
-import dev.heddle.api.Management;
 import dev.heddle.api.ShellTicket;
+import dev.heddle.console.request.Doorman;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
 import io.javalin.websocket.WsContext;
@@ -20,6 +20,8 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.websocket.api.StatusCode;
 import org.jspecify.annotations.Nullable;
 
@@ -31,16 +33,22 @@ final class ShellRelay {
     private static final Duration ADDRESS_LIFE = Duration.ofSeconds(30);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final int MAX_SHELLS = 64;
+    private static final int MAX_SHELLS_FOR_A_USER = 16;
 
     /** The agents' close code for a refusal. */
     private static final int REFUSED = 4_000;
 
-    private final Management cluster;
-    private final Map<String, ShellTicket> offered = new ConcurrentHashMap<>();
-    private final Map<String, WebSocket> agents = new ConcurrentHashMap<>();
+    private record Offer(String user, ShellTicket ticket) {}
 
-    ShellRelay(Management cluster) {
-        this.cluster = cluster;
+    private record Joined(String user, WebSocket agent) {}
+
+    private final Optional<SSLContext> tls;
+    private final Map<String, Offer> offered = new ConcurrentHashMap<>();
+    private final Map<String, Joined> agents = new ConcurrentHashMap<>();
+    private @Nullable HttpClient client;
+
+    ShellRelay(Optional<SSLContext> tls) {
+        this.tls = tls;
     }
 
     void addTo(Javalin routes) {
@@ -59,34 +67,41 @@ final class ShellRelay {
     }
 
     private void offer(Context request) {
-        if (agents.size() + offered.size() >= MAX_SHELLS) {
+        String user = Doorman.visit(request).user().orElseThrow();
+        long own = Stream.concat(
+                        offered.values().stream().map(Offer::user),
+                        agents.values().stream().map(Joined::user))
+                .filter(user::equals)
+                .count();
+        if (own >= MAX_SHELLS_FOR_A_USER || agents.size() + offered.size() >= MAX_SHELLS) {
             throw new ApiException(
-                    ApiException.Code.UNAVAILABLE,
-                    "The console has %d shells open, which is the limit. Close one, or use heddle shell."
-                            .formatted(MAX_SHELLS));
+                    ApiException.Code.TOO_MANY,
+                    "The console has too many shells open: the limits are %d for a user and %d in all. Close one, or use heddle shell."
+                            .formatted(MAX_SHELLS_FOR_A_USER, MAX_SHELLS));
         }
         String key = UUID.randomUUID().toString();
-        offered.put(key, cluster.openShell(request.pathParam("id"), request.ip()));
+        offered.put(key, new Offer(user, Doorman.cluster(request).openShell(request.pathParam("id"))));
         CompletableFuture.delayedExecutor(ADDRESS_LIFE.toMillis(), TimeUnit.MILLISECONDS)
                 .execute(() -> offered.remove(key));
         request.result("/shells/" + key);
     }
 
     private void connect(WsContext browser) {
-        ShellTicket ticket = offered.remove(browser.pathParam("key"));
-        if (ticket == null) {
+        Offer offer = offered.remove(browser.pathParam("key"));
+        if (offer == null) {
             browser.closeSession(REFUSED, "This address has been used, or has expired.");
             return;
         }
         try {
-            agents.put(
-                    browser.sessionId(),
-                    Client.HTTP
-                            .newWebSocketBuilder()
-                            .connectTimeout(PATIENCE)
-                            .header("Authorization", "Bearer " + ticket.secret())
-                            .buildAsync(URI.create("ws://" + ticket.agent() + "/shell"), new FromAgent(browser))
-                            .join());
+            WebSocket agent = client().newWebSocketBuilder()
+                    .connectTimeout(PATIENCE)
+                    .header("Authorization", "Bearer " + offer.ticket().secret())
+                    .buildAsync(
+                            URI.create((tls.isPresent() ? "wss://" : "ws://")
+                                    + offer.ticket().agent() + "/shell"),
+                            new FromAgent(browser))
+                    .join();
+            agents.put(browser.sessionId(), new Joined(offer.user(), agent));
             browser.enableAutomaticPings();
         } catch (CompletionException e) {
             browser.closeSession(REFUSED, "The container's agent does not answer, or offers no shell.");
@@ -94,11 +109,13 @@ final class ShellRelay {
     }
 
     private Optional<WebSocket> agentOf(WsContext browser) {
-        return Optional.ofNullable(agents.get(browser.sessionId()));
+        return Optional.ofNullable(agents.get(browser.sessionId())).map(Joined::agent);
     }
 
     private void hangUp(WsContext browser) {
-        Optional.ofNullable(agents.remove(browser.sessionId())).ifPresent(WebSocket::abort);
+        Optional.ofNullable(agents.remove(browser.sessionId()))
+                .map(Joined::agent)
+                .ifPresent(WebSocket::abort);
     }
 
     private record FromAgent(WsContext browser) implements WebSocket.Listener {
@@ -125,9 +142,13 @@ final class ShellRelay {
         }
     }
 
-    /** Loaded with the first shell. */
-    private static final class Client {
-        static final HttpClient HTTP =
-                HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+    /** Made with the first shell. */
+    private synchronized HttpClient client() {
+        if (client == null) {
+            HttpClient.Builder builder = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY);
+            tls.ifPresent(builder::sslContext);
+            client = builder.build();
+        }
+        return client;
     }
 }

@@ -26,6 +26,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -35,8 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ConsoleTest extends ServedCluster {
     private Operations client() {
-        return new ApiClient(
-                List.of(new ApiClient.Manager(URI.create(onConsole("/")), () -> OperatorToken.read(dataDir))));
+        return new ApiClient(List.of(new ApiClient.Manager(URI.create(onConsole("/")), dataDir)));
     }
 
     private JsonNode json(String path) throws Exception {
@@ -209,7 +209,8 @@ class ConsoleTest extends ServedCluster {
 
     @Test
     void aTakenPortIsRefusedAndAClosedOneIsReported() {
-        assertThatThrownBy(() -> Console.start(console.address(), cluster.served(), token, proxy, List.of()))
+        assertThatThrownBy(() -> Console.start(
+                        console.address(), Optional.empty(), new FakeGate(cluster, token), proxy, List.of()))
                 .isInstanceOf(BindException.class);
 
         console.close();

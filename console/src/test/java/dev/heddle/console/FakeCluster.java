@@ -235,6 +235,10 @@ final class FakeCluster {
         return new Plan(List.of(), List.of(), List.of(draft.text()), true);
     }
 
+    public long queuesVersion() {
+        return cluster().id();
+    }
+
     public Why why(String applicationId) {
         return WHY;
     }

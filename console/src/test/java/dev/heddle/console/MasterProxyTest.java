@@ -6,6 +6,7 @@ import dev.heddle.api.ApplicationView.State;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -18,7 +19,7 @@ class MasterProxyTest extends ServedCluster {
 
     @BeforeEach
     void startMaster() throws IOException {
-        master = WebServer.start("master", ANY_PORT, routes -> {
+        master = WebServer.start("master", ANY_PORT, Optional.empty(), routes -> {
             routes.get("/", request -> request.redirect("/jobs"));
             routes.get("/prefixed", request -> request.redirect(prefix + "/jobs"));
             routes.get(
@@ -62,7 +63,7 @@ class MasterProxyTest extends ServedCluster {
             assertThat(page.headers().allValues("Content-Type")).containsExactly("text/x-echo");
             assertThat(page.headers().firstValue("Set-Cookie")).isEmpty();
         }
-        assertThat(send("POST", onProxy(prefix + "/echo/a")).statusCode()).isEqualTo(404);
+        assertThat(send("POST", onProxy(prefix + "/echo/a")).statusCode()).isEqualTo(401);
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,8 +33,8 @@ abstract class ServedCluster {
     @BeforeEach
     void serve() throws IOException {
         token = OperatorToken.issue(dataDir);
-        proxy = MasterProxy.start(ANY_PORT, cluster.served());
-        console = Console.start(ANY_PORT, cluster.served(), token, proxy, List.of());
+        proxy = MasterProxy.start(ANY_PORT, Optional.empty(), new FakeGate(cluster, token));
+        console = Console.start(ANY_PORT, Optional.empty(), new FakeGate(cluster, token), proxy, List.of());
     }
 
     @AfterEach

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.api.ApiClient;
 import dev.heddle.api.ApplicationView.State;
-import dev.heddle.api.OperatorToken;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
@@ -26,11 +26,10 @@ class StandbyTest extends ServedCluster {
     void serveStandby() throws IOException {
         waiting.isStandby = true;
         URI active = URI.create(onConsole("/"));
-        standby = Console.start(ANY_PORT, waiting.served(), token, proxy, List.of(active));
+        standby = Console.start(ANY_PORT, Optional.empty(), new FakeGate(waiting, token), proxy, List.of(active));
         client = new ApiClient(List.of(
-                new ApiClient.Manager(
-                        URI.create(onStandby("/")), () -> OperatorToken.read(dataDir.resolve("elsewhere"))),
-                new ApiClient.Manager(active, () -> token)));
+                new ApiClient.Manager(URI.create(onStandby("/")), dataDir.resolve("elsewhere")),
+                new ApiClient.Manager(active, dataDir)));
     }
 
     @AfterEach

@@ -1,10 +1,12 @@
 package dev.heddle.manager;
 
-import dev.heddle.api.Management;
+import dev.heddle.api.Encryption;
 import dev.heddle.api.OperatorToken;
 import dev.heddle.console.Console;
 import dev.heddle.console.MasterProxy;
 import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.access.RpcGate;
+import dev.heddle.manager.access.WebGate;
 import dev.heddle.manager.config.Addresses;
 import dev.heddle.manager.config.Identities;
 import dev.heddle.manager.config.ManagerConfig;
@@ -14,7 +16,7 @@ import dev.heddle.manager.history.Archive;
 import dev.heddle.manager.notices.Post;
 import dev.heddle.manager.operators.Active;
 import dev.heddle.manager.operators.AdminService;
-import dev.heddle.manager.operators.ClusterManagement;
+import dev.heddle.manager.operators.Facilities;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.store.DataFolder;
 import dev.heddle.store.SqliteStore;
@@ -22,10 +24,12 @@ import dev.heddle.store.Store;
 import dev.heddle.store.StoreException;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.security.Audit;
 import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.security.Tls;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -34,6 +38,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -82,37 +87,56 @@ public final class Manager implements AutoCloseable {
         parts.own(Login.start(config.login(), site.hadoop(), config.login().isKerberos() ? addresses.hostName() : ""));
         Identities.refreshProxyUsers(site);
 
-        Management operations = new ClusterManagement(() -> active, config, site.hadoop());
+        Gatekeeper gatekeeper =
+                new Gatekeeper(config.access(), ownUser(config), site.hadoop(), parts.own(new Audit(folder.path())));
+        RpcGate rpcGate = new RpcGate(gatekeeper, config.limits());
+        Facilities facilities = new Facilities(() -> active, gatekeeper, config, site);
+        WebGate webGate = new WebGate(
+                config.signIn(),
+                addresses.console().value().getHostString(),
+                config.limits(),
+                issueToken(folder.path()),
+                () -> facilities.active().accessTokens(),
+                gatekeeper,
+                facilities::forCaller);
+        Optional<Encryption> encryption = Tls.server(site)
+                .map(server -> new Encryption(
+                        server.context(), server.parameters(), Tls.client(site).orElseThrow()));
         MasterProxy proxy = parts.own(listen(
-                addresses.proxy(), () -> MasterProxy.start(addresses.proxy().value(), operations)));
-        OperatorToken token = issueToken(folder.path());
+                addresses.proxy(), () -> MasterProxy.start(addresses.proxy().value(), encryption, webGate)));
         console = parts.own(listen(
                 addresses.console(),
-                () -> Console.start(addresses.consoleSocket(), operations, token, proxy, peers(config, id))));
+                () -> Console.start(addresses.consoleSocket(), encryption, webGate, proxy, peers(config, id))));
 
-        Gatekeeper gatekeeper = new Gatekeeper(config.access(), site.hadoop());
         String consoleUrl = addresses.consoleUrl(console.address().getPort());
-        String proxyUrl =
-                addresses.standAloneProxy().map(address -> "http://" + address).orElse(consoleUrl);
+        String proxyUrl = addresses
+                .standAloneProxy()
+                .map(address -> addresses.scheme() + "://" + address)
+                .orElse(consoleUrl);
         Archive archive = parts.own(new Archive(config.history(), folder.path(), types));
         Post post = parts.own(new Post(config.notices(), consoleUrl));
         Ports ports = new Ports(site, config.checksProtocolAccess());
         host = new Tenure.Host(
-                site, config, addresses, gatekeeper, ports, proxyUrl, archive, post, ended::completeExceptionally);
+                site,
+                config,
+                addresses,
+                gatekeeper,
+                rpcGate,
+                ports,
+                proxyUrl,
+                archive,
+                post,
+                ended::completeExceptionally);
 
-        Endpoint.Guard administrators = (request, handler) -> {
-            gatekeeper.requireAdministrator();
-            return handler.answer(request);
-        };
         List<Port.Protocol> protocols = new ArrayList<>();
-        protocols.add(new AdminService(() -> active, gatekeeper, site.dir()).protocol(administrators));
+        protocols.add(new AdminService(() -> active, gatekeeper, site.dir()).protocol(rpcGate.administrators()));
         election = config.pair()
                 .map(pair -> parts.own(new Election(pair, id, types, new Office())))
                 .orElse(null);
         if (election != null) {
             protocols.add(new PairService(
                             election, () -> active.flatMap(now -> now.writer().storeTrouble()))
-                    .protocol(administrators));
+                    .protocol(rpcGate.administrators()));
         }
         adminPort = ports.bind(addresses.admin(), protocols, null, parts);
     }
@@ -131,6 +155,16 @@ public final class Manager implements AutoCloseable {
                 console.address().getPort());
         if (election != null) {
             election.start();
+        }
+    }
+
+    private static String ownUser(ManagerConfig config) {
+        try {
+            return config.login().isKerberos()
+                    ? UserGroupInformation.getLoginUser().getShortUserName()
+                    : System.getProperty("user.name");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -184,6 +218,16 @@ public final class Manager implements AutoCloseable {
             ending.close();
         }
         return ending != null;
+    }
+
+    /** The console's routes, each as its method and its path. With {@link #protocols}, this is all that a caller can reach. */
+    public List<String> routes() {
+        return console.routes();
+    }
+
+    /** Of the RPC ports that are open now. */
+    public List<Class<?>> protocols() {
+        return host.ports().protocols();
     }
 
     /** Blocks until the manager has been closed, or throws what made it unable to go on. */

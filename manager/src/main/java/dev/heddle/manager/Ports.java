@@ -31,6 +31,13 @@ final class Ports {
         return port;
     }
 
+    List<Class<?>> protocols() {
+        return open.stream()
+                .flatMap(port -> port.protocols().stream())
+                .<Class<?>>map(Port.Protocol::type)
+                .toList();
+    }
+
     void readmit(Settings now) {
         if (!checksAccess) {
             throw new ConfigException(

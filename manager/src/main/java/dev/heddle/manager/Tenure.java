@@ -3,7 +3,10 @@ package dev.heddle.manager;
 import dev.heddle.cluster.Cluster;
 import dev.heddle.cluster.ClusterConfig;
 import dev.heddle.cluster.Command;
+import dev.heddle.manager.access.AccessTokens;
+import dev.heddle.manager.access.Action;
 import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.access.RpcGate;
 import dev.heddle.manager.clients.ApplicationChanges;
 import dev.heddle.manager.clients.ApplicationQueries;
 import dev.heddle.manager.clients.ClientService;
@@ -51,7 +54,6 @@ import dev.heddle.store.Change;
 import dev.heddle.store.Snapshot;
 import dev.heddle.store.Store;
 import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.rpc.Port;
 import dev.heddle.yarn.token.AgentTokens;
 import dev.heddle.yarn.token.MasterTokens;
@@ -84,6 +86,7 @@ final class Tenure implements AutoCloseable {
             ManagerConfig config,
             Addresses addresses,
             Gatekeeper gatekeeper,
+            RpcGate gate,
             Ports ports,
             String proxyUrl,
             Archive archive,
@@ -114,6 +117,7 @@ final class Tenure implements AutoCloseable {
     private final Observers observers;
     private final ApplicationChanges applications;
     private final ShellDesk shells;
+    private final AccessTokens accessTokens;
     private final Port clientPort;
     private final Port masterPort;
     private final Port agentPort;
@@ -173,10 +177,11 @@ final class Tenure implements AutoCloseable {
                 writer,
                 published,
                 keys.containers(),
-                host.gatekeeper()::isNamedAdministrator,
+                host.gatekeeper(),
                 readings::hasReported,
                 lookup.chronicle()::shell);
 
+        accessTokens = new AccessTokens(stored.accessTokens(), writer);
         observers = parts.own(new Observers(config, lookup, readings, queues, host.post()));
         applications = new ApplicationChanges(
                 lookup,
@@ -186,6 +191,7 @@ final class Tenure implements AutoCloseable {
                 sizer,
                 jobTokens,
                 config.tags(),
+                config.limits(),
                 sizes,
                 run.clusterTimestamp());
         UsageService usage = new UsageService(nodes, published, readings, sizer);
@@ -194,30 +200,30 @@ final class Tenure implements AutoCloseable {
                 new TrackerService(writer, published, nodes, drains, racks, pace, agentTokens, jobTokens, sizes);
         MasterService masterService = new MasterService(
                 writer, journal, published, masters, masterTokens, agentTokens, jobTokens, updates, sizes);
-        Endpoint.Guard clients = (request, handler) -> {
-            delegationTokens.requireCurrent(Endpoint.caller());
-            return handler.answer(request);
-        };
-        Endpoint.Guard agents = (request, handler) -> {
-            config.nodePrincipal().require(Endpoint.caller());
-            return handler.answer(request);
-        };
+        RpcGate gate = host.gate();
         clientPort = host.ports()
                 .bind(
                         host.addresses().clients(),
-                        List.of(clientService().protocol(clients), new ShellService(shells).protocol(clients)),
+                        List.of(
+                                clientService().protocol(gate.clients(delegationTokens::requireCurrent)),
+                                new ShellService(shells)
+                                        .protocol(gate.clients(delegationTokens::requireCurrent, Action.SHELL))),
                         delegationTokens,
                         parts);
         masterPort = host.ports()
                 .bind(
                         host.addresses().masters(),
-                        List.of(masterService.protocol(Endpoint.Guard.OPEN)),
+                        List.of(masterService.protocol(gate.masters(id -> published
+                                .application(id)
+                                .map(status -> status.stored().submission().user())))),
                         masterTokens,
                         parts);
         agentPort = host.ports()
                 .bind(
                         host.addresses().agents(),
-                        List.of(tracker.protocol(agents), usage.protocol(agents)),
+                        List.of(
+                                tracker.protocol(gate.nodes(config.nodePrincipal())),
+                                usage.protocol(gate.nodes(config.nodePrincipal()))),
                         null,
                         parts);
     }
@@ -305,6 +311,7 @@ final class Tenure implements AutoCloseable {
                 lookup,
                 observers,
                 shells,
+                accessTokens,
                 sizes,
                 host.ports()::readmit);
     }

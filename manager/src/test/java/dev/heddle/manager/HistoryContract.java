@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.api.ApplicationFilter;
 import dev.heddle.api.ApplicationView;
+import dev.heddle.api.Json;
 import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
 import dev.heddle.cluster.id.ApplicationKey;
@@ -154,10 +155,11 @@ abstract class HistoryContract {
                 .isInstanceOf(ApplicationNotFoundException.class);
         assertThat(site.json("/ws/v1/cluster/apps?finalStatus=failed").findValuesAsText("id"))
                 .containsExactly(id.toString());
-        assertThat(site.json("/ws/v1/cluster/apps/%s/appattempts/%s/containers".formatted(id, attempt))
-                        .path("container"))
+        String route = "/ws/v1/cluster/apps/%s/appattempts/%s/containers".formatted(id, attempt);
+        assertThat(site.get(route).body()).contains("may not view");
+        assertThat(Json.MAPPER.readTree(site.change("GET", route, "").body()).path("container"))
                 .hasSize(2);
-        assertThat(site.get("/applications/" + id).body()).contains("Why it failed", "its last words");
+        assertThat(site.change("GET", "/applications/" + id, "").body()).contains("Why it failed", "its last words");
         assertThat(site.operations().kill(id.toString()).state()).isEqualTo(ApplicationView.State.FINISHED);
     }
 

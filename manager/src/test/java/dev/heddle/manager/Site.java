@@ -141,7 +141,7 @@ final class Site implements AutoCloseable {
     Operations operations() {
         return new ApiClient(List.of(new ApiClient.Manager(
                 URI.create("http://" + keys.get("yarn.resourcemanager.webapp.address" + suffix)),
-                () -> OperatorToken.read(folder.resolve("data/manager" + suffix.replace('.', '-'))))));
+                folder.resolve("data/manager" + suffix.replace('.', '-')))));
     }
 
     /** A read, with no token. Headers are names and values in turn. */
@@ -169,7 +169,8 @@ final class Site implements AutoCloseable {
                                         "Content-Type",
                                         type,
                                         "Authorization",
-                                        OperatorToken.read(folder.resolve("data/manager"))
+                                        OperatorToken.find(folder.resolve("data/manager"))
+                                                .orElseThrow()
                                                 .authorization()))
                         .toArray(String[]::new));
     }

@@ -119,7 +119,7 @@ class BrowserIT {
         browser.awaitText(".queues", "small");
         browser.photograph("queues");
         browser.click("Edit");
-        browser.awaitText("main", "Changes need a signed-in operator");
+        browser.awaitText("main", "Changes need a signed-in user");
 
         signIn();
         browser.click("Queues");

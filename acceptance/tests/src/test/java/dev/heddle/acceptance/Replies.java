@@ -111,7 +111,8 @@ final class Replies {
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .headers("Accept", "application/" + format, "Content-Type", "application/json");
         if (Files.exists(data)) {
-            request.header("Authorization", OperatorToken.read(data).authorization());
+            request.header(
+                    "Authorization", OperatorToken.find(data).orElseThrow().authorization());
         }
         return HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
     }

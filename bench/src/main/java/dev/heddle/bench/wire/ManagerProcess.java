@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.api.ApiClient;
 import dev.heddle.api.Operations;
-import dev.heddle.api.OperatorToken;
 import dev.heddle.sim.swarm.Swarm;
 import dev.heddle.sim.swarm.Target;
 import dev.heddle.yarn.config.Settings;
@@ -93,8 +92,8 @@ final class ManagerProcess implements AutoCloseable {
     }
 
     Operations operations() {
-        return new ApiClient(List.of(new ApiClient.Manager(
-                URI.create("http://127.0.0.1:8088"), () -> OperatorToken.read(folder.resolve("data/manager")))));
+        return new ApiClient(
+                List.of(new ApiClient.Manager(URI.create("http://127.0.0.1:8088"), folder.resolve("data/manager"))));
     }
 
     /** The entries of one of the process's folders under {@code /proc}. */

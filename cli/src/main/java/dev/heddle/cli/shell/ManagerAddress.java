@@ -1,13 +1,19 @@
 package dev.heddle.cli.shell;
 
 import dev.heddle.api.ApiClient;
-import dev.heddle.api.OperatorToken;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.security.Spnego;
+import dev.heddle.yarn.security.Tls;
+import dev.heddle.yarn.security.WebSignIn;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Finds a cluster's manager from its configuration, or the active one of a pair. */
@@ -31,24 +37,44 @@ public final class ManagerAddress {
     }
 
     private static ApiClient.Manager manager(Settings settings, String keySuffix, String dataFolder) {
+        boolean encrypted = Tls.isOn(settings);
         Setting<InetSocketAddress> address = settings.address(
-                YarnConfiguration.RM_WEBAPP_ADDRESS + keySuffix,
+                (encrypted ? YarnConfiguration.RM_WEBAPP_HTTPS_ADDRESS : YarnConfiguration.RM_WEBAPP_ADDRESS)
+                        + keySuffix,
                 settings.text(YarnConfiguration.RM_HOSTNAME + keySuffix, ANY_HOST)
                         .value(),
-                YarnConfiguration.DEFAULT_RM_WEBAPP_PORT);
-        String host = address.value().getHostString();
+                encrypted ? YarnConfiguration.DEFAULT_RM_WEBAPP_HTTPS_PORT : YarnConfiguration.DEFAULT_RM_WEBAPP_PORT);
+        String host = address.value().getHostString().equals(ANY_HOST)
+                ? "localhost"
+                : address.value().getHostString();
         try {
-            URI console = new URI(
-                    "http",
-                    null,
-                    host.equals(ANY_HOST) ? "localhost" : host,
-                    address.value().getPort(),
-                    "/",
-                    null,
-                    null);
-            return new ApiClient.Manager(console, () -> OperatorToken.read(settings.dataDir(dataFolder)));
+            URI console =
+                    new URI(Tls.scheme(settings), null, host, address.value().getPort(), "/", null, null);
+            return new ApiClient.Manager(console, credentials(settings, host, dataFolder), Tls.client(settings));
         } catch (URISyntaxException e) {
             throw address.invalid("this is not a host's name. Write host:port.");
         }
+    }
+
+    /** A token that the user has named is the only one tried, so that a script never acts with more rights than it was given. */
+    private static List<ApiClient.Credential> credentials(Settings settings, String host, String dataFolder) {
+        String token = Objects.toString(System.getenv("HEDDLE_TOKEN"), "").strip();
+        if (!token.isEmpty()) {
+            if (!token.matches("\\w+")) {
+                throw new Failure(
+                        "HEDDLE_TOKEN does not hold a token. Set it to what heddle token create printed, or unset it.");
+            }
+            return List.of(() -> Optional.of("Bearer " + token));
+        }
+        ApiClient.Credential operator = ApiClient.Credential.operatorOf(() -> settings.dataDir(dataFolder));
+        if (!settings.text(WebSignIn.TYPE, "simple").value().equalsIgnoreCase("kerberos")) {
+            return List.of(operator);
+        }
+        Login.configure(settings);
+        return List.of(
+                () -> UserGroupInformation.getCurrentUser().hasKerberosCredentials()
+                        ? Optional.of(Spnego.authorization(host))
+                        : Optional.empty(),
+                operator);
     }
 }

@@ -1,5 +1,6 @@
 package dev.heddle.console.json;
 
+import static dev.heddle.console.request.Doorman.cluster;
 import static io.javalin.http.HandlerType.DELETE;
 import static io.javalin.http.HandlerType.GET;
 import static io.javalin.http.HandlerType.POST;
@@ -7,6 +8,7 @@ import static io.javalin.http.HandlerType.POST;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import dev.heddle.api.AccessToken;
 import dev.heddle.api.Advice;
 import dev.heddle.api.ApplicationDetail;
 import dev.heddle.api.ApplicationView;
@@ -14,7 +16,6 @@ import dev.heddle.api.ClusterView;
 import dev.heddle.api.ContainerView;
 import dev.heddle.api.Json;
 import dev.heddle.api.LogLines;
-import dev.heddle.api.Management;
 import dev.heddle.api.NodeView;
 import dev.heddle.api.Page;
 import dev.heddle.api.Plan;
@@ -36,7 +37,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** {@code /api/v1}: one route for each method of {@link Operations}, and the logs. */
-public record ApiRoutes(Management cluster) {
+public final class ApiRoutes {
     private static final int MAX_DRAFT_BYTES = 64 << 20;
     private static final long MAX_TIMEOUT_SECONDS = 999_999_999;
 
@@ -64,7 +65,7 @@ public record ApiRoutes(Management cluster) {
                         "The cluster's totals",
                         none,
                         ClusterView.class,
-                        (request, query) -> cluster.cluster()),
+                        (request, query) -> cluster(request).cluster()),
                 route(
                         GET,
                         "applications",
@@ -72,28 +73,28 @@ public record ApiRoutes(Management cluster) {
                         Stream.concat(Parameters.OF_A_FILTER.stream(), paged.stream())
                                 .toList(),
                         new TypeReference<Page<ApplicationView>>() {}.getType(),
-                        (request, query) -> cluster.applications(query.filter(), query.page())),
+                        (request, query) -> cluster(request).applications(query.filter(), query.page())),
                 route(
                         GET,
                         "applications/{id}",
                         "An application and its attempts",
                         none,
                         ApplicationDetail.class,
-                        (request, query) -> cluster.application(id(request))),
+                        (request, query) -> cluster(request).application(id(request))),
                 route(
                         GET,
                         "applications/{id}/containers",
                         "Its containers",
                         paged,
                         new TypeReference<Page<ContainerView>>() {}.getType(),
-                        (request, query) -> cluster.containers(id(request), query.page())),
+                        (request, query) -> cluster(request).containers(id(request), query.page())),
                 route(
                         GET,
                         "applications/{id}/why",
                         "What it waits for",
                         none,
                         Why.class,
-                        (request, query) -> cluster.why(id(request))),
+                        (request, query) -> cluster(request).why(id(request))),
                 route(
                         GET,
                         "applications/{id}/logs",
@@ -101,7 +102,7 @@ public record ApiRoutes(Management cluster) {
                         Parameters.OF_LOGS,
                         LogLines.class,
                         (request, query) -> {
-                            new LogStream(request).send(cluster, id(request), query.logQuery());
+                            new LogStream(request).send(cluster(request), id(request), query.logQuery());
                             return null;
                         }),
                 route(
@@ -110,62 +111,96 @@ public record ApiRoutes(Management cluster) {
                         "Kills it",
                         none,
                         ApplicationView.class,
-                        (request, query) -> cluster.kill(id(request))),
+                        (request, query) -> cluster(request).kill(id(request))),
                 route(
                         GET,
                         "nodes",
                         "Nodes in every state",
                         paged,
                         new TypeReference<Page<NodeView>>() {}.getType(),
-                        (request, query) -> cluster.nodes(query.page())),
+                        (request, query) -> cluster(request).nodes(query.page())),
                 route(
                         GET,
                         "nodes/{id}",
                         "One node, by host:port",
                         none,
                         NodeView.class,
-                        (request, query) -> cluster.node(id(request))),
+                        (request, query) -> cluster(request).node(id(request))),
                 route(
                         POST,
                         "nodes/{id}/drain",
                         "Drains it",
                         List.of("timeoutSeconds"),
                         NodeView.class,
-                        (request, query) -> cluster.drain(
-                                id(request),
-                                query.number("timeoutSeconds", 0, MAX_TIMEOUT_SECONDS)
-                                        .map(Duration::ofSeconds)
-                                        .orElse(null))),
+                        (request, query) -> cluster(request)
+                                .drain(
+                                        id(request),
+                                        query.number("timeoutSeconds", 0, MAX_TIMEOUT_SECONDS)
+                                                .map(Duration::ofSeconds)
+                                                .orElse(null))),
                 route(
                         DELETE,
                         "nodes/{id}/drain",
                         "Lets it take work again",
                         none,
                         NodeView.class,
-                        (request, query) -> cluster.cancelDrain(id(request))),
-                route(GET, "queues", "The queue tree", none, QueueView.class, (request, query) -> cluster.queues()),
+                        (request, query) -> cluster(request).cancelDrain(id(request))),
+                route(
+                        GET,
+                        "queues",
+                        "The queue tree",
+                        none,
+                        QueueView.class,
+                        (request, query) -> cluster(request).queues()),
                 route(
                         GET,
                         "usage",
                         "What containers use now",
                         List.of("application", "limit"),
                         Usage.class,
-                        (request, query) -> cluster.usage(
-                                query.text("application"), query.page().limit())),
+                        (request, query) -> cluster(request)
+                                .usage(query.text("application"), query.page().limit())),
                 route(
                         GET,
                         "advice",
                         "The size that a recurring job needs",
                         List.of("name", "user"),
                         Advice.class,
-                        (request, query) -> cluster.advice(query.required("name"), query.text("user"))),
+                        (request, query) -> cluster(request).advice(query.required("name"), query.text("user"))),
                 route(
                         GET,
                         "trace",
                         "Who caused a job, and what it has caused",
                         List.of("subject"),
                         Trace.class,
-                        (request, query) -> cluster.trace(query.required("subject"))),
+                        (request, query) -> cluster(request).trace(query.required("subject"))),
+                route(
+                        GET,
+                        "tokens",
+                        "The caller's access tokens",
+                        paged,
+                        new TypeReference<Page<AccessToken>>() {}.getType(),
+                        (request, query) -> cluster(request).accessTokens(query.page())),
+                route(
+                        POST,
+                        "tokens",
+                        "Makes an access token",
+                        List.of("name", "user", "lifeSeconds"),
+                        AccessToken.Issued.class,
+                        (request, query) -> cluster(request)
+                                .issueAccessToken(
+                                        query.required("name"),
+                                        query.text("user"),
+                                        query.number("lifeSeconds", 1, MAX_TIMEOUT_SECONDS)
+                                                .map(Duration::ofSeconds)
+                                                .orElse(null))),
+                route(
+                        DELETE,
+                        "tokens/{id}",
+                        "Revokes it",
+                        none,
+                        AccessToken.class,
+                        (request, query) -> cluster(request).revokeAccessToken(id(request))),
                 new Route(
                         POST,
                         "plan",
@@ -173,7 +208,7 @@ public record ApiRoutes(Management cluster) {
                         none,
                         QueueDraft.class,
                         Plan.class,
-                        (request, query) -> cluster.plan(draft(request))));
+                        (request, query) -> cluster(request).plan(draft(request))));
     }
 
     private static Route route(
@@ -194,7 +229,8 @@ public record ApiRoutes(Management cluster) {
     }
 
     private static QueueDraft draft(Context request) throws IOException {
-        byte[] body = request.bodyInputStream().readNBytes(MAX_DRAFT_BYTES);
+        byte[] body = request.bodyInputStream()
+                .readNBytes(request.req().getContentLengthLong() > MAX_DRAFT_BYTES ? 0 : MAX_DRAFT_BYTES);
         try {
             QueueDraft draft = Json.MAPPER
                     .readerFor(QueueDraft.class)

@@ -71,7 +71,7 @@ final class OpenApi {
                 "responses",
                 Map.of("200", content("Done", route.reply()), "default", content("Refused", ApiException.Body.class))));
         Optional.ofNullable(route.body()).ifPresent(body -> operation.put("requestBody", content("Required", body)));
-        if (route.method() != HandlerType.GET) {
+        if (route.method() != HandlerType.GET || route.path().equals("tokens")) {
             operation.put("security", List.of(Map.of("operator", List.of())));
         }
         return operation;

@@ -1,12 +1,12 @@
 package dev.heddle.console.pages;
 
+import static dev.heddle.console.request.Doorman.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationFilter;
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.ContainerView;
-import dev.heddle.api.Management;
 import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
 import dev.heddle.api.Trace;
@@ -25,7 +25,7 @@ import org.apache.commons.csv.CSVPrinter;
 import org.jspecify.annotations.Nullable;
 
 /** The list of applications, and the pages of one: itself, its logs, a shell and its trace. */
-public record ApplicationPages(Management cluster) {
+public final class ApplicationPages {
     private static final int MAX_EXPORTED = 10_000;
     private static final int MAX_CHOICES = 1_000;
     private static final List<String> OF_A_LIST = Stream.of(
@@ -44,7 +44,9 @@ public record ApplicationPages(Management cluster) {
         routes.get("/applications", request -> {
             Parameters query = Parameters.query(request).only(OF_A_LIST);
             Pages.render(
-                    request, "applications", new Listing(query, cluster.applications(filter(query), query.page())));
+                    request,
+                    "applications",
+                    new Listing(query, cluster(request).applications(filter(query), query.page())));
         });
         routes.get("/applications.csv", this::export);
         routes.get(
@@ -53,22 +55,26 @@ public record ApplicationPages(Management cluster) {
                         request,
                         "application",
                         ApplicationPage.of(
-                                cluster,
+                                cluster(request),
                                 request.pathParam("id"),
                                 Parameters.query(request)
                                         .only(Parameters.OF_A_PAGE)
                                         .page())));
         routes.get("/applications/{id}/logs", this::logs);
         routes.post("/applications/{id}/kill", request -> {
-            cluster.kill(request.pathParam("id"));
+            cluster(request).kill(request.pathParam("id"));
             Pages.reload(request);
         });
         routes.get(
                 "/containers/{id}/shell",
-                request -> Pages.render(request, "shell", cluster.container(request.pathParam("id"))));
+                request -> Pages.render(request, "shell", cluster(request).container(request.pathParam("id"))));
         routes.get("/trace", request -> {
             String subject = Parameters.query(request).only(List.of("subject")).text("subject", "");
-            Pages.render(request, "trace", new Traced(subject, subject.isEmpty() ? null : cluster.trace(subject)));
+            Pages.render(
+                    request,
+                    "trace",
+                    new Traced(
+                            subject, subject.isEmpty() ? null : cluster(request).trace(subject)));
         });
     }
 
@@ -85,10 +91,11 @@ public record ApplicationPages(Management cluster) {
 
     private void logs(Context request) {
         ApplicationView application =
-                cluster.application(request.pathParam("id")).application();
+                cluster(request).application(request.pathParam("id")).application();
         Parameters query = Parameters.query(request).only(List.of("container", "file", "text", "whole"));
-        Stream<String> known = cluster.containers(application.id(), new PageRequest(null, MAX_CHOICES)).items().stream()
-                .map(ContainerView::id);
+        Stream<String> known =
+                cluster(request).containers(application.id(), new PageRequest(null, MAX_CHOICES)).items().stream()
+                        .map(ContainerView::id);
         Pages.render(
                 request,
                 "logs",
@@ -98,7 +105,7 @@ public record ApplicationPages(Management cluster) {
                         Stream.concat(known, Stream.ofNullable(query.text("container")))
                                 .distinct()
                                 .toList(),
-                        cluster.logSearch(application)));
+                        cluster(request).logSearch(application)));
     }
 
     private void export(Context request) throws IOException {
@@ -117,8 +124,8 @@ public record ApplicationPages(Management cluster) {
                     "ended",
                     "memoryMbSeconds",
                     "coreSeconds");
-            for (ApplicationView view :
-                    Page.<ApplicationView>collect(page -> whole(cluster.applications(filter, page)), MAX_EXPORTED)) {
+            for (ApplicationView view : Page.<ApplicationView>collect(
+                    page -> whole(cluster(request).applications(filter, page)), MAX_EXPORTED)) {
                 csv.printRecord(
                         view.id(),
                         cell(view.name()),

@@ -1,5 +1,6 @@
 package dev.heddle.console.pages;
 
+import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -16,10 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 
 /** The nodes together, one node, and the labels. */
-public record NodePages(Management cluster) {
+public final class NodePages {
     /** What colours the heat map. */
     public enum Heat {
         MEMORY_GRANTED,
@@ -51,6 +51,10 @@ public record NodePages(Management cluster) {
 
     public record Labels(Management.Labels labels, Map<String, List<NodeView>> nodes) {}
 
+    private interface Change {
+        void make(Management cluster, String id, Parameters form);
+    }
+
     void addTo(Javalin routes) {
         routes.get("/nodes", this::list);
         routes.get(
@@ -59,47 +63,50 @@ public record NodePages(Management cluster) {
                         request,
                         "node",
                         new Node(
-                                cluster.node(request.pathParam("id")),
-                                cluster.containersOn(request.pathParam("id")),
-                                cluster.labels().exclusive().keySet())));
+                                cluster(request).node(request.pathParam("id")),
+                                cluster(request).containersOn(request.pathParam("id")),
+                                cluster(request).labels().exclusive().keySet())));
         routes.get(
                 "/labels",
                 request -> Pages.render(
                         request,
                         "labels",
                         new Labels(
-                                cluster.labels(),
-                                Page.collect(cluster::nodes).stream()
+                                cluster(request).labels(),
+                                Page.collect(cluster(request)::nodes).stream()
                                         .filter(node -> node.state() == NodeView.State.RUNNING)
                                         .collect(groupingBy(NodeView::partition)))));
         change(
                 routes,
                 "/nodes/{id}/drain",
-                (id, form) -> cluster.drain(
+                (cluster, id, form) -> cluster.drain(
                         id,
                         form.number("minutes", 0, 1_000_000)
                                 .map(Duration::ofMinutes)
                                 .orElse(null)));
-        change(routes, "/nodes/{id}/undrain", (id, form) -> cluster.cancelDrain(id));
+        change(routes, "/nodes/{id}/undrain", (cluster, id, form) -> cluster.cancelDrain(id));
         change(
                 routes,
                 "/nodes/{id}/label",
-                (id, form) -> cluster.labelNodes(Map.of(cluster.node(id).id(), form.text("label", ""))));
+                (cluster, id, form) ->
+                        cluster.labelNodes(Map.of(cluster.node(id).id(), form.text("label", ""))));
         change(
                 routes,
                 "/nodes/{id}/size",
-                (id, form) -> cluster.resize(id, size(form, cluster.node(id).capacity())));
-        change(routes, "/nodes/{id}/own-size", (id, form) -> cluster.resize(id, null));
+                (cluster, id, form) ->
+                        cluster.resize(id, size(form, cluster.node(id).capacity())));
+        change(routes, "/nodes/{id}/own-size", (cluster, id, form) -> cluster.resize(id, null));
         change(
                 routes,
                 "/labels",
-                (id, form) -> cluster.addLabels(Map.of(form.required("name").strip(), form.flag("exclusive"))));
-        change(routes, "/labels/{id}/remove", (id, form) -> cluster.removeLabels(Set.of(id)));
+                (cluster, id, form) ->
+                        cluster.addLabels(Map.of(form.required("name").strip(), form.flag("exclusive"))));
+        change(routes, "/labels/{id}/remove", (cluster, id, form) -> cluster.removeLabels(Set.of(id)));
     }
 
-    private static void change(Javalin routes, String path, BiConsumer<String, Parameters> change) {
+    private static void change(Javalin routes, String path, Change change) {
         routes.post(path, request -> {
-            change.accept(request.pathParamMap().getOrDefault("id", ""), Parameters.form(request));
+            change.make(cluster(request), request.pathParamMap().getOrDefault("id", ""), Parameters.form(request));
             Pages.reload(request);
         });
     }
@@ -110,7 +117,7 @@ public record NodePages(Management cluster) {
         String text = query.text("text", "").strip();
         String label = query.text("label");
         String after = query.text("after", "");
-        List<NodeView> matching = Page.collect(cluster::nodes).stream()
+        List<NodeView> matching = Page.collect(cluster(request)::nodes).stream()
                 .filter(node -> (states.isEmpty() || states.contains(node.state()))
                         && (label == null || label.equals(node.partition()))
                         && (node.id().contains(text) || node.rack().contains(text)))

@@ -1,13 +1,15 @@
 package dev.heddle.console.pages;
 
+import static dev.heddle.console.request.Doorman.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.heddle.api.ApiException;
-import dev.heddle.api.Management;
+import dev.heddle.api.Gate;
 import dev.heddle.api.PageRequest;
-import dev.heddle.console.request.ChangeGuard;
+import dev.heddle.console.json.ApiRoutes;
+import dev.heddle.console.request.Doorman;
 import dev.heddle.console.request.Parameters;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
@@ -17,10 +19,11 @@ import io.javalin.Javalin;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** All of the pages, their files, and the addresses that lead to them. */
-public record Pages(Management cluster, ChangeGuard guard) {
+public final class Pages {
     private static final String OWN = "/dev/heddle/console/pages/";
     private static final String WEBJARS = "/META-INF/resources/webjars/";
 
@@ -52,17 +55,36 @@ public record Pages(Management cluster, ChangeGuard guard) {
                 request -> render(
                         request,
                         "overview",
-                        Overview.of(cluster, Parameters.query(request).only(List.of("span")))));
+                        Overview.of(cluster(request), Parameters.query(request).only(List.of("span")))));
         routes.get(
                 "/search",
                 request -> request.redirect(
-                        search(Parameters.query(request).text("q", "").strip())));
+                        search(request, Parameters.query(request).text("q", "").strip())));
         routes.get("/favicon.ico", request -> request.redirect("/assets/icon.svg"));
-        routes.get("/signed-in", guard::requireOperator);
-        new ApplicationPages(cluster).addTo(routes);
-        new QueuePages(cluster, guard).addTo(routes);
-        new NodePages(cluster).addTo(routes);
+        routes.get("/signed-in", Pages::signIn);
+        routes.post(
+                "/sign-out",
+                request -> request.header("Set-Cookie", Doorman.visit(request).endSession()));
+        new ApplicationPages().addTo(routes);
+        new QueuePages().addTo(routes);
+        new NodePages().addTo(routes);
         addStocksAddresses(routes);
+    }
+
+    /** Tells a page's script who is signed in, and whether the page was made before the manager knew that. */
+    private static void signIn(Context request) {
+        Gate.Visit visit = Doorman.visit(request);
+        Optional<String> cookie = visit.startSession();
+        cookie.ifPresent(header -> request.res().addHeader("Set-Cookie", header));
+        ApiRoutes.reply(
+                request,
+                Map.of(
+                        "user",
+                        visit.user().orElse(""),
+                        "administrator",
+                        visit.isAdministrator(),
+                        "isNew",
+                        cookie.isPresent()));
     }
 
     /** Engines print these, and people have them in their bookmarks. */
@@ -105,9 +127,9 @@ public record Pages(Management cluster, ChangeGuard guard) {
     }
 
     /** A node or a host is known by being there, since a job's name can look the same. */
-    private String search(String text) {
+    private String search(Context request, String text) {
         PageRequest atOrAfter = new PageRequest(text.replaceFirst("(:\\d*)\\d$", "$1"), PageRequest.MAX_LIMIT);
-        return cluster.nodes(atOrAfter).items().stream()
+        return cluster(request).nodes(atOrAfter).items().stream()
                 .filter(node -> node.id().equals(text) || node.host().equals(text))
                 .findFirst()
                 .map(node -> Links.node(node.id()))

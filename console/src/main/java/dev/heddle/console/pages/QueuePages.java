@@ -1,12 +1,12 @@
 package dev.heddle.console.pages;
 
+import static dev.heddle.console.request.Doorman.cluster;
+
 import dev.heddle.api.ApiException;
-import dev.heddle.api.Management;
 import dev.heddle.api.Plan;
 import dev.heddle.api.QueueDraft;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
-import dev.heddle.console.request.ChangeGuard;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The queue tree, and its editor. The only button that applies a text is on the plan of that very text. */
-public record QueuePages(Management cluster, ChangeGuard guard) {
+public final class QueuePages {
     private static final int MAX_ROWS = 500;
 
     /**
@@ -38,15 +38,15 @@ public record QueuePages(Management cluster, ChangeGuard guard) {
         routes.get("/queues", this::tree);
         routes.get("/queues/edit", request -> Pages.render(request, "queueEditor", Map.of()));
         routes.get("/queues/draft", request -> {
-            guard.requireOperator(request);
-            Pages.render(request, "queueDraft", cluster.queuesInForce());
+            Pages.render(request, "queueDraft", cluster(request).queuesInForce());
         });
         routes.post("/queues/plan", request -> {
             QueueDraft draft = draft(request);
-            Pages.render(request, "queuePlan", new Planned(cluster.plan(draft), draft.text(), version(request)));
+            Pages.render(
+                    request, "queuePlan", new Planned(cluster(request).plan(draft), draft.text(), version(request)));
         });
         routes.post("/queues/apply", request -> {
-            cluster.replaceQueues(draft(request), version(request));
+            cluster(request).replaceQueues(draft(request), version(request));
             request.header("HX-Redirect", "/queues");
         });
     }
@@ -55,11 +55,11 @@ public record QueuePages(Management cluster, ChangeGuard guard) {
         Parameters query = Parameters.query(request).only(List.of("label", "by", "under"));
         String label = query.text("label", "");
         String under = query.text("under", "root");
-        Set<String> labels = cluster.labels().exclusive().keySet();
+        Set<String> labels = cluster(request).labels().exclusive().keySet();
         if (!label.isEmpty() && !labels.contains(label)) {
             throw Parameters.wrong("label is '%s', which is not one of %s".formatted(label, labels));
         }
-        QueueView root = cluster.queues();
+        QueueView root = cluster(request).queues();
         QueueView top = root.flattened()
                 .filter(queue -> queue.path().equals(under))
                 .findAny()
@@ -78,7 +78,7 @@ public record QueuePages(Management cluster, ChangeGuard guard) {
     }
 
     private QueueDraft draft(Context request) {
-        QueueDraft present = cluster.queuesInForce().draft();
+        QueueDraft present = cluster(request).queuesInForce().draft();
         return new QueueDraft(
                 present.kind(),
                 present.file(),

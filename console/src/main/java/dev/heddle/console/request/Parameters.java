@@ -45,6 +45,7 @@ public record Parameters(Map<String, List<String>> values) {
             "endedTo");
     public static final List<String> OF_LOGS = List.of("container", "file", "text", "tailBytes", "follow");
 
+    private static final List<String> OF_SIGNING_IN = List.of("user.name", "doAs");
     private static final int DEFAULT_LIMIT = 100;
     private static final Pattern BAD_ESCAPE = Pattern.compile("(?:^|&)([^&=]*+)[^&]*?%(?!\\p{XDigit}{2})");
 
@@ -65,7 +66,7 @@ public record Parameters(Map<String, List<String>> values) {
     /** Refuses any other: a misspelt filter would let everything through. */
     public Parameters only(Collection<String> known) {
         values.keySet().stream()
-                .filter(name -> !name.isEmpty() && !known.contains(name))
+                .filter(name -> !name.isEmpty() && !known.contains(name) && !OF_SIGNING_IN.contains(name))
                 .findAny()
                 .ifPresent(name -> {
                     throw wrong("There is no parameter '%s' here. There are: %s"

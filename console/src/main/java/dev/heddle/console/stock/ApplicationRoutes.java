@@ -1,5 +1,6 @@
 package dev.heddle.console.stock;
 
+import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -25,12 +26,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The routes that read applications, attempts and containers, and change an application. */
-record ApplicationRoutes(Management cluster) {
+final class ApplicationRoutes {
     /** These lists cannot be paged. All that memory holds fits, and the newest of history. */
     private static final int MAX_ENDED = 10_000;
 
@@ -52,26 +52,31 @@ record ApplicationRoutes(Management cluster) {
         KILLED
     }
 
+    private interface Change {
+        void make(Management cluster, ApplicationView view, Body body);
+    }
+
     void addTo(Javalin routes) {
         routes.get(StockRoutes.ROOT + "/apps", this::list);
         routes.get(StockRoutes.ROOT + "/appstatistics", this::statistics);
         routes.get(
                 ONE,
-                request -> ApplicationShapes.of(cluster)
+                request -> ApplicationShapes.of(cluster(request))
                         .application(view(request))
                         .without(deselected(request))
                         .send(request, "app"));
         routes.get(ONE + "/appattempts", request -> {
             ApplicationDetail detail = detail(request);
+            ApplicationShapes shapes = ApplicationShapes.of(cluster(request));
             Doc.of(
                             "appAttempt",
                             detail.attempts().stream()
-                                    .map(attempt -> ApplicationShapes.attemptInList(attempt, detail.application())))
+                                    .map(attempt -> shapes.attemptInList(attempt, detail.application())))
                     .send(request, "appAttempts");
         });
         routes.get(
                 ONE + "/appattempts/{attempt}",
-                request -> ApplicationShapes.of(cluster)
+                request -> ApplicationShapes.of(cluster(request))
                         .attempt(attempt(request), view(request))
                         .send(request, "appAttempt"));
         routes.get(ONE + "/appattempts/{attempt}/containers", this::containers);
@@ -80,20 +85,20 @@ record ApplicationRoutes(Management cluster) {
             if (!id.contains(attempt(request).id().replaceAll("appattempt|\\d+$", ""))) {
                 throw Parameters.wrong(id + " is not a container of this application");
             }
-            ApplicationShapes.of(cluster)
-                    .container(cluster.container(id), view(request))
+            ApplicationShapes.of(cluster(request))
+                    .container(cluster(request).container(id), view(request))
                     .send(request, "container");
         });
         property(
                 routes,
                 "/state",
                 request -> Doc.of("state", view(request).state()).sendBare(request, "appstate"),
-                this::kill);
+                ApplicationRoutes::kill);
         property(
                 routes,
                 "/queue",
                 request -> Doc.of("queue", view(request).queue()).sendBare(request, "appqueue"),
-                (view, body) -> {
+                (cluster, view, body) -> {
                     if (!body.values().required("queue").equals(view.queue())) {
                         cluster.move(view.id(), body.text("queue"));
                     }
@@ -102,7 +107,7 @@ record ApplicationRoutes(Management cluster) {
                 routes,
                 "/priority",
                 request -> Doc.of("priority", view(request).priority()).sendBare(request, "applicationpriority"),
-                (view, body) -> cluster.setPriority(
+                (cluster, view, body) -> cluster.setPriority(
                         view.id(),
                         body.values()
                                 .number("priority", Integer.MIN_VALUE, Integer.MAX_VALUE)
@@ -119,11 +124,10 @@ record ApplicationRoutes(Management cluster) {
     }
 
     /** A change is answered as a read would be afterwards. */
-    private void property(
-            Javalin routes, String path, Consumer<Context> read, BiConsumer<ApplicationView, Body> change) {
+    private void property(Javalin routes, String path, Consumer<Context> read, Change change) {
         routes.get(ONE + path, read::accept);
         routes.put(ONE + path, request -> {
-            change.accept(view(request), Body.of(request));
+            change.make(cluster(request), view(request), Body.of(request));
             read.accept(request);
         });
     }
@@ -146,8 +150,8 @@ record ApplicationRoutes(Management cluster) {
                 query.span("finishedTimeBegin", "finishedTimeEnd"));
         long limit = query.number("limit", 1, Long.MAX_VALUE).orElse(Long.MAX_VALUE);
         Set<String> deselected = deselected(request);
-        List<ApplicationView> found = matching(filter, limit);
-        ApplicationShapes shapes = ApplicationShapes.of(cluster);
+        List<ApplicationView> found = matching(cluster(request), filter, limit);
+        ApplicationShapes shapes = ApplicationShapes.of(cluster(request));
         Doc.of(
                         "app",
                         found.isEmpty()
@@ -158,7 +162,7 @@ record ApplicationRoutes(Management cluster) {
     }
 
     /** The live ones are listed apart, so that however many have ended since, an old one that still runs is never left out. */
-    private List<ApplicationView> matching(ApplicationFilter filter, long limit) {
+    private List<ApplicationView> matching(Management cluster, ApplicationFilter filter, long limit) {
         Map<String, ApplicationView> found = new HashMap<>();
         for (boolean ended : List.of(false, true)) {
             Set<ApplicationView.State> states = filter.states().stream()
@@ -192,7 +196,7 @@ record ApplicationRoutes(Management cluster) {
         if (types.size() > 1) {
             throw Parameters.wrong("applicationTypes may name only one type");
         }
-        Map<State, Long> counts = cluster.countByState(types).entrySet().stream()
+        Map<State, Long> counts = cluster(request).countByState(types).entrySet().stream()
                 .collect(toMap(each -> State.valueOf(each.getKey().name()), Map.Entry::getValue));
         String type = types.stream().findAny().orElse("*").toLowerCase(Locale.ROOT);
         Doc.of(
@@ -209,10 +213,11 @@ record ApplicationRoutes(Management cluster) {
     private void containers(Context request) {
         AttemptView attempt = attempt(request);
         ApplicationView view = view(request);
-        ApplicationShapes shapes = ApplicationShapes.of(cluster);
+        ApplicationShapes shapes = ApplicationShapes.of(cluster(request));
         Doc.of(
                         "container",
-                        Page.<ContainerView>collect(page -> cluster.containers(view.id(), page), MAX_LISTED).stream()
+                        Page.<ContainerView>collect(page -> cluster(request).containers(view.id(), page), MAX_LISTED)
+                                .stream()
                                 .filter(container -> attempt.endedAtMillis() == null
                                         ? container.state() != ContainerView.State.ENDED
                                         : container.id().matches(".*_0*" + attempt.number() + "_\\d+"))
@@ -221,7 +226,7 @@ record ApplicationRoutes(Management cluster) {
                 .sendBare(request, "containers");
     }
 
-    private void kill(ApplicationView view, Body body) {
+    private static void kill(Management cluster, ApplicationView view, Body body) {
         String state = body.values().required("state");
         if (state.equals("KILLED")) {
             cluster.kill(view.id(), body.text("diagnostics"));
@@ -235,11 +240,12 @@ record ApplicationRoutes(Management cluster) {
         Parameters timeout = (body.has("timeout") ? body.at("timeout") : body).values();
         requireLifetime(timeout.required("type"));
         try {
-            cluster.setDeadline(
-                    view(request).id(),
-                    OffsetDateTime.parse(timeout.required("expiryTime").strip(), ApplicationShapes.EXPIRY)
-                            .toInstant()
-                            .toEpochMilli());
+            cluster(request)
+                    .setDeadline(
+                            view(request).id(),
+                            OffsetDateTime.parse(timeout.required("expiryTime").strip(), ApplicationShapes.EXPIRY)
+                                    .toInstant()
+                                    .toEpochMilli());
         } catch (DateTimeException | ArithmeticException e) {
             throw Parameters.wrong("expiryTime is '%s', but must be like 2030-01-31T23:59:00.000+0000"
                     .formatted(timeout.required("expiryTime")));
@@ -263,16 +269,20 @@ record ApplicationRoutes(Management cluster) {
                 .collect(toSet());
     }
 
-    private ApplicationDetail detail(Context request) {
+    private static String id(Context request) {
         String id = request.pathParam("id");
         if (!id.matches("application_\\d+_\\d+")) {
             throw Parameters.wrong("'%s' is not an application's id".formatted(id));
         }
-        return cluster.application(id);
+        return id;
+    }
+
+    private ApplicationDetail detail(Context request) {
+        return cluster(request).application(id(request));
     }
 
     private ApplicationView view(Context request) {
-        return detail(request).application();
+        return cluster(request).summary(id(request));
     }
 
     private AttemptView attempt(Context request) {

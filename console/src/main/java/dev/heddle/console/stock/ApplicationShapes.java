@@ -153,7 +153,7 @@ record ApplicationShapes(ClusterView cluster, Map<String, QueueView> queues, Vit
     }
 
     /** {@code yarn logs -am} fails on a missing field, so an attempt with no master has empty ones. */
-    static Doc attemptInList(AttemptView attempt, ApplicationView application) {
+    Doc attemptInList(AttemptView attempt, ApplicationView application) {
         AttemptView.Master master =
                 Objects.requireNonNullElse(attempt.master(), new AttemptView.Master("", "", "", Size.NONE));
         return Doc.of("id", attempt.number())
@@ -201,7 +201,7 @@ record ApplicationShapes(ClusterView cluster, Map<String, QueueView> queues, Vit
                 .with("logUrl", logs(container.nodeHttpAddress(), container.id(), application))
                 .with("containerExitStatus", Objects.requireNonNullElse(container.exitStatus(), 0))
                 .with("containerState", container.state() == ContainerView.State.ENDED ? "COMPLETE" : "RUNNING")
-                .with("nodeHttpAddress", "http://" + container.nodeHttpAddress())
+                .with("nodeHttpAddress", software.scheme() + "://" + container.nodeHttpAddress())
                 .with("nodeId", container.node())
                 .with("allocatedResources", Doc.entries(Amounts.byType(container.size())));
     }
@@ -214,9 +214,9 @@ record ApplicationShapes(ClusterView cluster, Map<String, QueueView> queues, Vit
         return Math.max(0, Objects.requireNonNullElse(end, now) - start);
     }
 
-    private static String logs(String agent, String container, ApplicationView application) {
-        return "http://%s/node/containerlogs/%s/%s"
-                .formatted(agent, container, URLEncoder.encode(application.user(), UTF_8));
+    private String logs(String agent, String container, ApplicationView application) {
+        return "%s://%s/node/containerlogs/%s/%s"
+                .formatted(software.scheme(), agent, container, URLEncoder.encode(application.user(), UTF_8));
     }
 
     private static long orZero(@Nullable Long millis) {

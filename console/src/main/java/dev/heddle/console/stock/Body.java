@@ -19,9 +19,11 @@ record Body(JsonNode node) {
     private static final int MAX_BYTES = 32 << 20;
 
     static Body of(Context request) throws IOException {
-        byte[] bytes = request.bodyInputStream().readNBytes(MAX_BYTES + 1);
+        boolean isAnnouncedTooLarge = request.req().getContentLengthLong() > MAX_BYTES;
+        byte[] bytes =
+                isAnnouncedTooLarge ? new byte[0] : request.bodyInputStream().readNBytes(MAX_BYTES + 1);
         boolean xml = Objects.toString(request.contentType(), "").contains("/xml");
-        if (bytes.length > MAX_BYTES) {
+        if (isAnnouncedTooLarge || bytes.length > MAX_BYTES) {
             throw Parameters.wrong("The body is over the limit of %d MiB.".formatted(MAX_BYTES >> 20));
         }
         try {

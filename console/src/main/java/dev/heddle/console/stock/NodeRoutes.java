@@ -1,5 +1,6 @@
 package dev.heddle.console.stock;
 
+import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
@@ -21,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The routes about nodes and their labels. */
-record NodeRoutes(Management cluster) {
+final class NodeRoutes {
     private static final String ROOT = StockRoutes.ROOT;
 
     /** Stock's states. Callers may filter by all of them, though no node here is ever NEW or REBOOTED. */
@@ -50,25 +51,26 @@ record NodeRoutes(Management cluster) {
     void addTo(Javalin routes) {
         routes.get(ROOT + "/nodes", request -> {
             Set<State> states = Parameters.query(request).choices("states", State.class);
-            Amounts amounts = amounts();
+            Amounts amounts = amounts(request);
             Doc.of(
                             "node",
-                            Page.collect(cluster::nodes).stream()
+                            Page.collect(cluster(request)::nodes).stream()
                                     .filter(node -> states.isEmpty() || states.contains(State.of(node.state())))
                                     .map(node -> node(node, amounts)))
                     .send(request, "nodes");
         });
         routes.get(
                 ROOT + "/nodes/{id}",
-                request ->
-                        node(cluster.node(request.pathParam("id")), amounts()).send(request, "node"));
+                request -> node(cluster(request).node(request.pathParam("id")), amounts(request))
+                        .send(request, "node"));
         routes.post(ROOT + "/nodes/{id}/resource", this::resize);
-        routes.get(ROOT + "/get-node-labels", request -> labels(false).sendBare(request, "nodeLabelsInfo"));
-        routes.get(ROOT + "/get-rm-node-labels", request -> labels(true).sendBare(request, "nodeLabelsInfo"));
+        routes.get(ROOT + "/get-node-labels", request -> labels(request, false).sendBare(request, "nodeLabelsInfo"));
+        routes.get(
+                ROOT + "/get-rm-node-labels", request -> labels(request, true).sendBare(request, "nodeLabelsInfo"));
         routes.get(ROOT + "/get-node-to-labels", this::nodesToLabels);
         routes.get(ROOT + "/label-mappings", this::labelsToNodes);
         routes.get(ROOT + "/nodes/{id}/get-labels", request -> {
-            Management.Labels labels = cluster.labels();
+            Management.Labels labels = cluster(request).labels();
             Doc.of(
                             "nodeLabelInfo",
                             Stream.ofNullable(labels.byNode().get(key(request.pathParam("id"))))
@@ -78,27 +80,30 @@ record NodeRoutes(Management cluster) {
         });
         routes.post(
                 ROOT + "/add-node-labels",
-                request -> cluster.addLabels(required(Body.of(request), "nodeLabelInfo").stream()
-                        .map(Body::values)
-                        .collect(toMap(
-                                label -> label.required("name"),
-                                label -> label.flag("exclusivity"),
-                                (first, second) -> second))));
+                request -> cluster(request)
+                        .addLabels(required(Body.of(request), "nodeLabelInfo").stream()
+                                .map(Body::values)
+                                .collect(toMap(
+                                        label -> label.required("name"),
+                                        label -> label.flag("exclusivity"),
+                                        (first, second) -> second))));
         routes.post(
                 ROOT + "/remove-node-labels",
-                request -> cluster.removeLabels(Parameters.query(request).list("labels")));
+                request ->
+                        cluster(request).removeLabels(Parameters.query(request).list("labels")));
         routes.post(
                 ROOT + "/replace-node-to-labels",
-                request -> cluster.labelNodes(required(Body.of(request), "nodeToLabels").stream()
-                        .map(Body::values)
-                        .collect(toMap(
-                                node -> key(node.required("nodeId")),
-                                NodeRoutes::onlyLabel,
-                                (first, second) -> second))));
+                request -> cluster(request)
+                        .labelNodes(required(Body.of(request), "nodeToLabels").stream()
+                                .map(Body::values)
+                                .collect(toMap(
+                                        node -> key(node.required("nodeId")),
+                                        NodeRoutes::onlyLabel,
+                                        (first, second) -> second))));
         routes.post(
                 ROOT + "/nodes/{id}/replace-labels",
-                request ->
-                        cluster.labelNodes(Map.of(key(request.pathParam("id")), onlyLabel(Parameters.query(request)))));
+                request -> cluster(request)
+                        .labelNodes(Map.of(key(request.pathParam("id")), onlyLabel(Parameters.query(request)))));
     }
 
     private static Doc node(NodeView node, Amounts amounts) {
@@ -165,18 +170,20 @@ record NodeRoutes(Management cluster) {
         }
         Body resource = required(option, "resource").get(0);
         Stream.of("memory", "vCores").forEach(resource.values()::required);
-        cluster.resize(request.pathParam("id"), Amounts.read(resource));
-        amounts().of(cluster.node(request.pathParam("id")).capacity()).send(request, "resourceInfo");
+        cluster(request).resize(request.pathParam("id"), Amounts.read(resource));
+        amounts(request)
+                .of(cluster(request).node(request.pathParam("id")).capacity())
+                .send(request, "resourceInfo");
     }
 
-    private Doc labels(boolean withNodes) {
-        Management.Labels labels = cluster.labels();
-        Map<String, List<NodeView>> nodes = servingByLabel();
+    private Doc labels(Context request, boolean withNodes) {
+        Management.Labels labels = cluster(request).labels();
+        Map<String, List<NodeView>> nodes = servingByLabel(request);
         return Doc.of(
                 "nodeLabelInfo",
                 Stream.concat(withNodes ? Stream.of("") : Stream.of(), labels.exclusive().keySet().stream())
                         .map(name -> label(name, labels)
-                                .with("partitionInfo", partition(nodes, name))
+                                .with("partitionInfo", partition(request, nodes, name))
                                 .with(
                                         "activeNMs",
                                         withNodes
@@ -187,7 +194,7 @@ record NodeRoutes(Management cluster) {
     }
 
     private void nodesToLabels(Context request) {
-        Management.Labels labels = cluster.labels();
+        Management.Labels labels = cluster(request).labels();
         Map<String, Doc> byNode = new TreeMap<>();
         labels.byNode()
                 .forEach((node, name) -> byNode.put(id(node), Doc.of("nodeLabelInfo", List.of(label(name, labels)))));
@@ -196,8 +203,8 @@ record NodeRoutes(Management cluster) {
 
     private void labelsToNodes(Context request) {
         Set<String> wanted = Parameters.query(request).list("labels");
-        Management.Labels labels = cluster.labels();
-        Map<String, List<NodeView>> nodes = servingByLabel();
+        Management.Labels labels = cluster(request).labels();
+        Map<String, List<NodeView>> nodes = servingByLabel(request);
         Map<Doc, Doc> byLabel = new LinkedHashMap<>();
         labels.byNode().entrySet().stream()
                 .filter(node -> wanted.isEmpty() || wanted.contains(node.getValue()))
@@ -206,21 +213,22 @@ record NodeRoutes(Management cluster) {
                         TreeMap::new,
                         Collectors.mapping(node -> id(node.getKey()), Collectors.toList())))
                 .forEach((name, ids) -> byLabel.put(
-                        label(name, labels), Doc.of("nodes", ids).with("partitionInfo", partition(nodes, name))));
+                        label(name, labels),
+                        Doc.of("nodes", ids).with("partitionInfo", partition(request, nodes, name))));
         Doc.of("labelsToNodes", byLabel.isEmpty() ? null : Doc.entries(byLabel)).sendBare(request, "labelsToNodesInfo");
     }
 
-    private Map<String, List<NodeView>> servingByLabel() {
-        return Page.collect(cluster::nodes).stream()
+    private Map<String, List<NodeView>> servingByLabel(Context request) {
+        return Page.collect(cluster(request)::nodes).stream()
                 .filter(node -> node.state() == NodeView.State.RUNNING)
                 .collect(groupingBy(NodeView::partition));
     }
 
     /** Despite its name, stock gives the partition's whole size here. */
-    private Doc partition(Map<String, List<NodeView>> nodes, String label) {
+    private Doc partition(Context request, Map<String, List<NodeView>> nodes, String label) {
         return Doc.of(
                 "resourceAvailable",
-                amounts()
+                amounts(request)
                         .of(nodes.getOrDefault(label, List.of()).stream()
                                 .map(NodeView::capacity)
                                 .reduce(Size.NONE, Size::plus)));
@@ -255,7 +263,7 @@ record NodeRoutes(Management cluster) {
         return key.matches(".*:\\d+") ? key : key + ":0";
     }
 
-    private Amounts amounts() {
-        return new Amounts(cluster.software().units());
+    private Amounts amounts(Context request) {
+        return new Amounts(cluster(request).software().units());
     }
 }

@@ -44,7 +44,7 @@ record QueueShapes(
 
     static QueueShapes of(Management cluster) {
         return new QueueShapes(
-                cluster.queuesInForce().fair(),
+                cluster.hasFairQueues(),
                 cluster.queues(),
                 Page.<ApplicationView>collect(page -> cluster.applications(ApplicationFilter.LIVE, page)).stream()
                         .collect(groupingBy(ApplicationView::queue)),

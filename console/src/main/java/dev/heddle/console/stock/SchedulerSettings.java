@@ -1,10 +1,11 @@
 package dev.heddle.console.stock;
 
-import dev.heddle.api.Management;
-import dev.heddle.console.request.ChangeGuard;
+import static dev.heddle.console.request.Doorman.cluster;
+
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,27 +13,25 @@ import java.util.SortedMap;
 import java.util.stream.Stream;
 
 /** {@code scheduler-conf}: reads the Capacity scheduler's keys, and changes them all or not at all. */
-record SchedulerSettings(Management cluster, ChangeGuard guard) {
+final class SchedulerSettings {
     private static final String PATH = StockRoutes.ROOT + "/scheduler-conf";
     private static final String PREFIX = "yarn.scheduler.capacity.";
 
     void addTo(Javalin routes) {
         routes.get(PATH, request -> {
-            guard.requireOperator(request);
-            send(request, cluster.capacitySettings());
+            send(request, cluster(request).capacitySettings());
         });
         routes.get(
                 PATH + "/version",
-                request ->
-                        Doc.of("versionID", cluster.queuesInForce().version()).send(request, "configversion"));
+                request -> Doc.of("versionID", cluster(request).queuesVersion()).send(request, "configversion"));
         routes.put(PATH, request -> {
-            long version = cluster.queuesInForce().version();
-            cluster.replaceQueues(cluster.capacityDraft(changed(Body.of(request))), version);
+            long version = cluster(request).queuesVersion();
+            cluster(request).replaceQueues(cluster(request).capacityDraft(changed(request)), version);
             request.result("Configuration change successfully applied.");
         });
         routes.post(PATH + "/validate", request -> {
-            SortedMap<String, String> keys = changed(Body.of(request));
-            cluster.plan(cluster.capacityDraft(keys));
+            SortedMap<String, String> keys = changed(request);
+            cluster(request).plan(cluster(request).capacityDraft(keys));
             send(request, keys);
         });
     }
@@ -45,9 +44,10 @@ record SchedulerSettings(Management cluster, ChangeGuard guard) {
                 .sendBare(request, "configuration");
     }
 
-    private SortedMap<String, String> changed(Body change) {
+    private SortedMap<String, String> changed(Context request) throws IOException {
+        SortedMap<String, String> keys = cluster(request).capacitySettings();
+        Body change = Body.of(request);
         change.values().only(List.of("add-queue", "remove-queue", "update-queue", "global-updates", "subClusterId"));
-        SortedMap<String, String> keys = cluster.capacitySettings();
         for (String path : change.texts("remove-queue")) {
             place(keys, path, false);
             keys.keySet().removeIf(key -> key.startsWith(PREFIX + path + "."));

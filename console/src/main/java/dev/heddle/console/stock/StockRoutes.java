@@ -1,12 +1,12 @@
 package dev.heddle.console.stock;
 
+import static dev.heddle.console.request.Doorman.cluster;
+
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ClusterView;
-import dev.heddle.api.Management;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
 import dev.heddle.api.Vitals;
-import dev.heddle.console.request.ChangeGuard;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
 import java.util.EnumMap;
@@ -17,30 +17,32 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** All of the routes, and those about the cluster as a whole. */
-public record StockRoutes(Management cluster, ChangeGuard guard) {
+public final class StockRoutes {
     static final String ROOT = "/ws/v1/cluster";
 
     public void addTo(Javalin routes) {
         // Hadoop's client asks this first, to learn how to sign in, and gives up on any answer but 200.
         routes.options("/ws/*", request -> request.header("Allow", "GET, OPTIONS"));
-        routes.get(ROOT, request -> info().send(request, "clusterInfo"));
-        routes.get(ROOT + "/info", request -> info().send(request, "clusterInfo"));
-        routes.get(ROOT + "/metrics", request -> metrics().send(request, "clusterMetrics"));
+        routes.get(ROOT, request -> info(request).send(request, "clusterInfo"));
+        routes.get(ROOT + "/info", request -> info(request).send(request, "clusterInfo"));
+        routes.get(ROOT + "/metrics", request -> metrics(request).send(request, "clusterMetrics"));
         routes.get(
                 ROOT + "/scheduler",
-                request -> Doc.of("schedulerInfo", QueueShapes.of(cluster).scheduler())
+                request -> Doc.of(
+                                "schedulerInfo",
+                                QueueShapes.of(cluster(request)).scheduler())
                         .send(request, "scheduler"));
-        new ApplicationRoutes(cluster).addTo(routes);
-        new SubmissionRoutes(cluster).addTo(routes);
-        new NodeRoutes(cluster).addTo(routes);
-        new SchedulerSettings(cluster, guard).addTo(routes);
+        new ApplicationRoutes().addTo(routes);
+        new SubmissionRoutes().addTo(routes);
+        new NodeRoutes().addTo(routes);
+        new SchedulerSettings().addTo(routes);
     }
 
     /** Load balancers and failover scripts read {@code haState}, so a standby answers this itself. */
-    private Doc info() {
+    private Doc info(Context request) {
         try {
-            ClusterView view = cluster.cluster();
-            Vitals.Software software = cluster.software();
+            ClusterView view = cluster(request).cluster();
+            Vitals.Software software = cluster(request).software();
             return Doc.of("id", view.id())
                     .with("startedOn", view.startedAtMillis())
                     .with("state", "STARTED")
@@ -58,10 +60,10 @@ public record StockRoutes(Management cluster, ChangeGuard guard) {
         }
     }
 
-    private Doc metrics() {
-        Vitals vitals = cluster.vitals();
-        QueueView root = cluster.queues();
-        Amounts amounts = new Amounts(cluster.software().units());
+    private Doc metrics(Context request) {
+        Vitals vitals = cluster(request).vitals();
+        QueueView root = cluster(request).queues();
+        Amounts amounts = new Amounts(cluster(request).software().units());
         Size total = vitals.now().capacity();
         Size granted = vitals.now().granted();
         Size available = total.less(granted);
@@ -117,7 +119,7 @@ public record StockRoutes(Management cluster, ChangeGuard guard) {
             case NOT_FOUND -> "org.apache.hadoop.yarn.webapp.NotFoundException";
             case CONFLICT -> "org.apache.hadoop.yarn.webapp.ConflictException";
             case UNAUTHORIZED, FORBIDDEN -> "org.apache.hadoop.yarn.webapp.ForbiddenException";
-            case INTERNAL, UNAVAILABLE, STANDBY -> "org.apache.hadoop.yarn.exceptions.YarnException";
+            case TOO_MANY, INTERNAL, UNAVAILABLE, STANDBY -> "org.apache.hadoop.yarn.exceptions.YarnException";
         };
         Doc.of("exception", javaClass.substring(javaClass.lastIndexOf('.') + 1))
                 .with("message", refusal.body().message())

@@ -1,7 +1,8 @@
 package dev.heddle.console.stock;
 
+import static dev.heddle.console.request.Doorman.cluster;
+
 import dev.heddle.api.Launch;
-import dev.heddle.api.Management;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
@@ -9,15 +10,15 @@ import io.javalin.http.HttpStatus;
 import java.io.IOException;
 import java.util.Objects;
 
-/** Submitting over HTTP. The caller has shown the operator's token, and so may name any user in {@code user.name}. */
-record SubmissionRoutes(Management cluster) {
+/** Submitting over HTTP. A caller with the operator's token may name any user in {@code user.name}. */
+final class SubmissionRoutes {
     void addTo(Javalin routes) {
         routes.post(StockRoutes.ROOT + "/apps/new-application", request -> {
-            Launch.Offer offer = cluster.newApplication();
+            Launch.Offer offer = cluster(request).newApplication();
             Doc.of("application-id", offer.id())
                     .with(
                             "maximum-resource-capability",
-                            new Amounts(cluster.software().units()).of(offer.largestContainer()))
+                            new Amounts(cluster(request).software().units()).of(offer.largestContainer()))
                     .sendBare(request, "NewApplication");
         });
         routes.post(StockRoutes.ROOT + "/apps", this::submit);
@@ -25,10 +26,11 @@ record SubmissionRoutes(Management cluster) {
 
     private void submit(Context request) throws IOException {
         Launch launch = launch(Body.of(request));
-        cluster.submit(
-                launch,
-                Parameters.query(request).text("user.name", cluster.software().user()),
-                Objects.toString(request.header("traceparent"), ""));
+        cluster(request)
+                .submit(
+                        launch,
+                        Parameters.query(request).text("user.name"),
+                        Objects.toString(request.header("traceparent"), ""));
         request.status(HttpStatus.ACCEPTED)
                 .header("Location", request.url().replaceFirst("/$", "") + "/" + launch.id());
     }

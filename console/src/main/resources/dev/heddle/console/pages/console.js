@@ -34,14 +34,31 @@ const heddle = {
       localStorage.token = offered[1];
       history.replaceState(null, "", location.pathname + location.search);
     }
-    if (!localStorage.token) return;
-    if ((await fetch("/signed-in", {headers: heddle.headers()})).ok) {
-      root.classList.add("signed-in");
-      document.body.dispatchEvent(new Event("signed-in"));
-    } else {
-      localStorage.removeItem("token");
-      heddle.say("You have been signed out: the manager has a new token. Open the link that heddle console prints.");
+    const reply = await fetch("/signed-in", {headers: heddle.headers()});
+    const visitor = reply.ok ? await reply.json() : {};
+    // This page was made before the manager knew its reader. A browser that keeps no cookies tries only once.
+    if (visitor.isNew && !sessionStorage.reloaded) {
+      sessionStorage.reloaded = "true";
+      location.reload();
+      return;
     }
+    sessionStorage.removeItem("reloaded");
+    if (visitor.user) {
+      root.classList.add("signed-in");
+      root.classList.toggle("administers", visitor.administrator);
+      document.getElementById("user").textContent = visitor.user;
+      document.getElementById("sign-out").hidden = !localStorage.token;
+      document.body.dispatchEvent(new Event("signed-in"));
+    } else if (localStorage.token && (reply.ok || reply.status === 401)) {
+      localStorage.removeItem("token");
+      heddle.say("You have been signed out: the manager no longer takes your token. Open the link that heddle console prints.");
+    }
+  }
+
+  async function signOut() {
+    await fetch("/sign-out", {method: "POST", headers: heddle.headers()});
+    localStorage.removeItem("token");
+    location.reload();
   }
 
   const isRefresh = event => event.detail.elt.classList.contains("live");
@@ -90,8 +107,7 @@ const heddle = {
       localStorage.theme = root.dataset.theme === "dark" ? "light" : "dark";
       applyTheme();
     } else if (event.target.id === "sign-out") {
-      localStorage.removeItem("token");
-      location.reload();
+      signOut();
     }
   });
   document.addEventListener("keydown", event => {

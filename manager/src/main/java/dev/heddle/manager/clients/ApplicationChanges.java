@@ -8,6 +8,8 @@ import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.access.Identity;
+import dev.heddle.manager.access.UserLimits;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.origin.Origins;
@@ -64,6 +66,7 @@ public final class ApplicationChanges {
     private final Sizer sizer;
     private final JobTokens tokens;
     private final Submissions.TagRules tagRules;
+    private final UserLimits limits;
     private final Sizes sizes;
     private final long clusterTimestamp;
     private final AtomicInteger lastNumber = new AtomicInteger();
@@ -76,6 +79,7 @@ public final class ApplicationChanges {
             Sizer sizer,
             JobTokens tokens,
             Submissions.TagRules tagRules,
+            UserLimits limits,
             Sizes sizes,
             long clusterTimestamp) {
         this.lookup = lookup;
@@ -87,6 +91,7 @@ public final class ApplicationChanges {
         this.sizer = sizer;
         this.tokens = tokens;
         this.tagRules = tagRules;
+        this.limits = limits;
         this.sizes = sizes;
         this.clusterTimestamp = clusterTimestamp;
     }
@@ -96,7 +101,10 @@ public final class ApplicationChanges {
                 .later(
                         SubmitApplicationRequestProto.class,
                         request -> submit(
-                                Gatekeeper.user(), request.getApplicationSubmissionContext(), Origins.Call.current()))
+                                Identity.ofCall(),
+                                Gatekeeper.user(),
+                                request.getApplicationSubmissionContext(),
+                                Origins.Call.current()))
                 .later(KillApplicationRequestProto.class, this::kill)
                 .later(FailApplicationAttemptRequestProto.class, this::failAttempt)
                 .later(MoveApplicationAcrossQueuesRequestProto.class, this::move)
@@ -118,7 +126,7 @@ public final class ApplicationChanges {
 
     /** History is asked only about an id that is not fresh, and about a parent that memory has forgotten. */
     public CompletableFuture<SubmitApplicationResponseProto> submit(
-            String user, ApplicationSubmissionContextProto context, Origins.Call call) {
+            Identity submitter, String user, ApplicationSubmissionContextProto context, Origins.Call call) {
         Submission submission = Submissions.read(context, user, tagRules, sizes);
         ApplicationSubmissionContextProto launch = Submissions.launchPart(context);
         Caller caller = gatekeeper.callerWithGroups(user);
@@ -126,7 +134,16 @@ public final class ApplicationChanges {
                 .thenCombine(
                         new Origins(lookup).of(submission, launch.getAmContainerSpec(), call),
                         (id, origin) -> new Command.Submit(caller, submission.from(origin)))
-                .thenCompose(submit -> tokens.admit(user, context, keepTokens -> submit(submit, launch, keepTokens)));
+                .thenCompose(submit -> tokens.admit(user, context, keepTokens -> submit(submit, launch, keepTokens)))
+                .thenApply(reply -> {
+                    published
+                            .application(submission.id())
+                            .filter(status ->
+                                    status.state().ended() && status.attempts().isEmpty())
+                            .ifPresent(status -> gatekeeper.rejected(
+                                    submitter, status.id(), status.stored().diagnostics()));
+                    return reply;
+                });
     }
 
     private CompletableFuture<ApplicationKey> requireUnused(ApplicationKey id) {
@@ -175,9 +192,18 @@ public final class ApplicationChanges {
         if (published.hasLaunch(id)) {
             return false;
         }
-        core.apply(submit);
+        String user = submit.submission().user();
+        published.footprints().requireRoom(user, launch.getSerializedSize(), limits.applications(), limits.launchMib());
+        published.footprints().add(id, user, launch.getSerializedSize());
+        try {
+            core.apply(submit);
+        } catch (RefusedException e) {
+            published.footprints().remove(id);
+            throw e;
+        }
         estimate.ifPresent(core::apply);
         published.put(id, launch);
+
         core.store(new Change.Launch(id, launch.toByteString().asReadOnlyByteBuffer()));
         keepTokens.accept(core);
         return true;

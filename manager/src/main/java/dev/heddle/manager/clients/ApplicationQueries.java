@@ -125,7 +125,11 @@ public final class ApplicationQueries {
 
     private CompletableFuture<GetApplicationsResponseProto> applications(GetApplicationsRequestProto request) {
         Caller caller = gatekeeper.caller();
-        Predicate<Entry.Application> inScope = application -> switch (request.getScope()) {
+        ApplicationsRequestScopeProto scope = request.getScope() == ApplicationsRequestScopeProto.ALL
+                        && gatekeeper.config().hidesApplications()
+                ? ApplicationsRequestScopeProto.VIEWABLE
+                : request.getScope();
+        Predicate<Entry.Application> inScope = application -> switch (scope) {
             case ALL -> true;
             case VIEWABLE -> Gatekeeper.mayView(caller, application, published.queues());
             case OWN ->
@@ -135,7 +139,7 @@ public final class ApplicationQueries {
         return lookup.applications(
                         ApplicationSearch.of(request, caller, lookup),
                         Position.TOP,
-                        request.getScope() == ApplicationsRequestScopeProto.ALL ? limit : Long.MAX_VALUE)
+                        scope == ApplicationsRequestScopeProto.ALL ? limit : Long.MAX_VALUE)
                 .thenApply(found -> {
                     GetApplicationsResponseProto.Builder reply = GetApplicationsResponseProto.newBuilder();
                     found.items().stream()
@@ -213,14 +217,8 @@ public final class ApplicationQueries {
 
     private CompletableFuture<ApplicationStatus> viewable(ApplicationKey id) {
         Caller caller = gatekeeper.caller();
-        return lookup.application(id).thenApply(application -> {
-            if (!Gatekeeper.mayView(caller, application, published.queues())) {
-                throw new RefusedException(
-                        RefusedException.Code.DENIED,
-                        "User %s may not view %s. Ask its owner.".formatted(caller.user(), id));
-            }
-            return application.status();
-        });
+        return lookup.application(id)
+                .thenApply(application -> Gatekeeper.viewable(caller, application, published.queues()));
     }
 
     private static AttemptRecord require(ApplicationStatus status, AttemptKey id) {

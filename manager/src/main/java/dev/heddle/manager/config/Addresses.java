@@ -3,6 +3,7 @@ package dev.heddle.manager.config;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.security.Tls;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import org.apache.hadoop.net.NetUtils;
@@ -20,7 +21,8 @@ public record Addresses(
         Port.Config admin,
         Setting<InetSocketAddress> console,
         Setting<InetSocketAddress> proxy,
-        Optional<String> standAloneProxy) {
+        Optional<String> standAloneProxy,
+        String scheme) {
     private static final String MANAGER = ManagerConfig.MANAGER;
     private static final String ANY_HOST = "0.0.0.0";
 
@@ -30,7 +32,10 @@ public record Addresses(
     static Addresses read(Settings site, String id) {
         Reader keys = new Reader(site, id.isEmpty() ? "" : "." + id);
         Port.Config clients = keys.port("address", 8032, "client");
-        Setting<InetSocketAddress> console = keys.address("webapp.address", 8088);
+        // Sites set both, and the policy chooses.
+        Setting<InetSocketAddress> plain = keys.address("webapp.address", 8088);
+        Setting<InetSocketAddress> encrypted = keys.address("webapp.https.address", 8090);
+        Setting<InetSocketAddress> console = Tls.isOn(site) ? encrypted : plain;
         return new Addresses(
                 clients,
                 keys.port("scheduler.address", 8030, "scheduler.client"),
@@ -41,7 +46,8 @@ public record Addresses(
                         keys.own("heddle.proxy.address"),
                         clients.bindHost().orElse(console.value().getHostString()),
                         0),
-                site.optionalText("yarn.web-proxy.address").value());
+                site.optionalText("yarn.web-proxy.address").value(),
+                Tls.scheme(site));
     }
 
     /** The console's address on the interface that it listens on. */
@@ -52,8 +58,9 @@ public record Addresses(
 
     /** The console as others reach it, given the port that it has. */
     public String consoleUrl(int port) {
+
         String host = console.value().getHostString();
-        return "http://%s:%d".formatted(host.equals(ANY_HOST) ? NetUtils.getLocalHostname() : host, port);
+        return "%s://%s:%d".formatted(scheme, host.equals(ANY_HOST) ? NetUtils.getLocalHostname() : host, port);
     }
 
     /** What {@code _HOST} stands for in the manager's principal, as its clients work it out. May wait for DNS. */

@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.heddle.cluster.ClusterConfig;
 import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.access.NodePrincipal;
+import dev.heddle.manager.access.UserLimits;
 import dev.heddle.manager.election.Election;
 import dev.heddle.manager.history.Archive;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.nodes.HostLists;
-import dev.heddle.manager.nodes.NodePrincipal;
 import dev.heddle.manager.nodes.Racks;
 import dev.heddle.manager.notices.NoticeConfig;
 import dev.heddle.manager.tokens.TokenConfig;
@@ -16,6 +17,7 @@ import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.security.WebSignIn;
 import dev.heddle.yarn.wire.Limits;
 import dev.heddle.yarn.wire.Submissions;
 import java.util.Collections;
@@ -46,6 +48,8 @@ public record ManagerConfig(
         TokenConfig tokens,
         Submissions.TagRules tags,
         Gatekeeper.Config access,
+        WebSignIn.Config signIn,
+        UserLimits limits,
         boolean checksProtocolAccess,
         boolean parallelPlacement,
         boolean sendsIncreases,
@@ -87,6 +91,8 @@ public record ManagerConfig(
                         site.flag(MANAGER + "application-tag-based-placement.force-lowercase", true)
                                 .value()),
                 Gatekeeper.Config.read(site),
+                WebSignIn.Config.read(site, MANAGER),
+                UserLimits.read(site),
                 site.flag("hadoop.security.authorization", false).value(),
                 site.flag("heddle.scheduler.parallel-placement", false).value(),
                 site.flag(MANAGER + "auto-update.containers", false).value(),

@@ -1,5 +1,6 @@
 package dev.heddle.manager.operators;
 
+import dev.heddle.manager.access.AccessTokens;
 import dev.heddle.manager.clients.ApplicationChanges;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.nodes.Drains;
@@ -31,5 +32,6 @@ public record Active(
         Lookup lookup,
         Observers observers,
         ShellDesk shells,
+        AccessTokens accessTokens,
         Sizes sizes,
         Consumer<Settings> protocolAccess) {}

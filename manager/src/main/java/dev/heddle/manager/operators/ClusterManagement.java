@@ -24,15 +24,18 @@ import dev.heddle.cluster.model.Tags;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.manager.access.Action;
+import dev.heddle.manager.access.Allowance;
 import dev.heddle.manager.access.Gatekeeper;
-import dev.heddle.manager.config.ManagerConfig;
-import dev.heddle.manager.logs.LogStreams;
+import dev.heddle.manager.access.Identity;
 import dev.heddle.manager.origin.Origins;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.store.history.Entry;
 import dev.heddle.store.history.Facet;
 import dev.heddle.store.history.Search;
+import dev.heddle.yarn.queues.QueueSource;
 import dev.heddle.yarn.wire.Limits;
 import java.io.IOException;
 import java.time.Duration;
@@ -44,21 +47,14 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
 
-/** The rest of what the console can do with this manager. Whoever changes something has shown the operator's token. */
-public final class ClusterManagement extends ClusterOperations implements Management {
-    private final LogStreams logs;
-    private final Optional<String> logSearch;
-
-    public ClusterManagement(Supplier<Optional<Active>> active, ManagerConfig config, Configuration hadoop) {
-        super(active, config.pair().isPresent(), config.cluster().types());
-        logs = new LogStreams(hadoop);
-        logSearch = config.logSearch();
+/** The rest of what the console can do with this manager, for one caller. */
+final class ClusterManagement extends ClusterOperations implements Management {
+    ClusterManagement(Facilities shared, Identity visitor) {
+        super(shared, visitor);
     }
 
     @Override
@@ -72,8 +68,8 @@ public final class ClusterManagement extends ClusterOperations implements Manage
                 VersionInfo.getVersion(),
                 VersionInfo.getBuildVersion(),
                 VersionInfo.getDate(),
-                Gatekeeper.OPERATOR.user(),
                 active().proxyUrl(),
+                shared.scheme,
                 views.types().all().stream().collect(toMap(ResourceTypes.Type::name, ResourceTypes.Type::unit)));
     }
 
@@ -93,7 +89,7 @@ public final class ClusterManagement extends ClusterOperations implements Manage
 
     @Override
     public List<Notice> notices() {
-        return active().observers().notices();
+        return active().observers().notices().stream().filter(sight()::mayView).toList();
     }
 
     @Override
@@ -109,6 +105,11 @@ public final class ClusterManagement extends ClusterOperations implements Manage
     }
 
     @Override
+    public ApplicationView summary(String applicationId) {
+        return sight().view(entry(applicationId));
+    }
+
+    @Override
     public ContainerView container(String id) {
         ContainerKey key = containerKey(id);
         ApplicationStatus status = find(key.application().toString());
@@ -121,27 +122,47 @@ public final class ClusterManagement extends ClusterOperations implements Manage
     @Override
     public List<ContainerView> containersOn(String nodeId) {
         NodeKey node = findNode(nodeId).address().id();
+        Sight sight = sight();
         return ask(now -> now.writer().submit(Lane.USERS, core -> core.cluster().containersOn(node))).stream()
+                .filter(container -> sight.mayView(container.info().id().application()))
                 .map(views::container)
                 .toList();
     }
 
     @Override
     public void logs(String applicationId, LogQuery query, LogLines.Sink sink) throws IOException {
-        logs.read(this, applicationId, query, sink);
+        Entry.Application application = entry(applicationId);
+        act(
+                Action.READ_LOGS,
+                applicationId,
+                now -> completedFuture(Gatekeeper.viewable(
+                        caller(), application, now.published().queues())));
+        try {
+            shared.streams.begin(visitor.account());
+        } catch (Allowance.OverLimit e) {
+            throw new ApiException(ApiException.Code.TOO_MANY, String.valueOf(e.getMessage()));
+        }
+        try {
+            shared.logs.read(this, applicationId, query, sink);
+        } finally {
+            shared.streams.end(visitor.account());
+        }
     }
 
     @Override
     public Optional<String> logSearch(ApplicationView application) {
-        return logSearch
+        return shared.logSearch
                 .filter(url -> application.tags().stream()
                         .anyMatch(tag -> tag.replace(':', '=').replace(" ", "").equalsIgnoreCase(Tags.SHIP_LOGS)))
                 .map(url -> url.replace("{application}", application.id()));
     }
 
     @Override
-    public ShellTicket openShell(String containerId, String from) {
-        return ask(now -> now.shells().open(Gatekeeper.OPERATOR, from, containerKey(containerId)));
+    public ShellTicket openShell(String containerId) {
+        return act(
+                Action.SHELL,
+                containerId,
+                now -> now.shells().open(visitor.user(), visitor.who().from(), containerKey(containerId)));
     }
 
     @Override
@@ -155,42 +176,58 @@ public final class ClusterManagement extends ClusterOperations implements Manage
 
     @Override
     public Launch.Offer newApplication() {
-        Active now = active();
-        return new Launch.Offer(
-                now.applications().newId().toString(),
-                views.size(now.published().largestContainer()));
+        return act(
+                Action.NEW_ID,
+                "",
+                now -> completedFuture(new Launch.Offer(
+                        now.applications().newId().toString(),
+                        views.size(now.published().largestContainer()))));
     }
 
     @Override
-    public void submit(Launch launch, String user, String traceparent) {
-        ask(now -> now.applications().submit(user, Launches.onWire(launch), new Origins.Call(null, "", traceparent)));
+    public void submit(Launch launch, @Nullable String owner, String traceparent) {
+        String user = owner != null && visitor.standing() == Identity.Standing.OPERATOR ? owner : visitor.user();
+        act(
+                Action.SUBMIT,
+                "%s to %s, as %s".formatted(launch.id(), launch.queue(), user),
+                now -> now.applications()
+                        .submit(visitor, user, Launches.onWire(launch), new Origins.Call(null, "", traceparent)));
     }
 
     @Override
     public void move(String applicationId, String queue) {
         change(
+                Action.MOVE,
                 applicationId,
-                id -> new Command.Move(
-                        Gatekeeper.OPERATOR, id, Limits.whole(queue.strip(), Limits.NAME_CHARS, "queue name")));
+                " to " + queue,
+                id -> new Command.Move(caller(), id, Limits.whole(queue.strip(), Limits.NAME_CHARS, "queue name")));
     }
 
     @Override
     public void setPriority(String applicationId, int priority) {
-        change(applicationId, id -> new Command.SetPriority(Gatekeeper.OPERATOR, id, priority));
+        change(
+                Action.SET_PRIORITY,
+                applicationId,
+                " to " + priority,
+                id -> new Command.SetPriority(caller(), id, priority));
     }
 
     @Override
     public void setDeadline(String applicationId, long atMillis) {
-        change(applicationId, id -> new Command.SetDeadline(Gatekeeper.OPERATOR, id, atMillis));
+        change(Action.SET_DEADLINE, applicationId, "", id -> new Command.SetDeadline(caller(), id, atMillis));
     }
 
-    private void change(String applicationId, Function<ApplicationKey, Command> command) {
-        ApplicationStatus status = find(applicationId);
+    private void change(Action action, String applicationId, String detail, Function<ApplicationKey, Command> command) {
+        ApplicationStatus status = entry(applicationId).status();
         ApplicationKey id = status.id();
         if (status.state().ended()) {
             throw new ApiException(ApiException.Code.BAD_REQUEST, id + " has ended, and can no longer be changed.");
         }
-        ask(now -> now.writer().submitDurably(Lane.OPERATORS, core -> core.apply(command.apply(id))));
+        // Made here, since finding the caller's groups may block.
+        act(action, id + detail, now -> {
+            Command change = command.apply(id);
+            return now.writer().submitDurably(Lane.USERS, core -> core.apply(change));
+        });
     }
 
     @Override
@@ -201,40 +238,60 @@ public final class ClusterManagement extends ClusterOperations implements Manage
 
     @Override
     public void addLabels(Map<String, Boolean> labels) {
-        ask(now -> new NodeEdits(now).addLabels(labels));
+        act(Action.EDIT_LABELS, "add " + labels, now -> new NodeEdits(now).addLabels(labels));
     }
 
     @Override
     public void removeLabels(Set<String> labels) {
-        ask(now -> new NodeEdits(now).removeLabels(labels));
+        act(Action.EDIT_LABELS, "remove " + labels, now -> new NodeEdits(now).removeLabels(labels));
     }
 
     @Override
     public void labelNodes(Map<String, String> labels) {
-        ask(now -> new NodeEdits(now).replaceLabels(labels, false));
+        act(Action.EDIT_NODES, "labels " + labels, now -> new NodeEdits(now).replaceLabels(labels, false));
     }
 
     @Override
     public void resize(String nodeId, @Nullable Size capacity) {
         NodeStatus node = findNode(nodeId);
-        ask(now -> capacity == null
-                ? new NodeEdits(now).restoreSize(nodeId)
-                : new NodeEdits(now).resize(Map.of(nodeId, views.amount(capacity, node.capacity()))));
+        act(
+                Action.EDIT_NODES,
+                nodeId + " to " + (capacity == null ? "its own size" : capacity.describe()),
+                now -> capacity == null
+                        ? new NodeEdits(now).restoreSize(nodeId)
+                        : new NodeEdits(now).resize(Map.of(nodeId, views.amount(capacity, node.capacity()))));
     }
 
     @Override
     public QueuesInForce queuesInForce() {
-        return QueueDrafts.inForce(active().queues().inForce());
+        return act(
+                Action.INSPECT,
+                "the queue file",
+                now -> completedFuture(QueueDrafts.inForce(now.queues().inForce())));
+    }
+
+    @Override
+    public long queuesVersion() {
+        return active().queues().inForce().importedMillis();
+    }
+
+    @Override
+    public boolean hasFairQueues() {
+        return active().queues().inForce().source().kind() == QueueSource.Kind.FAIR;
     }
 
     @Override
     public void replaceQueues(QueueDraft draft, long version) {
-        ask(now -> completedFuture(now.queues().edit(QueueDrafts.source(draft), version)));
+        act(
+                Action.EDIT_QUEUES,
+                draft.file(),
+                now -> completedFuture(now.queues().edit(QueueDrafts.source(draft), version)));
     }
 
     @Override
     public SortedMap<String, String> capacitySettings() {
-        return ask(now -> completedFuture(QueueDrafts.capacitySettings(now.queues())));
+        return act(
+                Action.INSPECT, "the queue file", now -> completedFuture(QueueDrafts.capacitySettings(now.queues())));
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.heddle.manager.operators;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.heddle.api.AccessToken;
 import dev.heddle.api.Advice;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationDetail;
@@ -25,19 +26,26 @@ import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.manager.access.AccessTokens;
+import dev.heddle.manager.access.Action;
 import dev.heddle.manager.access.Gatekeeper;
+import dev.heddle.manager.access.Identity;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.origin.Tracer;
+import dev.heddle.manager.published.Published;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Writer;
+import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.reason.RefusedException;
-import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.store.history.Entry;
 import dev.heddle.store.history.Facet;
 import dev.heddle.store.history.Position;
 import dev.heddle.store.history.Search;
 import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.wire.Limits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -48,22 +56,24 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code /api/v1} shows of this manager. The console's threads call it, and wait where the writer or history has to be asked. */
+/**
+ * What {@code /api/v1} shows one caller of this manager. The console's threads call it, and wait where the writer or history has to be asked. Whatever
+ * is more than a read of the cluster goes through {@link #act}, and whatever is about one application through {@link #find}.
+ */
 public sealed class ClusterOperations implements Operations permits ClusterManagement {
+    final Facilities shared;
     final Views views;
-    private final Supplier<Optional<Active>> active;
-    private final ApiException.Code whileInactive;
-    private final Planner planner;
+    final Gatekeeper gatekeeper;
+    final Identity visitor;
 
-    ClusterOperations(Supplier<Optional<Active>> active, boolean paired, ResourceTypes types) {
-        this.active = active;
-        this.whileInactive = paired ? ApiException.Code.STANDBY : ApiException.Code.UNAVAILABLE;
-        this.views = new Views(types);
-        this.planner = new Planner(views);
+    ClusterOperations(Facilities shared, Identity visitor) {
+        this.shared = shared;
+        this.views = shared.views;
+        this.gatekeeper = shared.gatekeeper;
+        this.visitor = visitor;
     }
 
     @Override
@@ -78,12 +88,18 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
         Position below = after == null ? Position.TOP : Position.parse(after).orElseThrow(() -> badCursor(after));
         Page<Entry.Application> found =
                 ask(now -> now.lookup().applications(search(filter, now.lookup()), below, page.limit() + 1L));
-        return Page.of(
-                        found.items().stream().map(Entry.Application::status),
-                        page,
-                        status -> Position.of(status).toString())
-                .lacking(found.missing())
-                .map(this::view);
+        Page<Entry.Application> cut = Page.of(
+                found.items().stream(), page, each -> Position.of(each.status()).toString());
+        Sight sight = sight();
+        // An outline has no origin, and being found by one would give it away.
+        boolean hides = gatekeeper.config().hidesApplications() || filter.cause() != null;
+        return new Page<>(
+                cut.items().stream()
+                        .filter(each -> !hides || sight.mayView(each))
+                        .map(sight::view)
+                        .toList(),
+                cut.next(),
+                found.missing());
     }
 
     private static Search search(ApplicationFilter filter, Lookup lookup) {
@@ -107,7 +123,8 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
     public ApplicationDetail application(String id) {
         ApplicationStatus status = find(id);
         return new ApplicationDetail(
-                view(status), status.attempts().stream().map(views::attempt).toList());
+                views.application(status, active().published().uploads()),
+                status.attempts().stream().map(views::attempt).toList());
     }
 
     @Override
@@ -161,23 +178,39 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
 
     @Override
     public Usage usage(@Nullable String applicationId, int limit) {
+        Sight sight = sight();
         return active().usage()
-                .usage(applicationId == null ? null : find(applicationId).id(), limit, views::size);
+                .usage(
+                        applicationId == null ? null : find(applicationId).id(),
+                        limit,
+                        views::size,
+                        sight::mayView,
+                        sight::mayViewWorkOf);
     }
 
     @Override
     public Advice advice(String name, @Nullable String user) {
-        return active().usage().advice(name, user, views::size);
+        Sight sight = sight();
+        boolean viewsThatRun = ApplicationKey.parse(name).filter(sight::mayView).isPresent();
+        return active().usage()
+                .advice(
+                        name,
+                        job -> (user == null || job.equals(user)) && (viewsThatRun || sight.mayViewWorkOf(job)),
+                        views::size);
     }
 
     @Override
     public Trace trace(String subject) {
-        return ask(now -> completedFuture(new Tracer(now.lookup(), this::view).trace(subject)));
+        Sight sight = sight();
+        return act(
+                Action.READ,
+                "a trace",
+                now -> completedFuture(new Tracer(now.lookup(), sight.caller(), sight::view).trace(subject)));
     }
 
     @Override
     public Plan plan(QueueDraft draft) {
-        return ask(now -> completedFuture(planner.plan(now, draft)));
+        return act(Action.INSPECT, "a plan", now -> completedFuture(shared.planner.plan(now, draft)));
     }
 
     @Override
@@ -187,41 +220,99 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
 
     /** The note, if there is one, goes into its diagnostics. */
     public ApplicationView kill(String applicationId, String note) {
-        ApplicationStatus status = find(applicationId);
-        if (active().published().application(status.id()).isPresent()) {
+        Entry.Application application = entry(applicationId);
+        ApplicationKey id = application.status().id();
+        if (active().published().application(id).isPresent()) {
+            String killer = visitor.standing() == Identity.Standing.OPERATOR ? "an operator" : "user " + visitor.user();
             Command kill = new Command.Kill(
-                    Gatekeeper.OPERATOR,
-                    status.id(),
-                    "Application %s was killed by an operator. %s"
-                            .formatted(status.id(), Limits.abridged(note, Limits.NAME_CHARS))
+                    caller(),
+                    id,
+                    "Application %s was killed by %s. %s"
+                            .formatted(id, killer, Limits.abridged(note, Limits.NAME_CHARS))
                             .strip());
-            ask(now -> now.writer().submitUrgently(Lane.OPERATORS, core -> core.apply(kill)));
+            act(
+                    Action.KILL,
+                    applicationId,
+                    now -> now.writer().submitUrgently(Lane.OPERATORS, core -> core.apply(kill)));
         }
-        return view(active().published().application(status.id()).orElse(status));
+        Published published = active().published();
+        return sight().view(published.application(id).map(published::entry).orElse(application));
     }
 
     @Override
     public NodeView drain(String nodeId, @Nullable Duration timeout) {
         NodeKey node = findNode(nodeId).address().id();
-        ask(now -> now.drains().drain(node, timeout));
+        act(Action.DRAIN, nodeId, now -> now.drains().drain(node, timeout));
         return node(nodeId);
     }
 
     @Override
     public NodeView cancelDrain(String nodeId) {
         NodeStatus node = findNode(nodeId);
-        ask(now -> now.drains().cancel(node.address().id()));
+        act(
+                Action.CANCEL_DRAIN,
+                nodeId,
+                now -> now.drains().cancel(node.address().id()));
         return views.node(active().published().nodes().getOrDefault(nodeId, node), active());
     }
 
-    private ApplicationView view(ApplicationStatus status) {
-        return views.application(status, active().published().uploads());
+    @Override
+    public Page<AccessToken> accessTokens(PageRequest page) {
+        return act(Action.LIST_ACCESS_TOKENS, "", now -> {
+            boolean seesAll = gatekeeper.isNamedAdministrator(visitor.user());
+            Function<AccessToken, String> cursor = token -> "%019d-%s".formatted(token.createdAtMillis(), token.id());
+            String after = Objects.toString(page.after(), "");
+            return completedFuture(Page.of(
+                    now.accessTokens()
+                            .live()
+                            .filter(token -> (seesAll || token.user().equals(visitor.user()))
+                                    && cursor.apply(token).compareTo(after) > 0),
+                    page,
+                    cursor));
+        });
     }
 
+    @Override
+    public AccessToken.Issued issueAccessToken(String name, @Nullable String user, @Nullable Duration life) {
+        String owner = Objects.requireNonNullElse(user, visitor.user());
+        return act(Action.ISSUE_ACCESS_TOKEN, "%s for %s".formatted(Problem.quote(name), owner), now -> {
+            gatekeeper.requireMayIssueToken(visitor, owner);
+            return now.accessTokens().issue(owner, name, Objects.requireNonNullElse(life, AccessTokens.USUAL_LIFE));
+        });
+    }
+
+    @Override
+    public AccessToken revokeAccessToken(String id) {
+        // A secret that was given in place of its id must not reach the audit log.
+        AccessToken token = active().accessTokens().withId(id).orElseThrow(ApiException::noSuchToken);
+        return act(Action.REVOKE_ACCESS_TOKEN, id, now -> {
+            gatekeeper.requireSelfOrNamedAdministrator(visitor.user(), token.user(), "revoke this token");
+            return now.accessTokens().revoke(token);
+        });
+    }
+
+    final Caller caller() {
+        return gatekeeper.caller(visitor.user());
+    }
+
+    final Sight sight() {
+        return new Sight(caller(), active().published(), views);
+    }
+
+    /** Refuses a caller that may not view it. */
     final ApplicationStatus find(String id) {
+        Entry.Application application = entry(id);
+        return act(
+                Action.READ,
+                id,
+                now -> completedFuture(Gatekeeper.viewable(
+                        caller(), application, now.published().queues())));
+    }
+
+    /** Whoever the caller is. */
+    final Entry.Application entry(String id) {
         return ask(now -> now.lookup()
-                        .application(ApplicationKey.parse(id).orElseThrow(() -> ApiException.noSuchApplication(id))))
-                .status();
+                .application(ApplicationKey.parse(id).orElseThrow(() -> ApiException.noSuchApplication(id))));
     }
 
     final NodeStatus findNode(String id) {
@@ -229,6 +320,17 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
         return Optional.ofNullable(now.published().nodes().get(id))
                 .or(() -> Optional.ofNullable(now.drains().absentNodes().get(id)))
                 .orElseThrow(() -> ApiException.noSuchNode(id));
+    }
+
+    /** Does it if the gatekeeper lets the caller, and waits for it. */
+    final <T> T act(Action action, String subject, Function<Active, CompletableFuture<T>> work) {
+        return ask(now -> {
+            try {
+                return gatekeeper.<T, RuntimeException>admit(visitor, action, () -> subject, () -> work.apply(now));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 
     final <T> T ask(Function<Active, CompletableFuture<T>> request) {
@@ -242,7 +344,10 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
             ApiException.Code code = switch (e.code()) {
                 case UNKNOWN_APPLICATION, UNKNOWN_CONTAINER -> ApiException.Code.NOT_FOUND;
                 case NOT_STORED -> ApiException.Code.UNAVAILABLE;
-                case DENIED -> ApiException.Code.FORBIDDEN;
+                case DENIED ->
+                    visitor.standing() == Identity.Standing.ANONYMOUS
+                            ? ApiException.Code.UNAUTHORIZED
+                            : ApiException.Code.FORBIDDEN;
                 case STALE_VERSION -> ApiException.Code.CONFLICT;
                 default -> ApiException.Code.BAD_REQUEST;
             };
@@ -251,10 +356,7 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
     }
 
     final Active active() {
-        return active.get()
-                .orElseThrow(() -> whileInactive == ApiException.Code.STANDBY
-                        ? ApiException.standby()
-                        : new ApiException(whileInactive, "The manager is starting or stopping. Try again soon."));
+        return shared.active();
     }
 
     private static ApiException badCursor(String after) {

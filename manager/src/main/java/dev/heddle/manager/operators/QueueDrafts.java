@@ -45,8 +45,7 @@ final class QueueDrafts {
                         source.text().isEmpty() ? blank : source.text(),
                         source.includes()),
                 file.importedMillis(),
-                !file.editedFrom().isEmpty(),
-                source.kind() == QueueSource.Kind.FAIR);
+                !file.editedFrom().isEmpty());
     }
 
     static SortedMap<String, String> capacitySettings(QueueKeeper queues) {

@@ -7,9 +7,10 @@ import dev.heddle.api.Trace;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.Origin;
-import dev.heddle.cluster.view.ApplicationStatus;
+import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.writer.Writer;
+import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.history.Entry;
 import dev.heddle.store.history.Facet;
@@ -27,7 +28,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Leads from whatever a user has in hand to the jobs behind it. It waits for history, so it is for the console's threads. */
-public record Tracer(Lookup lookup, Function<ApplicationStatus, ApplicationView> view) {
+public record Tracer(Lookup lookup, Caller caller, Function<Entry.Application, ApplicationView> view) {
     private static final int MAX_JOBS = 1_000;
     private static final int MAX_CLUES = 16;
     private static final int MAX_SUBJECT_CHARS = 8_192;
@@ -76,8 +77,9 @@ public record Tracer(Lookup lookup, Function<ApplicationStatus, ApplicationView>
     }
 
     private Trace ofApplication(String clue, ApplicationKey id) {
-        ApplicationStatus root = Writer.await(lookup.application(id)).status();
-        Page<ApplicationStatus> descendants = causedBy(id.toString());
+        Entry.Application root = Writer.await(lookup.application(id));
+        Gatekeeper.viewable(caller, root, lookup.published().queues());
+        Page<Entry.Application> descendants = causedBy(id.toString());
         return new Trace(
                 clue,
                 Clues.container(clue).map(ContainerKey::toString).orElse(null),
@@ -89,47 +91,47 @@ public record Tracer(Lookup lookup, Function<ApplicationStatus, ApplicationView>
         String cause = Clues.trace(clue)
                 .or(() -> Clues.hiveQuery(clue))
                 .orElse(Origins.shortened(clue.replaceFirst("(?i)^(service|query)\\s*[=:]", "")));
-        Page<ApplicationStatus> jobs = causedBy(cause);
+        Page<Entry.Application> jobs = causedBy(cause);
         ApplicationKey top = new ApplicationKey(0, 0);
-        Map<ApplicationKey, List<ApplicationStatus>> children = byParent(jobs.items(), top);
+        Map<ApplicationKey, List<Entry.Application>> children = byParent(jobs.items(), top);
         return new Trace(cause, null, branches(top, children), isCut(jobs));
     }
 
-    private Page<ApplicationStatus> causedBy(String cause) {
-        return Writer.await(lookup.applications(Search.ALL.with(Facet.CAUSE, List.of(cause)), Position.TOP, MAX_JOBS))
-                .map(Entry.Application::status);
+    private Page<Entry.Application> causedBy(String cause) {
+        return Writer.await(lookup.applications(Search.ALL.with(Facet.CAUSE, List.of(cause)), Position.TOP, MAX_JOBS));
     }
 
-    private static boolean isCut(Page<ApplicationStatus> jobs) {
+    private static boolean isCut(Page<Entry.Application> jobs) {
         return jobs.items().size() == MAX_JOBS || jobs.missing() != null;
     }
 
-    /** A job goes under its parent if that is among them and is older, so claims cannot form a cycle. The rest go under the top. */
-    private static Map<ApplicationKey, List<ApplicationStatus>> byParent(
-            List<ApplicationStatus> jobs, ApplicationKey top) {
-        Map<ApplicationKey, List<ApplicationStatus>> children = new HashMap<>();
+    /** A job goes under its parent if that is among them and is older, so claims cannot form a cycle. The rest go under the top, and those that the caller may not view nowhere. */
+    private Map<ApplicationKey, List<Entry.Application>> byParent(List<Entry.Application> jobs, ApplicationKey top) {
+        Map<ApplicationKey, List<Entry.Application>> children = new HashMap<>();
         Map<ApplicationKey, Integer> depths = new HashMap<>();
         jobs.stream()
-                .filter(job -> !job.id().equals(top))
-                .sorted(Comparator.comparing(Position::of))
+                .filter(job -> !job.status().id().equals(top)
+                        && Gatekeeper.mayView(caller, job, lookup.published().queues()))
+                .sorted(Comparator.comparing(job -> Position.of(job.status())))
                 .forEach(job -> {
-                    ApplicationKey parent = job.stored()
+                    ApplicationKey parent = job.status()
+                            .stored()
                             .submission()
                             .origin()
                             .parent()
                             .filter(id -> depths.getOrDefault(id, Origin.MAX_LINKS) < Origin.MAX_LINKS)
                             .orElse(top);
                     children.computeIfAbsent(parent, id -> new ArrayList<>()).add(job);
-                    depths.put(job.id(), depths.getOrDefault(parent, 0) + 1);
+                    depths.put(job.status().id(), depths.getOrDefault(parent, 0) + 1);
                 });
         return children;
     }
 
-    private Trace.Branch branch(ApplicationStatus job, Map<ApplicationKey, List<ApplicationStatus>> children) {
-        return new Trace.Branch(view.apply(job), branches(job.id(), children));
+    private Trace.Branch branch(Entry.Application job, Map<ApplicationKey, List<Entry.Application>> children) {
+        return new Trace.Branch(view.apply(job), branches(job.status().id(), children));
     }
 
-    private List<Trace.Branch> branches(ApplicationKey parent, Map<ApplicationKey, List<ApplicationStatus>> children) {
+    private List<Trace.Branch> branches(ApplicationKey parent, Map<ApplicationKey, List<Entry.Application>> children) {
         return children.getOrDefault(parent, List.of()).stream()
                 .map(child -> branch(child, children))
                 .toList();

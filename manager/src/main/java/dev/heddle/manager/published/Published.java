@@ -41,6 +41,7 @@ public final class Published {
     private final Map<ApplicationKey, ApplicationSubmissionContextProto> launches = new ConcurrentHashMap<>();
     private final ConcurrentNavigableMap<String, NodeStatus> nodes = new ConcurrentSkipListMap<>();
     private final PastContainers past = new PastContainers();
+    private final Footprints footprints = new Footprints();
     private final Uploads uploads;
     private volatile @Nullable QueueTree queues;
     private volatile Resources largestContainer = Resources.NONE;
@@ -133,6 +134,11 @@ public final class Published {
         return past;
     }
 
+    /** This too is only for the writer's thread. */
+    public Footprints footprints() {
+        return footprints;
+    }
+
     public QueueTree queues() {
         return requireNonNull(queues, "recovery publishes the queues");
     }
@@ -150,6 +156,13 @@ public final class Published {
         ApplicationStatus before = applications.put(status.id(), status);
         if (before == null) {
             newestFirst.add(Position.of(status));
+            footprints.add(
+                    status.id(),
+                    status.stored().submission().user(),
+                    launch(status.id()).getSerializedSize());
+        }
+        if (status.state().ended()) {
+            footprints.remove(status.id());
         }
         return before;
     }
@@ -175,6 +188,7 @@ public final class Published {
     public void forget(ApplicationKey id) {
         Optional.ofNullable(applications.remove(id)).map(Position::of).ifPresent(newestFirst::remove);
         uploads.forget(id);
+        footprints.remove(id);
         if (id.clusterTimestamp() == latestForgotten.clusterTimestamp() && id.number() > latestForgotten.number()) {
             latestForgotten = id;
         }

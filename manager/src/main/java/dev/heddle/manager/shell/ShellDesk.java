@@ -7,12 +7,11 @@ import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.view.ContainerStatus;
+import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Writer;
-import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.reason.RefusedException;
-import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.rpc.Refusals;
 import dev.heddle.yarn.shell.Ticket;
 import dev.heddle.yarn.token.RollingKey;
@@ -50,39 +49,37 @@ public final class ShellDesk {
     private final Writer writer;
     private final Published published;
     private final RollingKey containerKey;
-    private final Predicate<String> isAdministrator;
+    private final Gatekeeper gatekeeper;
     private final Predicate<NodeKey> hasHeddleAgent;
     private final Consumer<Visit> record;
 
     /**
      * Opens the desk.
      *
-     * @param isAdministrator by the user's name. {@link Caller#administrator} is not used: it is true for everybody while
-     *     access lists are off.
      * @param record gets every visit before its caller has an answer, and must not block
      */
     public ShellDesk(
             Writer writer,
             Published published,
             RollingKey containerKey,
-            Predicate<String> isAdministrator,
+            Gatekeeper gatekeeper,
             Predicate<NodeKey> hasHeddleAgent,
             Consumer<Visit> record) {
         this.writer = writer;
         this.published = published;
         this.containerKey = containerKey;
-        this.isAdministrator = isAdministrator;
+        this.gatekeeper = gatekeeper;
         this.hasHeddleAgent = hasHeddleAgent;
         this.record = record;
     }
 
     /** Throws nothing: a {@link RefusedException}, or the writer's overload, fails the future. */
-    public CompletableFuture<ShellTicket> open(Caller caller, String from, ContainerKey id) {
-        String user = Limits.abridged(caller.user(), MAX_NAME_CHARS);
+    public CompletableFuture<ShellTicket> open(String caller, String from, ContainerKey id) {
+        String user = Limits.abridged(caller, MAX_NAME_CHARS);
         String address = Limits.abridged(from, MAX_NAME_CHARS);
         return completedFuture(id)
                 .thenCompose(unused -> {
-                    requireRight(caller.user(), id);
+                    requireRight(caller, id);
                     return writer.submit(Lane.USERS, core -> core.cluster().container(id));
                 })
                 .thenApply(container -> issue(nodeOf(id, container), id, user, address))
@@ -103,12 +100,7 @@ public final class ShellDesk {
                 .stored()
                 .submission()
                 .user();
-        if (!user.equals(owner) && !isAdministrator.test(user)) {
-            throw new RefusedException(
-                    RefusedException.Code.DENIED,
-                    "User %s may not open a shell in %s. That takes its owner, %s, or a user or group that yarn.admin.acl names."
-                            .formatted(Problem.quote(user), id, Problem.quote(owner)));
-        }
+        gatekeeper.requireSelfOrNamedAdministrator(user, owner, "open a shell in " + id);
     }
 
     /** Whether it has started is left to its agent, which knows a heartbeat sooner. */

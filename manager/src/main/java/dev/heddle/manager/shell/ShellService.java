@@ -1,14 +1,13 @@
 package dev.heddle.manager.shell;
 
 import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.scheduler.queue.Caller;
+import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.rpc.OneCall;
 import dev.heddle.yarn.rpc.Port;
 import dev.heddle.yarn.shell.ShellProtocol;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.ipc.Server;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
@@ -28,8 +27,7 @@ public record ShellService(ShellDesk desk) {
         ContainerKey id = ContainerKey.parse(text)
                 .orElseThrow(() -> new RefusedException(
                         RefusedException.Code.UNKNOWN_CONTAINER, Problem.quote(text) + " is not a container's id."));
-        Caller caller = new Caller(Endpoint.caller().getShortUserName(), List.of(), false);
-        return desk.open(caller, Server.getRemoteAddress(), id)
+        return desk.open(Gatekeeper.user(), Server.getRemoteAddress(), id)
                 .thenApply(ticket -> BytesValue.of(ByteString.copyFromUtf8(ticket.agent() + " " + ticket.secret())));
     }
 }

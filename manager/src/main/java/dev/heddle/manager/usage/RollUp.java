@@ -4,6 +4,7 @@ import dev.heddle.api.Size;
 import dev.heddle.api.Usage;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.published.Published;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.yarn.usage.UsageReport;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up the latest readings, for one request. What was granted comes from the books, so it is known for every container. */
@@ -57,7 +59,12 @@ final class RollUp {
     }
 
     /** With an application, only its containers count, and each gets a row. */
-    Usage of(Readings readings, @Nullable ApplicationKey only, int limit) {
+    Usage of(
+            Readings readings,
+            @Nullable ApplicationKey only,
+            int limit,
+            Predicate<ApplicationStatus> showsApplication,
+            Predicate<String> showsUser) {
         readings.fresh()
                 .forEach(report -> report.readings().stream()
                         .filter(reading -> reading.stage() == UsageReport.Stage.RUNNING
@@ -77,7 +84,9 @@ final class RollUp {
                     sum.name = status.stored().submission().name();
                     sum.containers = status.containers();
                     sum.asked = status.granted();
-                    byApplication.put(status.id().toString(), sum);
+                    if (showsApplication.test(status)) {
+                        byApplication.put(status.id().toString(), sum);
+                    }
                     cluster.add(sum);
                     users.computeIfAbsent(status.stored().submission().user(), user -> new Sum())
                             .add(sum);
@@ -87,6 +96,7 @@ final class RollUp {
                         queues.computeIfAbsent(path, queue -> new Sum()).add(sum);
                     }
                 });
+        users.keySet().removeIf(showsUser.negate());
         if (only == null) {
             published.liveNodes().forEach(node -> {
                 Sum sum = nodes.computeIfAbsent(node.address().id().toString(), id -> new Sum());

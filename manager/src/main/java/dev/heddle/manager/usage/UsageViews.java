@@ -12,6 +12,7 @@ import dev.heddle.autoscale.size.RoleUse;
 import dev.heddle.autoscale.size.Run;
 import dev.heddle.autoscale.size.Spread;
 import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.published.Published;
 import dev.heddle.scheduler.ask.Role;
 import dev.heddle.scheduler.queue.Tuning;
@@ -28,13 +29,19 @@ import org.jspecify.annotations.Nullable;
 public record UsageViews(Published published, Readings readings, Sizer sizer, Supplier<Tuning.Sizing> sizing) {
     private static final int NAMES_LISTED = 10;
 
-    public Usage usage(@Nullable ApplicationKey only, int limit, Function<Resources, Size> view) {
-        return new RollUp(published, view).of(readings, only, limit);
+    /** Every container counts in the totals, but only the applications and users that are shown get rows. */
+    public Usage usage(
+            @Nullable ApplicationKey only,
+            int limit,
+            Function<Resources, Size> view,
+            Predicate<ApplicationStatus> showsApplication,
+            Predicate<String> showsUser) {
+        return new RollUp(published, view).of(readings, only, limit, showsApplication, showsUser);
     }
 
     /** The name is a job's tag, the name of any of its runs, or the id of one. */
-    public Advice advice(String name, @Nullable String user, Function<Resources, Size> view) {
-        Job job = find(name, user);
+    public Advice advice(String name, Predicate<String> users, Function<Resources, Size> view) {
+        Job job = find(name, users);
         long now = System.currentTimeMillis();
         List<Role> tasks = job.roles().stream().filter(role -> !role.master()).toList();
         List<Role> sized = tasks.isEmpty() ? job.roles() : tasks;
@@ -54,9 +61,9 @@ public record UsageViews(Published published, Readings readings, Sizer sizer, Su
         return job.advice(role, now).max(Resources.of(Engine.of(job.type()).leastMb()));
     }
 
-    private Job find(String name, @Nullable String user) {
+    private Job find(String name, Predicate<String> users) {
         List<Job> jobs = sizer.jobs().stream()
-                .filter(job -> user == null || job.key().user().equals(user))
+                .filter(job -> users.test(job.key().user()))
                 .toList();
         Optional<ApplicationKey> id = ApplicationKey.parse(name);
         List<Job> found = Stream.<Predicate<Job>>of(

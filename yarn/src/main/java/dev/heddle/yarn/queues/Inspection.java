@@ -10,6 +10,7 @@ import dev.heddle.yarn.config.TextFile;
 import dev.heddle.yarn.config.XmlElement;
 import dev.heddle.yarn.config.XmlReader;
 import dev.heddle.yarn.queues.QueueSource.Kind;
+import dev.heddle.yarn.security.Exposures;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -86,6 +87,7 @@ public record Inspection(List<String> queues, List<Problem> problems) {
         });
         readers.addAll(daemons);
         problems.addAll(Rehearsal.problems(site, readers));
+        problems.addAll(Exposures.in(site));
         return new Inspection(queues, List.copyOf(problems));
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
@@ -44,6 +45,7 @@ public final class Endpoint implements BlockingService {
 
     private final BlockingService shape;
     private final Guard guard;
+    private final List<Message> prototypes;
     private final Map<Class<?>, Handler<Message, CompletableFuture<? extends Message>>> handlers = new HashMap<>();
 
     /**
@@ -54,6 +56,10 @@ public final class Endpoint implements BlockingService {
     public Endpoint(BlockingService shape, Guard guard) {
         this.shape = shape;
         this.guard = guard;
+        this.prototypes = shape.getDescriptorForType().getMethods().stream()
+                .map(shape::getRequestPrototype)
+                .map(CautiousParser::standingInFor)
+                .toList();
     }
 
     /** Who made the call that this handler thread is serving. */
@@ -77,6 +83,7 @@ public final class Endpoint implements BlockingService {
             MethodDescriptor method, @Nullable RpcController controller, Message request) throws ServiceException {
         CompletableFuture<? extends Message> answer;
         try {
+            CautiousParser.requireParsed(request);
             answer = guard.admit(request, handlers.getOrDefault(request.getClass(), other -> {
                 throw unsupported(method);
             }));
@@ -112,7 +119,7 @@ public final class Endpoint implements BlockingService {
 
     @Override
     public Message getRequestPrototype(MethodDescriptor method) {
-        return shape.getRequestPrototype(method);
+        return prototypes.get(method.getIndex());
     }
 
     @Override

@@ -129,6 +129,10 @@ public final class Port implements AutoCloseable {
         }
     }
 
+    public List<Protocol> protocols() {
+        return protocols;
+    }
+
     /** How many calls wait for a handler. */
     public int backlog() {
         return server.getCallQueueLen();

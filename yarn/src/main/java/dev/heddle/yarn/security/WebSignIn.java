@@ -215,9 +215,12 @@ public final class WebSignIn {
         }
     }
 
-    /** Refuses what cannot be one user's name. */
-    public static String checked(String user) throws AccessControlException {
-        if (!USER_NAME.matcher(user).matches() || !user.equals(user.strip())) {
+    public static boolean isName(String user) {
+        return USER_NAME.matcher(user).matches() && user.equals(user.strip());
+    }
+
+    private static String checked(String user) throws AccessControlException {
+        if (!isName(user)) {
             throw new AccessControlException("%s is not a user's name.".formatted(Problem.quote(user)));
         }
         return user;

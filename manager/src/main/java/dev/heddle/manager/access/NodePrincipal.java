@@ -1,4 +1,4 @@
-package dev.heddle.manager.nodes;
+package dev.heddle.manager.access;
 
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.yarn.config.Problem;
@@ -23,18 +23,16 @@ public record NodePrincipal(Optional<String> written) {
     }
 
     /** Without Kerberos, nobody's name is proven, and everybody passes. */
-    public void require(UserGroupInformation caller) throws IOException {
-        if (UserGroupInformation.isSecurityEnabled()
-                && (caller.getAuthenticationMethod() != UserGroupInformation.AuthenticationMethod.KERBEROS
-                        || !matches(caller))) {
-            throw new RefusedException(
-                    RefusedException.Code.DENIED,
-                    "%s is not a node's principal. Log the agent in as %s, or correct %s in the manager's files."
-                            .formatted(
-                                    Problem.quote(caller.getUserName()),
-                                    written.orElse("the manager's own user"),
-                                    KEY));
-        }
+    boolean admits(UserGroupInformation caller) throws IOException {
+        return !UserGroupInformation.isSecurityEnabled()
+                || (caller.getAuthenticationMethod() == UserGroupInformation.AuthenticationMethod.KERBEROS
+                        && matches(caller));
+    }
+
+    RefusedException refusal(UserGroupInformation caller) {
+        return Gatekeeper.denied(
+                "%s is not a node's principal. Log the agent in as %s, or correct %s in the manager's files."
+                        .formatted(Problem.quote(caller.getUserName()), written.orElse("the manager's own user"), KEY));
     }
 
     private boolean matches(UserGroupInformation caller) throws IOException {

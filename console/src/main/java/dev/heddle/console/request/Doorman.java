@@ -1,0 +1,81 @@
+package dev.heddle.console.request;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.heddle.api.ApiException;
+import dev.heddle.api.Gate;
+import dev.heddle.api.Management;
+import io.javalin.Javalin;
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Brings every request, to any route present or future, before the {@link Gate}. A route has no other way to the cluster than {@link #cluster}. */
+public record Doorman(Gate gate) {
+    private static final String VISIT = "visit";
+    private static final Set<HandlerType> READS = Set.of(HandlerType.GET, HandlerType.HEAD, HandlerType.OPTIONS);
+    private static final Pattern PUBLIC = Pattern.compile("/(health|ready|isActive|favicon\\.ico|assets/[\\w.-]+)");
+
+    /** A token that is pasted where its id belongs must not reach the audit log. */
+    private static final Pattern SECRET = Pattern.compile("\\p{XDigit}{32,}");
+
+    public void addTo(Javalin routes) {
+        routes.before(this::admit);
+        routes.after(request -> {
+            Gate.Visit visit = request.attribute(VISIT);
+            if (visit != null) {
+                visit.close();
+            }
+        });
+    }
+
+    /** The cluster as the sender of this request may see and change it. */
+    public static Management cluster(Context request) {
+        return visit(request).cluster();
+    }
+
+    public static Gate.Visit visit(Context request) {
+        return requireNonNull(request.attribute(VISIT));
+    }
+
+    /** Sets the status of a refusal, and with 401 says how to sign in. */
+    public void setStatus(Context request, ApiException refusal) {
+        request.status(refusal.code().status());
+        if (refusal.code() == ApiException.Code.UNAUTHORIZED) {
+            request.header("WWW-Authenticate", gate.challenge());
+        }
+    }
+
+    private void admit(Context request) {
+        Gate.Intent intent = !READS.contains(request.method())
+                ? Gate.Intent.CHANGE
+                : PUBLIC.matcher(request.path()).matches() ? Gate.Intent.PUBLIC : Gate.Intent.READ;
+        Gate.Knock knock = new Gate.Knock(
+                intent,
+                request.method() + " " + SECRET.matcher(request.path()).replaceAll("..."),
+                request::header,
+                request::queryParam,
+                request.ip().replaceAll("[\\[\\]]", ""));
+        if (intent == Gate.Intent.CHANGE && isFromAnotherOrigin(request)) {
+            String cause = "A page from another origin may change nothing here.";
+            gate.turnedAway(knock, cause);
+            throw new ApiException(ApiException.Code.FORBIDDEN, cause);
+        }
+        Gate.Visit visit = gate.enter(knock);
+        request.attribute(VISIT, visit);
+        visit.replyHeaders().forEach(request::header);
+    }
+
+    /**
+     * Masters' pages are users' content, and a browser shows them from another port of this very host. The browser's own word comes first, since behind a
+     * proxy the console does not know its public address.
+     */
+    private static boolean isFromAnotherOrigin(Context request) {
+        String site = request.header("Sec-Fetch-Site");
+        String origin = request.header("Origin");
+        return site != null
+                ? !site.equals("same-origin")
+                : origin != null && !origin.equalsIgnoreCase(request.scheme() + "://" + request.host());
+    }
+}
