@@ -24,6 +24,10 @@
       <groupId>org.apache.hadoop</groupId><artifactId>hadoop-minikdc</artifactId><version>${hadoop.version}</version><scope>test</scope>
       <exclusions><exclusion><groupId>org.slf4j</groupId><artifactId>*</artifactId></exclusion><exclusion><groupId>org.junit.jupiter</groupId><artifactId>*</artifactId></exclusion><exclusion><groupId>org.junit.platform</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-yarn-applications-distributedshell</artifactId><version>3.4.2</version><scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
     <!-- Only so that they are built first. -->
     <dependency>
       <groupId>dev.heddle</groupId><artifactId>heddle-acceptance-stock</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>

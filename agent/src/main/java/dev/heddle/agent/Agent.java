@@ -7,6 +7,7 @@ import dev.heddle.agent.container.Runner;
 import dev.heddle.agent.container.Supervisor;
 import dev.heddle.agent.disk.Disks;
 import dev.heddle.agent.files.DirectUserFiles;
+import dev.heddle.agent.files.FreshTokens;
 import dev.heddle.agent.files.Janitor;
 import dev.heddle.agent.files.UserFiles;
 import dev.heddle.agent.health.NodeHealth;
@@ -30,6 +31,7 @@ import dev.heddle.agent.protocol.Conversation;
 import dev.heddle.agent.protocol.Keys;
 import dev.heddle.agent.protocol.ManagerLink;
 import dev.heddle.agent.protocol.Registration;
+import dev.heddle.agent.protocol.TokenExchange;
 import dev.heddle.agent.protocol.Tracker;
 import dev.heddle.agent.services.AuxiliaryServices;
 import dev.heddle.agent.services.LocalPaths;
@@ -40,13 +42,16 @@ import dev.heddle.agent.state.Shelf;
 import dev.heddle.agent.state.StateFolder;
 import dev.heddle.agent.threads.Threads;
 import dev.heddle.agent.users.HardLinks;
+import dev.heddle.agent.users.NativeStandIn;
 import dev.heddle.agent.users.OwnersFiles;
 import dev.heddle.agent.users.Users;
 import dev.heddle.agent.web.NodeView;
 import dev.heddle.agent.web.WebServer;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Audit;
 import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.security.WebSignIn;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -120,12 +125,21 @@ public final class Agent implements AutoCloseable {
         Shelf applicationShelf = state.shelf("applications");
         LastRun lastRun = new LastRun(nodeShelf, !applicationShelf.isEmpty());
         config.ports().warnings().forEach(LOG::warn);
-        own(Login.start(config.login(), hadoop));
+        SecurityConfig security = config.security();
+        own(Login.start(security.login(), hadoop));
+        AgentConfig.Listening listening = config.listening();
+        String host = hostName(listening);
+        WebSignIn signIn = new WebSignIn(security.signIn(), host);
+        Audit audit = own(new Audit(config.dataDir()));
         configureHadoop(hadoop);
         Disks disks = new Disks(config.disks(), Disks.Space::of);
         Optional<Users> users = config.isolation().users().map(Users::new);
 
         UserFiles files = users.isPresent() ? new OwnersFiles(hadoop, users.get(), disks) : new DirectUserFiles(hadoop);
+        if (security.login().isKerberos()) {
+            prepareForKerberos(hadoop, users.isPresent());
+        }
+        FreshTokens freshTokens = new FreshTokens();
         Gpus gpus = new Gpus(config.isolation().gpus(), config.capacity().gpus());
         Capacity capacity = config.capacity().withGpus(gpus.count());
         Isolation isolation = new Isolation(
@@ -137,13 +151,13 @@ public final class Agent implements AutoCloseable {
         Janitor janitor = own(new Janitor(files));
         Roster roster = new Roster(state.shelf("passed"));
         Outlet outlet = own(Shipper.of(config.shipping(), localLogs, roster, state.shelf("shipping"), this::nodeId));
-        LogKeeper.Parts logParts = new LogKeeper.Parts(localLogs, roster, outlet, state.shelf("logs"));
+        LogKeeper.Parts logParts = new LogKeeper.Parts(localLogs, roster, outlet, state.shelf("logs"), freshTokens);
         logs = own(new LogKeeper(config.logs(), deleteDelay, hadoop, logParts, this::nodeId));
         AuxiliaryServices services = startServices(hadoop, new LocalPaths(disks, files), state, lastRun);
 
         Launcher launcher = new DetachedLauncher(state.subfolder("processes"), config.killGrace());
         Workspaces workspaces = new Workspaces(config.launch(), disks, files, address::join, services.metadata());
-        ResourceCache cache = new ResourceCache(disks, files, janitor, config.cacheTargetBytes());
+        ResourceCache cache = new ResourceCache(disks, files, janitor, freshTokens, config.cacheTargetBytes());
         Semaphore news = new Semaphore(0);
         supervisor = own(new Supervisor(
                 state.shelf("containers"),
@@ -154,15 +168,20 @@ public final class Agent implements AutoCloseable {
 
         Registration registration = new Registration();
         Keys keys = new Keys(nodeShelf, registration, this::nodeId);
-        ContainerEndpoint endpoint = new ContainerEndpoint(supervisor, keys, registration, services.metadata());
-        AgentConfig.Listening listening = config.listening();
+        ContainerEndpoint endpoint = new ContainerEndpoint(supervisor, keys, registration, services.metadata(), audit);
         WebServer web = own(lastRun.listen(listening.http(), listening.bindHost(), WebServer::new, WebServer::port));
         server = own(lastRun.listen(
                 listening.rpc(),
                 listening.bindHost(),
-                at -> new ContainerServer(at, listening.handlers(), hadoop, endpoint, keys),
+                at -> new ContainerServer(
+                        at,
+                        new ContainerServer.Config(
+                                listening.handlers(), listening.maxMessageBytes(), security.policy()),
+                        hadoop,
+                        endpoint,
+                        keys),
                 ContainerServer::port));
-        NodeAddress node = new NodeAddress(NodeId.newInstance(hostName(listening), server.port()), web.port());
+        NodeAddress node = new NodeAddress(NodeId.newInstance(host, server.port()), web.port());
         address.complete(node);
 
         supervisor.recover(lastRun.machineRestartedSince());
@@ -178,7 +197,8 @@ public final class Agent implements AutoCloseable {
                 own(new NodeHealth(disks, config.disks().checkInterval(), config.healthScripts(), troubles));
         Meter meter =
                 own(new Meter(config.memoryPolicy(), config.measureInterval(), supervisor, () -> memoryMb.get() << 20));
-        Conversation.Subjects subjects = new Conversation.Subjects(supervisor, health, meter, logs);
+        Conversation.Subjects subjects = new Conversation.Subjects(
+                supervisor, health, meter, logs, new TokenExchange(freshTokens, logs, security.tokenGrace()), audit);
         Tracker tracker = new Tracker(config.managers(), hadoop);
         link = own(new ManagerLink(
                 new Conversation(node, capacity, memoryMb, subjects, keys, registration), tracker, news));
@@ -194,7 +214,8 @@ public final class Agent implements AutoCloseable {
                 registration::isRegistered,
                 tracker::consoleUrl,
                 new NodeView.Logs(logs, localLogs, files instanceof HardLinks links ? links : HardLinks.ANY),
-                own(new Shells(config.launch().shells(), tickets, supervisor, workspaces, isolation))));
+                own(new Shells(config.launch().shells(), tickets, supervisor, workspaces, isolation, audit)),
+                new NodeView.Access(security, signIn, keys::containerSecret, hadoop, audit)));
         server.start();
     }
 
@@ -203,6 +224,14 @@ public final class Agent implements AutoCloseable {
 
         SecretManager.update(hadoop);
         ResourceUtils.resetResourceTypes(new Configuration(hadoop));
+    }
+
+    private static void prepareForKerberos(Configuration hadoop, boolean hasUsers) throws IOException {
+        NativeStandIn.install(hadoop, hasUsers);
+        if (!hasUsers) {
+            LOG.warn("Containers run under the agent's account, so any job can read its keytab and other jobs' tokens."
+                    + " Set yarn.nodemanager.container-executor.class to LinuxContainerExecutor.");
+        }
     }
 
     private AuxiliaryServices startServices(Configuration site, LocalPaths paths, StateFolder state, LastRun lastRun)

@@ -12,7 +12,7 @@ import dev.heddle.agent.services.ServiceConfig;
 import dev.heddle.agent.shipping.ShippingConfig;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.security.Tls;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,7 +27,7 @@ import java.util.Optional;
  */
 public record AgentConfig(
         Path dataDir,
-        Login.Config login,
+        SecurityConfig security,
         Tracker.Managers managers,
         Listening listening,
         Capacity capacity,
@@ -52,20 +52,31 @@ public record AgentConfig(
      * @param bindHost if present, the host to listen on in place of those in the two addresses
      */
     public record Listening(
-            Setting<InetSocketAddress> rpc, Setting<InetSocketAddress> http, Optional<String> bindHost, int handlers) {
+            Setting<InetSocketAddress> rpc,
+            Setting<InetSocketAddress> http,
+            Optional<String> bindHost,
+            int handlers,
+            int maxMessageBytes) {
         static Listening read(Settings site) {
             // No handler waits for a download or a launch, so a few do the work of YARN's twenty.
             Setting<Integer> handlers = site.integer(AGENT + "container-manager.thread-count", 20);
+            // A message is held whole before its sender is known, and Hadoop's 128 MiB is an eighth of the agent's
+            // heap.
+            Setting<Integer> message = site.integer("ipc.maximum.data.length", 0);
+            Setting<InetSocketAddress> http = site.address(AGENT + "webapp.address", "0.0.0.0", 8042);
+            Setting<InetSocketAddress> https = site.address(AGENT + "webapp.https.address", "0.0.0.0", 8044);
             return new Listening(
                     site.address(AGENT + "address", "0.0.0.0", 0),
-                    site.address(AGENT + "webapp.address", "0.0.0.0", 8042),
+                    Tls.isOn(site) ? https : http,
                     site.optionalText(AGENT + "bind-host").value(),
-                    handlers.isSet() ? handlers.atLeast(1).atMost(1000).value() : 4);
+                    handlers.isSet() ? handlers.atLeast(1).atMost(1000).value() : 4,
+                    message.isSet() ? message.atLeast(1).value() : 32 << 20);
         }
     }
 
     /** Opens no socket and writes nothing. */
     public static AgentConfig read(Settings site) {
+        SecurityConfig security = SecurityConfig.read(site);
         Setting<Boolean> supervised = site.flag(AGENT + "recovery.supervised", false);
         Duration nodeInterval =
                 site.millis(AGENT + "resource-monitor.interval-ms", 3000).value();
@@ -75,7 +86,7 @@ public record AgentConfig(
         IsolationConfig isolation = IsolationConfig.read(site);
         return new AgentConfig(
                 site.dataDir("agent"),
-                Login.Config.read(site, AGENT),
+                security,
                 Tracker.Managers.read(site),
                 listening,
                 Capacity.read(site),

@@ -23,6 +23,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.StartContainersRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.StopContainersRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StopContainersResponse;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -66,6 +67,7 @@ final class Master {
         final Map<String, String> environment = new HashMap<>();
         final Map<String, LocalResource> resources = new HashMap<>();
         final Map<String, ByteBuffer> serviceData = new HashMap<>();
+        final Map<ApplicationAccessType, String> acls = new HashMap<>();
         String command;
         String nodeId = node.id().toString();
         int memoryMb = 1024;
@@ -120,7 +122,7 @@ final class Master {
         StartContainerRequest request() {
             return StartContainerRequest.newInstance(
                     ContainerLaunchContext.newInstance(
-                            resources, environment, List.of(command), serviceData, tokens, null),
+                            resources, environment, List.of(command), serviceData, tokens, acls),
                     token());
         }
 

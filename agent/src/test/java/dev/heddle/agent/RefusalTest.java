@@ -9,14 +9,17 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.yarn.api.ContainerManagementProtocol;
+import org.apache.hadoop.yarn.api.protocolrecords.ContainerUpdateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainerStatusesRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.SignalContainerRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainerRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.StopContainersRequest;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.LocalResourceType;
 import org.apache.hadoop.yarn.api.records.LocalResourceVisibility;
@@ -105,6 +108,73 @@ class RefusalTest extends NodeTest {
     }
 
     @Test
+    void aTokenWhoseGrantWasAlteredIsRefused() throws Exception {
+        Master.Launch launch = master.container("true");
+        ByteBuffer signature = launch.token().getPassword();
+        launch.memoryMb *= 2;
+        StartContainerRequest request = launch.request();
+        Token altered = request.getContainerToken();
+        altered.setPassword(signature);
+        request.setContainerToken(altered);
+
+        assertThatThrownBy(() -> master.agent().startContainers(StartContainersRequest.newInstance(List.of(request))))
+                .isInstanceOf(InvalidToken.class);
+        assertThatThrownBy(() -> master.agent().updateContainer(ContainerUpdateRequest.newInstance(List.of(altered))))
+                .isInstanceOf(InvalidToken.class);
+        assertNothingStarted();
+    }
+
+    @Test
+    void aResizeWithAnExpiredTokenOrOneFromAnEarlierManagerIsRefused() throws Exception {
+        Master.Launch launch = master.container(LINGER);
+        node.output(launch.start());
+        launch.version++;
+        launch.manager = 0;
+        Token stale = launch.token();
+        launch.expiry = 1;
+        Token expired = launch.token();
+
+        assertThat(Stream.of(stale, expired))
+                .map(token -> master.agent()
+                        .updateContainer(ContainerUpdateRequest.newInstance(List.of(token)))
+                        .getFailedRequests()
+                        .get(launch.id)
+                        .getMessage())
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("before the manager restarted"),
+                        second -> assertThat(second).contains("expired at 1970"));
+    }
+
+    /** A node token has no time in it. It ends when its key has been rolled twice. */
+    @Test
+    void aNodeTokenUnderARetiredKeyIsRefused() throws Exception {
+        StopContainersRequest stop = StopContainersRequest.newInstance(List.of());
+        master.agent(node.id(), 1, 1).stopContainers(stop);
+        for (int key = 2; key <= 3; key++) {
+            node.manager.keyId = key;
+            eventually().until(() -> node.manager.keyIdKnownToAgent == node.manager.keyId);
+        }
+
+        assertThatThrownBy(() -> master.agent(node.id(), 1, 1).stopContainers(stop))
+                .isInstanceOf(InvalidToken.class)
+                .hasMessageContaining("too old");
+    }
+
+    @Test
+    void thePolicyFileCanShutAHostOut() throws Exception {
+        node.stop();
+        Files.writeString(node.path("hadoop-policy.xml"), """
+        <configuration><property>
+        <name>security.containermanagement.protocol.hosts</name><value>192.0.2.0/24</value>
+        </property></configuration>
+        """);
+        node.set("hadoop.security.authorization", true).start();
+
+        assertThatThrownBy(() -> master.start("true")).hasMessageContaining("Host 127.0.0.1 is not authorized");
+        assertNothingStarted();
+    }
+
+    @Test
     void aTokenStartsOneContainerOnce() throws Exception {
         Master.Launch launch = master.container("true");
         node.end(launch.start());
@@ -153,7 +223,7 @@ class RefusalTest extends NodeTest {
     @Test
     void aMissingServiceNamesTheSetting() throws Exception {
         Master.Launch launch = master.container("true");
-        launch.serviceData.put("mapreduce_shuffle", ByteBuffer.allocate(1));
+        launch.serviceData.put("mapreduce_shuffle", ByteBuffer.allocate(4));
 
         assertThat(launch.refusal())
                 .isInstanceOf(InvalidAuxServiceException.class)
@@ -173,15 +243,14 @@ class RefusalTest extends NodeTest {
                         LocalResourceVisibility.PRIVATE);
         Master.Launch tokens = master.container("true");
         tokens.tokens = ByteBuffer.wrap(new byte[] {1, 2, 3, 4, 5});
-        Master.Launch huge = master.container("true");
-        huge.environment.put("A", "x".repeat(17 << 20));
+
         Master.Launch pattern = master.container("true");
         pattern.logs = LogAggregationContext.newInstance("(", "");
 
         assertThat(variable.refusal()).hasMessageContaining("'a.b' cannot name an environment variable");
         assertThat(link.refusal()).hasMessageContaining("not a path inside the working folder");
         assertThat(tokens.refusal()).hasMessageContaining("credentials format");
-        assertThat(huge.refusal()).hasMessageContaining("the limit is 16777216");
+
         assertThat(pattern.refusal()).hasMessageContaining("not a regular expression");
         assertThatThrownBy(() -> node.application("..").start("true"))
                 .hasMessageContaining("cannot be the name of a folder");

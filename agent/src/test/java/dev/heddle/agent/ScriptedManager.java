@@ -1,5 +1,6 @@
 package dev.heddle.agent;
 
+import dev.heddle.yarn.token.SigningKey;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -14,6 +15,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ipc.Server;
 import org.apache.hadoop.security.token.SecretManager;
 import org.apache.hadoop.security.token.TokenIdentifier;
+import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -97,6 +99,10 @@ final class ScriptedManager implements ResourceTracker, AutoCloseable {
 
     static byte[] secret(int keyId) {
         return ByteBuffer.allocate(8).putLong(keyId * 0x9E3779B97F4A7C15L).array();
+    }
+
+    SigningKey signingKey() {
+        return new SigningKey("HmacSHA1", keyId, ByteString.copyFrom(secret(keyId)));
     }
 
     private MasterKey key() {

@@ -41,6 +41,9 @@ final class TestNode implements AutoCloseable {
     /** In every id. A test in which the kernel's log matters needs ids that no other has had. */
     long clusterTimestamp = 1000;
 
+    /** Of an agent in a process of its own. */
+    int heapMb = 64;
+
     private final List<Process> processes = new ArrayList<>();
     private String tools = System.getenv("PATH");
     private @Nullable Agent agent;
@@ -129,7 +132,8 @@ final class TestNode implements AutoCloseable {
                         "PATH=" + tools,
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
-                        "-Xmx64m",
+                        "-Xmx" + heapMb + "m",
+                        "-XX:+ExitOnOutOfMemoryError",
                         "-cp",
                         System.getProperty("java.class.path"),
                         AgentMain.class.getName(),
@@ -198,7 +202,11 @@ final class TestNode implements AutoCloseable {
     }
 
     HttpResponse<String> get(String route) throws IOException, InterruptedException {
-        return HTTP.send(HttpRequest.newBuilder(uri(route)).build(), HttpResponse.BodyHandlers.ofString());
+        return send(HttpRequest.newBuilder(uri(route)));
+    }
+
+    static HttpResponse<String> send(HttpRequest.Builder request) throws IOException, InterruptedException {
+        return HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
     }
 
     URI uri(String route) {

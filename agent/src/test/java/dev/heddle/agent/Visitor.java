@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.yarn.shell.Farewell;
 import dev.heddle.yarn.shell.Ticket;
-import dev.heddle.yarn.token.SigningKey;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
@@ -18,7 +17,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 
 /** A client of the agent's shells, which keeps what it is sent. */
@@ -36,8 +34,7 @@ final class Visitor implements WebSocket.Listener {
     }
 
     static String signed(TestNode node, Ticket ticket) {
-        int keyId = node.manager.keyId;
-        return ticket.signed(new SigningKey("HmacSHA1", keyId, ByteString.copyFrom(ScriptedManager.secret(keyId))));
+        return ticket.signed(node.manager.signingKey());
     }
 
     static Visitor of(TestNode node, ContainerId container, boolean onTerminal) {

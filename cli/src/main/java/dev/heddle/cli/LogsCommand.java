@@ -4,17 +4,16 @@ import dev.heddle.api.LogLines;
 import dev.heddle.api.LogQuery;
 import dev.heddle.cli.shell.Escapes;
 import dev.heddle.cli.shell.ManagerAddress;
+import dev.heddle.cli.shell.ManagerCall;
 import dev.heddle.cli.shell.Terminal;
 import dev.heddle.manager.logs.ApplicationLogs;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Login;
 import java.io.IOException;
 import java.util.Locale;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
@@ -63,17 +62,15 @@ final class LogsCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Settings settings = conf.settings();
-        Configuration hadoop = settings.hadoop();
-        UserGroupInformation.setConfiguration(hadoop);
-        Set<String> silent = ApplicationLogs.read(
-                hadoop,
-                ManagerAddress.connect(settings),
-                id,
-                new LogQuery(container, file, text, tailBytes, follow),
-                new Printer());
-        if (!silent.isEmpty()) {
-            Terminal.ERR.println(ApplicationLogs.explainSilence(silent));
-        }
+        Login.configure(settings);
+        ApplicationLogs.read(
+                        settings.hadoop(),
+                        ManagerCall.agentsOf(settings, id),
+                        ManagerAddress.connect(settings),
+                        id,
+                        new LogQuery(container, file, text, tailBytes, follow),
+                        new Printer())
+                .ifPresent(Terminal.ERR::println);
         return 0;
     }
 

@@ -115,7 +115,7 @@ final class RunCommand implements Callable<Integer> {
                         tags,
                         queue,
                         title),
-                conf.settings().hadoop());
+                conf.settings());
         return 0;
     }
 }

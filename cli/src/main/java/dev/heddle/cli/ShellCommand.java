@@ -4,6 +4,8 @@ import dev.heddle.cli.attach.RemoteShell;
 import dev.heddle.cli.attach.TicketRequest;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Tls;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -26,6 +28,7 @@ final class ShellCommand implements Callable<Integer> {
                 .orElseThrow(() ->
                         new Failure("'%s' is not a container's id. To list an application's containers: heddle app ID"
                                 .formatted(id)));
-        return RemoteShell.attach(TicketRequest.send(conf.settings().hadoop(), container));
+        Settings site = conf.settings();
+        return RemoteShell.attach(TicketRequest.send(site, container), Tls.client(site));
     }
 }

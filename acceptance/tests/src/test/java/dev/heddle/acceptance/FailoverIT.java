@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.heddle.api.ContainerView;
 import java.io.IOException;
-import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -214,20 +213,6 @@ class FailoverIT {
     }
 
     private static void startZooKeeper() throws IOException {
-        Path config =
-                Files.writeString(folder.resolve("zoo.cfg"), """
-                dataDir=%s
-                clientPortAddress=127.0.0.1
-                clientPort=%d
-                tickTime=500
-                admin.enableServer=false
-                """.formatted(folder.resolve("zookeeper"), zooKeeperPort));
-        List<?> classPath = List.of(Checkout.INSTALLATION.resolve("lib/*"));
-        zooKeeper = Program.start(
-                folder,
-                "zookeeper",
-                Map.of(),
-                Checkout.java(folder, classPath, "org.apache.zookeeper.server.ZooKeeperServerMain", config));
-        eventually().ignoreExceptions().untilAsserted(() -> new Socket("127.0.0.1", zooKeeperPort).close());
+        zooKeeper = ZooKeeper.start(folder, zooKeeperPort);
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.heddle.agent.disk.Disks;
 import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
+import dev.heddle.agent.files.FreshTokens;
 import dev.heddle.agent.files.Janitor;
 import dev.heddle.agent.files.Resource;
 import dev.heddle.agent.files.Resource.Visibility;
@@ -25,6 +26,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.jspecify.annotations.Nullable;
@@ -75,15 +77,17 @@ public final class ResourceCache {
     private final Disks disks;
     private final UserFiles files;
     private final Janitor janitor;
+    private final FreshTokens freshTokens;
     private final long targetBytes;
     private final Map<Key, Slot> slots = new HashMap<>();
     private final Set<Slot> unusedOldestFirst = new LinkedHashSet<>();
     private long totalBytes;
 
-    public ResourceCache(Disks disks, UserFiles files, Janitor janitor, long targetBytes) {
+    public ResourceCache(Disks disks, UserFiles files, Janitor janitor, FreshTokens freshTokens, long targetBytes) {
         this.disks = disks;
         this.files = files;
         this.janitor = janitor;
+        this.freshTokens = freshTokens;
         this.targetBytes = targetBytes;
     }
 
@@ -117,7 +121,11 @@ public final class ResourceCache {
                     return new Localized(copy.folder().resolve(resource.fileName()), copy.bytes(), true);
                 }
                 discard(slot);
-                copy = download(slot, resource, resource.visibility() == Visibility.PUBLIC ? ByteString.EMPTY : tokens);
+                // Under Kerberos even what is public takes a token. The agent's own login is never lent to a job's
+                // address.
+                boolean needsTokens =
+                        resource.visibility() != Visibility.PUBLIC || UserGroupInformation.isSecurityEnabled();
+                copy = download(slot, resource, needsTokens ? freshTokens.over(application, tokens) : ByteString.EMPTY);
                 fill(slot, copy);
                 return new Localized(copy.folder().resolve(resource.fileName()), copy.bytes(), false);
             } finally {

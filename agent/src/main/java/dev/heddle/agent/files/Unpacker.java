@@ -28,6 +28,7 @@ final class Unpacker {
     }
 
     void unzip(Path archive, Predicate<String> wanted) throws IOException {
+        ArchiveLimits.checkZipIndex(archive);
         try (ZipFile zip = new ZipFile(archive.toFile())) {
             for (Enumeration<? extends ZipEntry> entries = zip.entries(); entries.hasMoreElements(); ) {
                 ZipEntry entry = entries.nextElement();
@@ -46,8 +47,9 @@ final class Unpacker {
     }
 
     void untar(InputStream archive) throws IOException {
-        TarArchiveInputStream tar = new TarArchiveInputStream(archive);
-        for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
+        ArchiveLimits.TarHeaders headers = new ArchiveLimits.TarHeaders(archive);
+        TarArchiveInputStream tar = new TarArchiveInputStream(headers);
+        for (TarArchiveEntry entry = headers.next(tar); entry != null; entry = headers.next(tar)) {
             if (!entry.isCheckSumOK()) {
                 throw new IOException("it is damaged, or is not a tar archive");
             } else if (entry.isDirectory()) {

@@ -27,12 +27,14 @@ public record LaunchConfig(
      *
      * @param most at once on this node
      */
-    public record ShellLimits(int most, Duration idle) {
+    public record ShellLimits(int most, int mostForUser, Duration idle) {
+        public static final String MOST_FOR_USER = "heddle.agent.shell.max-open-per-user";
         public static final String MOST = "heddle.agent.shell.max-open";
 
         static ShellLimits read(Settings site) {
             return new ShellLimits(
                     site.integer(MOST, 32).atLeast(0).atMost(1000).value(),
+                    site.integer(MOST_FOR_USER, 16).atLeast(1).value(),
                     site.seconds("heddle.agent.shell.idle-seconds", 1800)
                             .atLeast(1)
                             .atMost(604_800)

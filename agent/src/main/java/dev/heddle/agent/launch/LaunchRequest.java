@@ -2,6 +2,7 @@ package dev.heddle.agent.launch;
 
 import dev.heddle.agent.files.Resource;
 import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.TokenLengths;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -54,6 +55,7 @@ public record LaunchRequest(
             Submissions.credentials(context.getTokens());
             Map<String, ByteString> serviceData = new TreeMap<>();
             context.getServiceDataList().forEach(entry -> serviceData.put(entry.getKey(), entry.getValue()));
+            checkShuffleTokens(serviceData);
             Map<String, String> acls = new TreeMap<>();
             context.getApplicationACLsList()
                     .forEach(entry -> acls.put(
@@ -70,6 +72,19 @@ public record LaunchRequest(
                     acls);
         } catch (IOException e) {
             throw new IllegalArgumentException("its tokens are not in Hadoop's credentials format", e);
+        }
+    }
+
+    /** These two read their data as a token, inside the agent. */
+    private static void checkShuffleTokens(Map<String, ByteString> serviceData) {
+        for (String service : List.of("mapreduce_shuffle", "tez_shuffle")) {
+            try {
+                if (serviceData.containsKey(service)) {
+                    TokenLengths.checkToken(serviceData.get(service));
+                }
+            } catch (IOException e) {
+                throw new IllegalArgumentException("its data for %s is not a job's token".formatted(service), e);
+            }
         }
     }
 

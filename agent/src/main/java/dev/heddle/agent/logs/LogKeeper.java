@@ -2,6 +2,7 @@ package dev.heddle.agent.logs;
 
 import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
+import dev.heddle.agent.files.FreshTokens;
 import dev.heddle.agent.state.Fields;
 import dev.heddle.agent.state.Shelf;
 import dev.heddle.agent.threads.Threads;
@@ -43,7 +44,7 @@ public final class LogKeeper implements AutoCloseable {
     public record Report(ApplicationId application, LogAggregationStatus status, String failure) {}
 
     /** The logs on this node, and what is known of them. */
-    public record Parts(LocalLogs local, Roster roster, Outlet outlet, Shelf shelf) {}
+    public record Parts(LocalLogs local, Roster roster, Outlet outlet, Shelf shelf, FreshTokens tokens) {}
 
     /** One stay of an application on this node. Each has its own rounds of rolling, so two are never equal. */
     private static final class Running {
@@ -102,7 +103,7 @@ public final class LogKeeper implements AutoCloseable {
         roster = parts.roster();
         outlet = parts.outlet();
         shelf = parts.shelf();
-        uploads = new Uploads(config.uploading(), hadoop, local, roster, outlet, node);
+        uploads = new Uploads(config.uploading(), hadoop, parts, node);
         timer = new Threads.Timer("logs", config.uploading().threads());
     }
 
@@ -190,11 +191,22 @@ public final class LogKeeper implements AutoCloseable {
     }
 
     /** Whose logs these are, if they are still on this node. */
-    public synchronized Optional<Account> ownerOf(ApplicationId application) {
+    public Optional<Account> ownerOf(ApplicationId application) {
+        return bundleOf(application).map(LogBundle::owner);
+    }
+
+    /** Applications that have ended here, and whose tokens an upload still needs. */
+    public synchronized List<ApplicationId> awaitingUpload() {
+        return waiting.values().stream()
+                .filter(finished -> config.upload() && !finished.uploaded())
+                .map(finished -> finished.bundle().application())
+                .toList();
+    }
+
+    public synchronized Optional<LogBundle> bundleOf(ApplicationId application) {
         return Optional.ofNullable(running.get(application))
                 .map(stay -> stay.bundle)
-                .or(() -> Optional.ofNullable(waiting.get(application)).map(Finished::bundle))
-                .map(LogBundle::owner);
+                .or(() -> Optional.ofNullable(waiting.get(application)).map(Finished::bundle));
     }
 
     /** Nothing, unless the container's application is running here and rolls its logs. */

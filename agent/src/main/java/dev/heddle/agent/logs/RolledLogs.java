@@ -1,5 +1,6 @@
 package dev.heddle.agent.logs;
 
+import dev.heddle.agent.files.FreshTokens;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
@@ -21,11 +22,13 @@ public final class RolledLogs {
 
     private final Configuration hadoop;
     private final LogBundle bundle;
+    private final FreshTokens tokens;
     private final ContainerLogsRequest request = new ContainerLogsRequest();
 
-    RolledLogs(Configuration hadoop, NodeId node, LogBundle bundle, ContainerId container) {
+    RolledLogs(Configuration hadoop, NodeId node, LogBundle bundle, FreshTokens tokens, ContainerId container) {
         this.hadoop = hadoop;
         this.bundle = bundle;
+        this.tokens = tokens;
         request.setAppId(bundle.application());
         request.setAppOwner(bundle.owner().name());
         request.setContainerId(container.toString());
@@ -60,7 +63,7 @@ public final class RolledLogs {
         LogAggregationFileController format =
                 new LogAggregationFileControllerFactory(new Configuration(hadoop)).getFileControllerForWrite();
         try {
-            return bundle.owner().actAs(bundle.tokens(), () -> reader.read(format));
+            return bundle.owner().actAs(tokens.over(bundle.application(), bundle.tokens()), () -> reader.read(format));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the agent is stopping");

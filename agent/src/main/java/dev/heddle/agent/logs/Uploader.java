@@ -2,6 +2,7 @@ package dev.heddle.agent.logs;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.heddle.agent.files.FreshTokens;
 import dev.heddle.agent.files.UserFiles;
 import java.io.DataOutputStream;
 import java.io.File;
@@ -45,16 +46,24 @@ final class Uploader {
     private final Throttle throttle;
     private final NodeId node;
     private final LogBundle bundle;
+    private final FreshTokens tokens;
     private final LogAggregationFileController format;
     private final Path usual;
 
-    Uploader(Configuration hadoop, LocalLogs local, Throttle throttle, NodeId node, LogBundle bundle) {
+    Uploader(
+            Configuration hadoop,
+            LocalLogs local,
+            Throttle throttle,
+            NodeId node,
+            LogBundle bundle,
+            FreshTokens tokens) {
         // Hadoop's writers set their umask in the configuration that they are given.
         this.hadoop = new Configuration(hadoop);
         this.local = local;
         this.throttle = throttle;
         this.node = node;
         this.bundle = bundle;
+        this.tokens = tokens;
         format = new LogAggregationFileControllerFactory(this.hadoop).getFileControllerForWrite();
         usual = format.getRemoteNodeLogFileForApp(
                 bundle.application(), bundle.owner().name(), node);
@@ -81,7 +90,7 @@ final class Uploader {
 
     private void asOwner(Work work) throws IOException, InterruptedException {
         format.verifyAndCreateRemoteLogDir();
-        bundle.owner().actAs(bundle.tokens(), () -> {
+        bundle.owner().actAs(tokens.over(bundle.application(), bundle.tokens()), () -> {
             format.createAppDir(bundle.owner().name(), bundle.application(), UserGroupInformation.getCurrentUser());
             work.on(usual.getFileSystem(hadoop));
             return usual;

@@ -2,6 +2,7 @@ package dev.heddle.agent.logs;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.heddle.agent.files.FreshTokens;
 import dev.heddle.agent.files.UserFiles;
 import java.io.IOException;
 import java.util.List;
@@ -23,21 +24,17 @@ final class Uploads {
     private final LocalLogs local;
     private final Roster roster;
     private final Outlet outlet;
+    private final FreshTokens tokens;
     private final Supplier<NodeId> node;
     private final Throttle throttle;
 
-    Uploads(
-            LogConfig.Uploading config,
-            Configuration hadoop,
-            LocalLogs local,
-            Roster roster,
-            Outlet outlet,
-            Supplier<NodeId> node) {
+    Uploads(LogConfig.Uploading config, Configuration hadoop, LogKeeper.Parts parts, Supplier<NodeId> node) {
         this.config = config;
         this.hadoop = hadoop;
-        this.local = local;
-        this.roster = roster;
-        this.outlet = outlet;
+        local = parts.local();
+        roster = parts.roster();
+        outlet = parts.outlet();
+        tokens = parts.tokens();
         this.node = node;
         throttle = new Throttle(config.bytesPerSecond());
     }
@@ -47,7 +44,7 @@ final class Uploads {
     }
 
     RolledLogs rolled(LogBundle bundle, ContainerId container) {
-        return new RolledLogs(hadoop, node.get(), bundle, container);
+        return new RolledLogs(hadoop, node.get(), bundle, tokens, container);
     }
 
     /** Uploads what is left of an application that has ended. */
@@ -110,7 +107,7 @@ final class Uploads {
     private void upload(LogBundle bundle, SortedMap<ContainerId, List<UserFiles.Entry>> logs)
             throws IOException, InterruptedException {
         if (!logs.isEmpty()) {
-            Uploader uploader = new Uploader(hadoop, local, throttle, node.get(), bundle);
+            Uploader uploader = new Uploader(hadoop, local, throttle, node.get(), bundle, tokens);
             if (rolls(bundle)) {
                 uploader.uploadPart(logs, config.maxParts());
             } else {

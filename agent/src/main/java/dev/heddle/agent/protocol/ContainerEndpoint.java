@@ -9,6 +9,7 @@ import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.launch.LaunchRequest;
 import dev.heddle.agent.process.ContainerProcess;
 import dev.heddle.agent.services.ServiceConfig;
+import dev.heddle.yarn.security.Audit;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -18,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.apache.hadoop.ipc.Server;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.ContainerManagementProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.CommitResponse;
@@ -61,27 +64,36 @@ import org.slf4j.LoggerFactory;
 public final class ContainerEndpoint implements ContainerManagementProtocol {
     private static final Logger LOG = LoggerFactory.getLogger(ContainerEndpoint.class);
     private static final int MAX_CONTAINERS_IN_A_CALL = 4096;
+    private static final String REPORT = "report on";
 
     private final Supervisor supervisor;
     private final Keys keys;
     private final Registration registration;
+    private final Audit audit;
     private final Map<String, ByteString> serviceMetadata;
 
     public ContainerEndpoint(
-            Supervisor supervisor, Keys keys, Registration registration, Map<String, ByteString> serviceMetadata) {
+            Supervisor supervisor,
+            Keys keys,
+            Registration registration,
+            Map<String, ByteString> serviceMetadata,
+            Audit audit) {
         this.supervisor = supervisor;
         this.keys = keys;
         this.registration = registration;
         this.serviceMetadata = serviceMetadata;
+        this.audit = audit;
     }
 
     @Override
     public StartContainersResponse startContainers(StartContainersRequest request) throws YarnException, IOException {
         Batch batch = new Batch(request.getStartContainerRequests().size());
         // A bad token fails the whole call, so all are verified before anything starts.
-        List<Grant> grants = verify(request.getStartContainerRequests().stream()
-                .map(StartContainerRequest::getContainerToken)
-                .toList());
+        List<Grant> grants = batch.verify(
+                "start",
+                request.getStartContainerRequests().stream()
+                        .map(StartContainerRequest::getContainerToken)
+                        .toList());
         if (registration.awaitManager().isEmpty()) {
             throw new NMNotYetReadyException("This agent is not registered with a manager at the moment.");
         }
@@ -143,7 +155,7 @@ public final class ContainerEndpoint implements ContainerManagementProtocol {
         Batch batch = new Batch(request.getContainerIds().size());
         List<ContainerStatus> statuses = new ArrayList<>();
         for (ContainerId id : request.getContainerIds()) {
-            batch.attempt("report on", id, () -> statuses.add(Wire.status(container(id))));
+            batch.attempt(REPORT, id, () -> statuses.add(Wire.status(container(id))));
         }
         return GetContainerStatusesResponse.newInstance(statuses, batch.failed);
     }
@@ -151,18 +163,24 @@ public final class ContainerEndpoint implements ContainerManagementProtocol {
     @Override
     public SignalContainerResponse signalToContainer(SignalContainerRequest request) throws YarnException, IOException {
         ContainerId id = request.getContainerId();
-        requireOwn(caller(), "signal", id);
-        Optional<ContainerProcess> process = container(id).process();
-        if (process.isPresent()) {
-            process.get().signal(Wire.signal(request.getCommand()));
-        }
+        Batch batch = new Batch(1);
+        batch.perform("signal", id, () -> {
+            Optional<ContainerProcess> process = container(id).process();
+            try {
+                if (process.isPresent()) {
+                    process.get().signal(Wire.signal(request.getCommand()));
+                }
+            } catch (IOException e) {
+                throw new YarnException("Cannot signal %s: %s".formatted(id, e.getMessage()), e);
+            }
+        });
         return Records.newRecord(SignalContainerResponse.class);
     }
 
     @Override
     public ContainerUpdateResponse updateContainer(ContainerUpdateRequest request) throws YarnException, IOException {
         Batch batch = new Batch(request.getContainersToUpdate().size());
-        for (Grant grant : verify(request.getContainersToUpdate())) {
+        for (Grant grant : batch.verify("update", request.getContainersToUpdate())) {
             batch.attempt("update", grant.id(), () -> {
                 requireUnexpired(grant);
                 if (!registration
@@ -224,14 +242,6 @@ public final class ContainerEndpoint implements ContainerManagementProtocol {
         return new YarnException("Heddle's agent does not support " + call + ". Start a new container instead.");
     }
 
-    private List<Grant> verify(List<Token> tokens) throws IOException {
-        List<Grant> grants = new ArrayList<>();
-        for (Token token : tokens) {
-            grants.add(keys.verify(token));
-        }
-        return grants;
-    }
-
     private ContainerView container(ContainerId id) throws YarnException {
         return supervisor.container(id).orElseThrow(() -> unknown(id));
     }
@@ -251,13 +261,6 @@ public final class ContainerEndpoint implements ContainerManagementProtocol {
         }
     }
 
-    private static void requireOwn(NMTokenIdentifier caller, String verb, ContainerId id) throws YarnException {
-        if (!caller.getApplicationAttemptId().getApplicationId().equals(Layout.applicationOf(id))) {
-            throw new YarnException("%s may not %s %s, which belongs to another application."
-                    .formatted(caller.getApplicationAttemptId(), verb, id));
-        }
-    }
-
     private static NMTokenIdentifier caller() throws YarnException, IOException {
         return UserGroupInformation.getCurrentUser().getTokenIdentifiers().stream()
                 .filter(NMTokenIdentifier.class::isInstance)
@@ -271,8 +274,13 @@ public final class ContainerEndpoint implements ContainerManagementProtocol {
     }
 
     /** One call about several containers, each of which succeeds or fails alone. */
-    private static final class Batch {
+    private final class Batch {
         final NMTokenIdentifier caller = caller();
+        final Audit.Who who = new Audit.Who(
+                caller.getApplicationSubmitter(),
+                "token",
+                caller.getApplicationAttemptId().toString(),
+                Server.getRemoteAddress());
         final List<ContainerId> done = new ArrayList<>();
         final Map<ContainerId, SerializedException> failed = new HashMap<>();
 
@@ -283,15 +291,50 @@ public final class ContainerEndpoint implements ContainerManagementProtocol {
             }
         }
 
+        List<Grant> verify(String verb, List<Token> tokens) throws InvalidToken {
+            List<Grant> grants = new ArrayList<>();
+            try {
+                for (Token token : tokens) {
+                    grants.add(keys.verify(token));
+                }
+            } catch (InvalidToken e) {
+                audit.refused(who, verb, "a container", String.valueOf(e.getMessage()));
+                throw e;
+            }
+            return grants;
+        }
+
         void attempt(String verb, ContainerId id, Step step) {
             try {
-                requireOwn(caller, verb, id);
-                step.run();
+                perform(verb, id, step);
                 done.add(id);
-            } catch (RefusedException | IllegalArgumentException e) {
-                fail(id, new YarnException("Cannot %s %s: %s.".formatted(verb, id, e.getMessage())));
             } catch (YarnException e) {
                 fail(id, e);
+            }
+        }
+
+        /** Every call about a container comes through here. Masters ask for reports too often for those to be noted. */
+        void perform(String verb, ContainerId id, Step step) throws YarnException {
+            if (!caller.getApplicationAttemptId().getApplicationId().equals(Layout.applicationOf(id))) {
+                String why = "%s may not %s %s, which belongs to another application."
+                        .formatted(caller.getApplicationAttemptId(), verb, id);
+                audit.refused(who, verb, id.toString(), why);
+                throw new YarnException(why);
+            }
+            boolean isNoted = !verb.equals(REPORT);
+            try {
+                step.run();
+            } catch (RefusedException | IllegalArgumentException | YarnException e) {
+                YarnException refusal = e instanceof YarnException own
+                        ? own
+                        : new YarnException("Cannot %s %s: %s.".formatted(verb, id, e.getMessage()));
+                if (isNoted) {
+                    audit.failed(who, verb, id.toString(), String.valueOf(refusal.getMessage()));
+                }
+                throw refusal;
+            }
+            if (isNoted) {
+                audit.allowed(who, verb, id.toString());
             }
         }
 

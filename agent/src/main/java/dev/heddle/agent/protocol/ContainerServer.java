@@ -2,13 +2,18 @@ package dev.heddle.agent.protocol;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
+import org.apache.hadoop.security.authorize.PolicyProvider;
+import org.apache.hadoop.security.authorize.Service;
 import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.yarn.api.ContainerManagementProtocolPB;
 import org.apache.hadoop.yarn.api.impl.pb.service.ContainerManagementProtocolPBServiceImpl;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.NMNotYetReadyException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.proto.ContainerManagementProtocol.ContainerManagementProtocolService;
@@ -18,15 +23,21 @@ public final class ContainerServer implements AutoCloseable {
     /** Hadoop's default of 100 for each handler suits its 20 handlers, and the agent has fewer. */
     private static final int QUEUED_CALLS_PER_HANDLER = 500;
 
+    /**
+     * How it serves.
+     *
+     * @param policy who may connect, if the site says
+     */
+    public record Config(int handlers, int maxMessageBytes, Optional<Configuration> policy) {}
+
     private final RPC.Server server;
 
     public ContainerServer(
-            InetSocketAddress address, int handlers, Configuration hadoop, ContainerEndpoint endpoint, Keys keys)
+            InetSocketAddress address, Config config, Configuration hadoop, ContainerEndpoint endpoint, Keys keys)
             throws IOException {
         Configuration tokensOnly = new Configuration(hadoop);
         tokensOnly.set(CommonConfigurationKeysPublic.HADOOP_SECURITY_AUTHENTICATION, "token");
-        // With this on and no policy to consult, Hadoop's server refuses everybody.
-        tokensOnly.setBoolean(CommonConfigurationKeysPublic.HADOOP_SECURITY_AUTHORIZATION, false);
+        tokensOnly.setInt(CommonConfigurationKeys.IPC_MAXIMUM_DATA_LENGTH, config.maxMessageBytes());
         RPC.setProtocolEngine(tokensOnly, ContainerManagementProtocolPB.class, ProtobufRpcEngine2.class);
         server = new RPC.Builder(tokensOnly)
                 .setProtocol(ContainerManagementProtocolPB.class)
@@ -34,11 +45,22 @@ public final class ContainerServer implements AutoCloseable {
                         new ContainerManagementProtocolPBServiceImpl(endpoint)))
                 .setBindAddress(address.getHostString())
                 .setPort(address.getPort())
-                .setNumHandlers(handlers)
+                .setNumHandlers(config.handlers())
                 .setQueueSizePerHandler(QUEUED_CALLS_PER_HANDLER)
                 .setSecretManager(keys)
                 .build();
         server.addTerseExceptions(YarnException.class, NMNotYetReadyException.class, InvalidToken.class);
+        config.policy()
+                .ifPresent(policy -> server.refreshServiceAclWithLoadedConfiguration(policy, new PolicyProvider() {
+                    @Override
+                    public Service[] getServices() {
+                        return new Service[] {
+                            new Service(
+                                    YarnConfiguration.YARN_SECURITY_SERVICE_AUTHORIZATION_CONTAINER_MANAGEMENT_PROTOCOL,
+                                    ContainerManagementProtocolPB.class)
+                        };
+                    }
+                }));
     }
 
     public int port() {

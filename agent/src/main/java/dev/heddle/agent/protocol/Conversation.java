@@ -10,6 +10,7 @@ import dev.heddle.agent.logs.LogKeeper;
 import dev.heddle.agent.meter.Meter;
 import dev.heddle.agent.process.ContainerProcess;
 import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.security.Audit;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.yarn.api.protocolrecords.SignalContainerRequest;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.ResourceTracker;
@@ -40,8 +42,12 @@ public final class Conversation {
     private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
 
+    /** Who asked the manager is in its own audit log. */
+    private static final Audit.Who MANAGER = new Audit.Who("", "manager", null, "");
+
     /** The parts of the agent that a heartbeat reports on. */
-    public record Subjects(Supervisor supervisor, NodeHealth health, Meter meter, LogKeeper logs) {}
+    public record Subjects(
+            Supervisor supervisor, NodeHealth health, Meter meter, LogKeeper logs, TokenExchange tokens, Audit audit) {}
 
     private final NodeAddress node;
     private final Capacity capacity;
@@ -55,7 +61,6 @@ public final class Conversation {
     private boolean registered;
     private boolean everRegistered;
     private int responseId;
-    private long tokenSequence;
 
     /** After a call that failed, the next reply may be a replay, made without reading what that call says. */
     private boolean lastCallFailed;
@@ -96,6 +101,7 @@ public final class Conversation {
         }
         register(manager.client());
         usage.registered();
+        subjects.tokens().registered();
         return Optional.of(Duration.ZERO);
     }
 
@@ -147,7 +153,7 @@ public final class Conversation {
         request.setLastKnownNMTokenMasterKey(keys.newestNodeKey());
         request.setLogAggregationReportsForApps(
                 uploads.stream().map(Wire::upload).toList());
-        request.setTokenSequenceNo(tokenSequence);
+        subjects.tokens().addTo(request);
 
         boolean mayBeReplay = lastCallFailed;
         lastCallFailed = true;
@@ -165,7 +171,7 @@ public final class Conversation {
             return Optional.of(Duration.ZERO);
         }
         responseId = reply.getResponseId();
-        tokenSequence = reply.getTokenSequenceNo();
+        subjects.tokens().take(request, reply);
         if (!mayBeReplay) {
             supervisor.delivered(news);
             subjects.logs().delivered(uploads);
@@ -197,7 +203,7 @@ public final class Conversation {
         keys.accept(reply.getContainerTokenMasterKey(), reply.getNMTokenMasterKey());
         adoptSize(reply.getResource());
         reply.getContainersToBeRemovedFromNM().forEach(supervisor::acknowledge);
-        reply.getContainersToCleanup().forEach(id -> supervisor.stop(id, Ending.STOPPED_BY_MANAGER));
+        reply.getContainersToCleanup().forEach(this::stop);
         reply.getApplicationsToCleanup().forEach(supervisor::finish);
         keys.unpin(reply.getApplicationsToCleanup()::contains);
         reply.getContainersToSignalList().forEach(this::signal);
@@ -213,7 +219,14 @@ public final class Conversation {
         }
     }
 
+    private void stop(ContainerId id) {
+        if (supervisor.stop(id, Ending.STOPPED_BY_MANAGER)) {
+            subjects.audit().allowed(MANAGER, "stop", id.toString());
+        }
+    }
+
     private void signal(SignalContainerRequest request) {
+        subjects.audit().allowed(MANAGER, "signal", request.getContainerId().toString());
         Optional<ContainerProcess> process =
                 supervisor.container(request.getContainerId()).flatMap(ContainerView::process);
         try {

@@ -108,9 +108,14 @@ public final class ManagerLink implements AutoCloseable {
         boolean isDue = beyondFirstRound == 0 || (beyondFirstRound > 0 && System.nanoTime() - nextReminderNanos > 0);
         if (isDue && !closed) {
             LOG.warn(
-                    "Waiting for the manager at {} ({}). Start it, or correct yarn.resourcemanager.resource-tracker.address.",
+                    "Waiting for the manager at {} ({}). {}",
                     tracker.address(),
-                    ExceptionUtils.getRootCauseMessage(failure));
+                    ExceptionUtils.getRootCauseMessage(failure),
+                    ExceptionUtils.getThrowableList(failure)
+                                    .toString()
+                                    .matches("(?s).*(Sasl|GSS|Kerberos|AccessControl|Authorization).*")
+                            ? "Give both the same hadoop.security.authentication, hadoop.rpc.protection and principals, and check their clocks."
+                            : "Start it, or correct yarn.resourcemanager.resource-tracker.address.");
             nextReminderNanos = System.nanoTime() + REMINDER.toNanos();
         }
     }

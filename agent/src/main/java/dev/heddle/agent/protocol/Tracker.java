@@ -2,6 +2,7 @@ package dev.heddle.agent.protocol;
 
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Tls;
 import dev.heddle.yarn.usage.UsageProtocol;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -30,12 +31,13 @@ public final class Tracker {
      *
      * @param callTimeoutMillis how long a manager that is paused or cut off holds the agent up
      */
-    public record Managers(List<Manager> all, int callTimeoutMillis) {
+    public record Managers(List<Manager> all, String scheme, int callTimeoutMillis) {
         public static Managers read(Settings site) {
             // Hadoop's own default is two minutes, and 0 means for ever.
             Setting<Integer> timeout = site.integer(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, 0);
             return new Managers(
                     readAddresses(site),
+                    Tls.scheme(site),
                     timeout.isSet() && timeout.value() > 0 ? timeout.value() : DEFAULT_CALL_TIMEOUT_MILLIS);
         }
     }
@@ -43,6 +45,7 @@ public final class Tracker {
     record Manager(InetSocketAddress tracker, InetSocketAddress console) {}
 
     private final List<Manager> managers;
+    private final String scheme;
     private final Configuration hadoop;
     private volatile int current;
     private @Nullable ResourceTrackerPBClientImpl client;
@@ -50,6 +53,7 @@ public final class Tracker {
 
     public Tracker(Managers managers, Configuration site) {
         this.managers = managers.all();
+        this.scheme = managers.scheme();
         this.hadoop = new Configuration(site);
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
@@ -83,7 +87,9 @@ public final class Tracker {
     }
 
     private static Manager withConsole(Settings site, String suffix, InetSocketAddress tracker) {
-        InetSocketAddress named = site.address(MANAGER + "webapp.address" + suffix, "0.0.0.0", 8088)
+        InetSocketAddress named = (Tls.isOn(site)
+                        ? site.address(MANAGER + "webapp.https.address" + suffix, "0.0.0.0", 8090)
+                        : site.address(MANAGER + "webapp.address" + suffix, "0.0.0.0", 8088))
                 .value();
         String host = (named.getHostString().equals("0.0.0.0") ? tracker : named).getHostString();
         return new Manager(tracker, InetSocketAddress.createUnresolved(host, named.getPort()));
@@ -92,7 +98,7 @@ public final class Tracker {
     /** The console of the manager that is being talked to. Any thread may ask. */
     public String consoleUrl() {
         InetSocketAddress console = managers.get(current).console();
-        return "http://%s:%d".formatted(console.getHostString(), console.getPort());
+        return "%s://%s:%d".formatted(scheme, console.getHostString(), console.getPort());
     }
 
     ResourceTracker client() throws IOException {

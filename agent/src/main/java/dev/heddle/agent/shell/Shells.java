@@ -12,13 +12,15 @@ import dev.heddle.agent.process.Guest;
 import dev.heddle.agent.process.Start;
 import dev.heddle.agent.threads.Threads;
 import dev.heddle.agent.users.Identity;
+import dev.heddle.yarn.security.Audit;
+import dev.heddle.yarn.security.Places;
 import dev.heddle.yarn.shell.Farewell;
 import dev.heddle.yarn.shell.Ticket;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +36,8 @@ public final class Shells implements AutoCloseable {
     private final Supervisor supervisor;
     private final Workspaces workspaces;
     private final Isolation isolation;
-    private final Semaphore places;
+    private final Audit audit;
+    private final Places places;
     private final Set<Shell> open = ConcurrentHashMap.newKeySet();
     private final Threads.Timer timer = new Threads.Timer("shells", 1);
 
@@ -43,13 +46,15 @@ public final class Shells implements AutoCloseable {
             Tickets tickets,
             Supervisor supervisor,
             Workspaces workspaces,
-            Isolation isolation) {
+            Isolation isolation,
+            Audit audit) {
         this.limits = limits;
         this.tickets = tickets;
         this.supervisor = supervisor;
         this.workspaces = workspaces;
         this.isolation = isolation;
-        places = new Semaphore(limits.most());
+        this.audit = audit;
+        places = new Places(limits.most(), limits.mostForUser());
     }
 
     public LaunchConfig.ShellLimits limits() {
@@ -67,14 +72,25 @@ public final class Shells implements AutoCloseable {
      */
     public Optional<Shell> open(String ticketText, boolean onTerminal, String peer, Client client) {
         String subject = "A shell for a caller at " + peer;
+        Audit.Who who = new Audit.Who("", "none", null, peer);
+        String container = "a container";
         try {
             Ticket ticket = tickets.read(ticketText);
             subject = "The shell of %s from %s, by way of %s, in %s"
                     .formatted(ticket.user(), ticket.from(), peer, ticket.container());
+            who = new Audit.Who(ticket.user(), "ticket", null, ticket.from());
+            container = ticket.container();
             tickets.redeem(ticket);
-            return Optional.of(open(ticket, onTerminal, subject, client));
+            Shell shell = open(ticket, onTerminal, subject, client);
+            audit.allowed(who, "shell", container);
+            return Optional.of(shell);
         } catch (IOException e) {
             LOG.warn("{} is refused: {}", subject, e.getMessage());
+            if (e instanceof InvalidToken) {
+                audit.refused(who, "shell", container, String.valueOf(e.getMessage()));
+            } else {
+                audit.failed(who, "shell", container, String.valueOf(e.getMessage()));
+            }
             client.close(Farewell.refused(String.valueOf(e.getMessage())));
             return Optional.empty();
         }
@@ -86,28 +102,33 @@ public final class Shells implements AutoCloseable {
                 .filter(view -> view.state() == ContainerState.RUNNING)
                 .orElseThrow(
                         () -> new IOException("The container is not running: it has not started yet, or has ended."));
-        if (!places.tryAcquire()) {
-            throw new IOException(
-                    limits.most() == 0
-                            ? "Shells are switched off on this node, by %s.".formatted(LaunchConfig.ShellLimits.MOST)
-                            : "This node has its limit of %d shells open. Close one, or raise %s."
-                                    .formatted(limits.most(), LaunchConfig.ShellLimits.MOST));
-        }
+        Places.Place place = places.take(ticket.user(), full -> new IOException(explain(full)));
         Shell shell;
         try {
             shell = start(container, ticket, onTerminal, client);
         } catch (IOException | RuntimeException | LinkageError e) {
-            places.release();
+            place.close();
             throw new IOException("The shell cannot start: " + (e instanceof IOException ? e.getMessage() : e), e);
         }
         LOG.info("{} is open", subject);
         open.add(shell);
         shell.start(timer, limits.idle(), farewell -> {
             open.remove(shell);
-            places.release();
+            place.close();
             LOG.info("{} is closed: {}", subject, farewell.reason());
         });
         return shell;
+    }
+
+    private String explain(Places.Full full) {
+        if (limits.most() == 0) {
+            return "Shells are switched off on this node, by %s.".formatted(LaunchConfig.ShellLimits.MOST);
+        }
+        return full == Places.Full.FOR_ALL
+                ? "This node has its limit of %d shells open. Close one, or raise %s."
+                        .formatted(limits.most(), LaunchConfig.ShellLimits.MOST)
+                : "You have your limit of %d shells open here. Close one, or raise %s."
+                        .formatted(limits.mostForUser(), LaunchConfig.ShellLimits.MOST_FOR_USER);
     }
 
     private Shell start(ContainerView container, Ticket ticket, boolean onTerminal, Client client) throws IOException {

@@ -4,6 +4,7 @@ import dev.heddle.agent.files.Account;
 import dev.heddle.agent.tools.Tool;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Login;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,6 +48,8 @@ public final class Users {
             return Optional.of(new Config(
                     executor,
                     site.flag(EXECUTOR + "nonsecure-mode.limit-users", true).value()
+                                    && !Login.Config.read(site, "yarn.nodemanager.")
+                                            .isKerberos()
                             ? Optional.of(local)
                             : Optional.empty(),
                     executorFile.integer("min.user.id", 1000).atLeast(0).value(),

@@ -7,9 +7,9 @@ import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.UserFiles;
 import dev.heddle.agent.logs.RolledLogs;
+import dev.heddle.yarn.security.Places;
 import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
-import io.javalin.http.Handler;
 import io.javalin.http.NotFoundResponse;
 import io.javalin.http.ServiceUnavailableResponse;
 import java.io.IOException;
@@ -21,14 +21,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.logaggregation.ContainerLogFileInfo;
 import org.apache.hadoop.yarn.util.Times;
 
 /** A container's logs. A name in a request is only ever compared with the folder's listing, never made into a path. */
 final class LogRoutes {
-    private static final int MAX_STREAMS = 32;
+    static final int MAX_STREAMS = 128;
+    private static final int MAX_STREAMS_FOR_USER = 32;
 
     /**
      * YARN gives the size as text. The last two fields are Heddle's.
@@ -55,7 +55,7 @@ final class LogRoutes {
     }
 
     private final NodeView node;
-    private final Semaphore streams = new Semaphore(MAX_STREAMS);
+    private final Places streams = new Places(MAX_STREAMS, MAX_STREAMS_FOR_USER);
 
     LogRoutes(NodeView node) {
         this.node = node;
@@ -77,7 +77,7 @@ final class LogRoutes {
                 "LOCAL",
                 folder.container().toString(),
                 node.address().id().toString());
-        List<FileJson> rolled = listRolled(folder).stream()
+        List<FileJson> rolled = listRolled(request, folder).stream()
                 .map(log -> new FileJson(log.getFileName(), log.getFileSize(), log.getLastModifiedTime(), 0, ""))
                 .toList();
         List<LogsJson> all = rolled.isEmpty()
@@ -93,33 +93,33 @@ final class LogRoutes {
     void framed(Context request) throws IOException {
         Folder folder = folder(request);
         String name = request.pathParam("file");
-        boolean isRolled =
-                listRolled(folder).stream().anyMatch(log -> log.getFileName().equals(name));
+        boolean isRolled = listRolled(request, folder).stream()
+                .anyMatch(log -> log.getFileName().equals(name));
         if (folder.has(name) || !isRolled) {
             framed(request, folder, folder.log(name));
         }
         if (isRolled) {
             long size = bytes(request, "size", Long.MAX_VALUE, Long.MAX_VALUE);
             OutputStream out = request.contentType(contentType(request)).res().getOutputStream();
-            acquireStream();
+            Places.Place stream = takeStream(request);
             try {
                 folder.rolled().orElseThrow().print(name, size, out);
             } finally {
-                streams.release();
+                stream.close();
             }
         }
     }
 
     /** It counts as a stream, because the store may hang. */
-    private List<ContainerLogFileInfo> listRolled(Folder folder) {
+    private List<ContainerLogFileInfo> listRolled(Context request, Folder folder) {
         if (folder.rolled().isEmpty()) {
             return List.of();
         }
-        acquireStream();
+        Places.Place stream = takeStream(request);
         try {
             return folder.rolled().get().list();
         } finally {
-            streams.release();
+            stream.close();
         }
     }
 
@@ -181,20 +181,6 @@ final class LogRoutes {
                 .result(page.append("</ul>\n").toString());
     }
 
-    /** Links to logs outlive the node's copy, so a browser that follows one is sent on to the manager's page. */
-    Handler orConsole(Handler local) {
-        return request -> {
-            try {
-                local.handle(request);
-            } catch (NotFoundResponse gone) {
-                if (!Objects.requireNonNullElse(request.header("Accept"), "").contains("text/html")) {
-                    throw gone;
-                }
-                request.redirect(node.consoleUrl().get() + "/cluster/container/" + StatusRoutes.containerId(request));
-            }
-        };
-    }
-
     static String pagePath(ContainerId container, Account owner) {
         return "/node/containerlogs/" + container + "/" + segment(owner.name());
     }
@@ -207,22 +193,27 @@ final class LogRoutes {
             Context request, Folder folder, UserFiles.Entry log, long from, long count, String header, String footer)
             throws IOException {
         String type = contentType(request);
-        acquireStream();
+        Places.Place stream = takeStream(request);
         try {
             OutputStream out = request.contentType(type).res().getOutputStream();
             out.write(header.getBytes(UTF_8));
             node.logs().files().copy(folder.owner(), log, from, count, out);
             out.write(footer.getBytes(UTF_8));
         } finally {
-            streams.release();
+            stream.close();
         }
     }
 
-    private void acquireStream() {
-        if (!streams.tryAcquire()) {
-            throw new ServiceUnavailableResponse(
-                    "This node is sending " + MAX_STREAMS + " logs already, which is the limit. Try again soon.");
-        }
+    private Places.Place takeStream(Context request) {
+        String caller = Guard.callerOf(request);
+        return streams.take(
+                caller,
+                full -> new ServiceUnavailableResponse(
+                        "This node is sending %s already, which is the limit. Try again soon."
+                                .formatted(
+                                        full == Places.Full.FOR_ALL
+                                                ? MAX_STREAMS + " logs"
+                                                : MAX_STREAMS_FOR_USER + " logs to " + caller)));
     }
 
     private static String contentType(Context request) {
@@ -255,7 +246,7 @@ final class LogRoutes {
         return new Folder(id, owner, logs, rolled);
     }
 
-    private static NotFoundResponse gone(ContainerId id) {
+    static NotFoundResponse gone(ContainerId id) {
         return new NotFoundResponse(
                 "This node has no logs of %s. If its application has ended, try: yarn logs -containerId %s"
                         .formatted(id, id));

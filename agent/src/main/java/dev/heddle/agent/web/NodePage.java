@@ -14,7 +14,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 /** The one page behind stock's addresses for a node, an application on it and a container. The console has the rest. */
 record NodePage(NodeView node, StatusRoutes status) {
     void all(Context request) {
-        show(request, "Node " + node.address().id(), node.supervisor().containers());
+        show(request, "Node " + node.address().id(), status.containersFor(request));
     }
 
     void application(Context request) {

@@ -1,5 +1,6 @@
 package dev.heddle.agent.web;
 
+import dev.heddle.agent.SecurityConfig;
 import dev.heddle.agent.container.Supervisor;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.UserFiles;
@@ -11,6 +12,8 @@ import dev.heddle.agent.meter.MemoryPolicy;
 import dev.heddle.agent.meter.Meter;
 import dev.heddle.agent.shell.Shells;
 import dev.heddle.agent.users.HardLinks;
+import dev.heddle.yarn.security.Audit;
+import dev.heddle.yarn.security.WebSignIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -18,9 +21,13 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 
 /** What the routes read, and where they open shells. */
@@ -35,7 +42,24 @@ public record NodeView(
         Supplier<String> consoleUrl,
 
         Logs logs,
-        Shells shells) {
+        Shells shells,
+        Access access) {
+    /**
+     * What decides who is answered.
+     *
+     * @param keys the manager's, by their ids
+     */
+    public record Access(
+            SecurityConfig config,
+            WebSignIn signIn,
+            IntFunction<Optional<ByteString>> keys,
+            Configuration hadoop,
+            Audit audit) {
+        String scheme() {
+            return config.tls().isPresent() ? "https" : "http";
+        }
+    }
+
     /**
      * What the node offers.
      *

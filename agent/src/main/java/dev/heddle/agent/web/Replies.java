@@ -49,6 +49,7 @@ final class Replies {
     static void refuse(HttpResponseException refusal, Context request) {
         String type = switch (refusal.getStatus()) {
             case 400 -> "org.apache.hadoop.yarn.webapp.BadRequestException";
+            case 401, 403 -> "org.apache.hadoop.yarn.webapp.ForbiddenException";
             case 404 -> "org.apache.hadoop.yarn.webapp.NotFoundException";
             default -> "org.apache.hadoop.yarn.webapp.WebAppException";
         };

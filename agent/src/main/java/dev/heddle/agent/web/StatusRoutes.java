@@ -70,8 +70,11 @@ final class StatusRoutes {
 
     private final NodeView node;
 
-    StatusRoutes(NodeView node) {
+    private final Guard guard;
+
+    StatusRoutes(NodeView node, Guard guard) {
         this.node = node;
+        this.guard = guard;
     }
 
     void info(Context request) {
@@ -113,6 +116,7 @@ final class StatusRoutes {
         }
         List<ContainerView> containers = node.supervisor().containers();
         List<ApplicationJson> matching = node.supervisor().applications().entrySet().stream()
+                .filter(application -> guard.mayView(request, application.getKey(), application.getValue()))
                 .map(application -> json(application.getKey(), application.getValue(), containers))
                 .filter(application -> state.isEmpty() || state.equals(application.state()))
                 .filter(application -> user == null || user.equals(application.user()))
@@ -127,7 +131,7 @@ final class StatusRoutes {
 
     void containers(Context request) throws IOException {
         List<ContainerJson> all = new ArrayList<>();
-        for (ContainerView container : node.supervisor().containers()) {
+        for (ContainerView container : containersFor(request)) {
             all.add(json(container));
         }
         Replies.send(request, "containers", Map.of("container", all));
@@ -143,6 +147,16 @@ final class StatusRoutes {
                 new BadRequestResponse(
                         "Auxiliary services are named by yarn.nodemanager.aux-services, not by a manifest."),
                 request);
+    }
+
+    /** Those that the caller may view. */
+    List<ContainerView> containersFor(Context request) {
+        return node.supervisor().containers().stream()
+                .filter(container -> guard.mayView(
+                        request,
+                        container.grant().application(),
+                        container.grant().user()))
+                .toList();
     }
 
     Account ownerOf(ApplicationId id) {
@@ -194,8 +208,9 @@ final class StatusRoutes {
                 grant.token().getResource().getMemorySize(),
                 grant.token().getResource().getVirtualCores(),
                 String.valueOf(grant.token().getExecutionType()),
-                "http://%s:%d%s"
+                "%s://%s:%d%s"
                         .formatted(
+                                node.access().scheme(),
                                 node.address().id().getHost(),
                                 node.address().httpPort(),
                                 LogRoutes.pagePath(grant.id(), grant.user())),

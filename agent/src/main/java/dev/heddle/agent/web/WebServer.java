@@ -59,7 +59,7 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
-    private synchronized void serve(NodeView node) {
+    private synchronized void serve(NodeView node) throws IOException {
         if (port.isOpen()) {
             routes = new Routes(port, node);
         }

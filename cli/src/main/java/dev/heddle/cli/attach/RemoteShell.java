@@ -21,6 +21,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** Joins this process's standard streams to a shell. Each direction takes its next bytes only when the last have gone. */
@@ -45,12 +46,12 @@ public final class RemoteShell implements WebSocket.Listener {
     }
 
     /** Returns the shell's exit status, and throws {@link Failure} for any other end. */
-    public static int attach(ShellTicket ticket) throws IOException, InterruptedException {
+    public static int attach(ShellTicket ticket, Optional<SSLContext> tls) throws IOException, InterruptedException {
         Optional<Keyboard> keyboard = Keyboard.find();
         RemoteShell shell = new RemoteShell(ticket.agent());
         Farewell farewell;
         try (Cleanup cleanup = new Cleanup()) {
-            WebSocket socket = shell.connect(ticket, keyboard.isPresent());
+            WebSocket socket = shell.connect(ticket, tls, keyboard.isPresent());
             if (keyboard.isPresent()) {
                 cleanup.open(keyboard.get()::makeRaw);
             }
@@ -59,15 +60,19 @@ public final class RemoteShell implements WebSocket.Listener {
         return farewell.exitStatus().orElseThrow(() -> new Failure(farewell.reason()));
     }
 
-    private WebSocket connect(ShellTicket ticket, boolean onTerminal) throws InterruptedException {
+    private WebSocket connect(ShellTicket ticket, Optional<SSLContext> tls, boolean onTerminal)
+            throws InterruptedException {
+        HttpClient.Builder client = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY);
+        tls.ifPresent(client::sslContext);
         try {
-            return HttpClient.newBuilder()
-                    .proxy(HttpClient.Builder.NO_PROXY)
-                    .build()
+            return client.build()
                     .newWebSocketBuilder()
                     .connectTimeout(CONNECT_LIMIT)
                     .header("Authorization", "Bearer " + ticket.secret())
-                    .buildAsync(URI.create("ws://%s/shell?terminal=%b".formatted(agent, onTerminal)), this)
+                    .buildAsync(
+                            URI.create("%s://%s/shell?terminal=%b"
+                                    .formatted(tls.isPresent() ? "wss" : "ws", agent, onTerminal)),
+                            this)
                     .get();
         } catch (ExecutionException e) {
             throw new Failure(

@@ -60,7 +60,7 @@ final class Launcher {
                 environment(index),
                 List.of("exec 1><LOG_DIR>/stdout 2><LOG_DIR>/stderr; exec -- " + orders.command()),
                 null,
-                null,
+                JobTokens.forTask(),
                 null);
         ContainerManagementProtocol agent = NMProxy.createNMProxy(
                 hadoop, ContainerManagementProtocol.class, caller, YarnRPC.create(hadoop), address);

@@ -29,7 +29,7 @@ record MasterOrders(
 
     private static final Pattern PASSED_ON = Pattern.compile(
             "yarn\\.resourcemanager\\.(scheduler\\.address|hostname|cluster-id|ha\\.|connect\\.).*"
-                    + "|yarn\\.client\\.failover-.*|hadoop\\.rpc\\.protection|hadoop\\.security\\.(authentication|token\\..*)");
+                    + "|yarn\\.client\\.failover-.*|yarn\\.http\\.policy|hadoop\\.rpc\\.protection|hadoop\\.security\\.(authentication|token\\..*)");
 
     static MasterOrders of(RunRequest request, Configuration hadoop) {
         String command = ShellWords.quote(request.command());

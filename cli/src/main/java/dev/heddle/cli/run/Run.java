@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.heddle.cli.shell.Backoff;
 import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Failure;
+import dev.heddle.cli.shell.ManagerCall;
 import dev.heddle.cli.shell.Terminal;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.logs.AgentClient;
 import dev.heddle.yarn.logs.ContainerLogs;
 import dev.heddle.yarn.logs.LineSink;
 import dev.heddle.yarn.logs.LogChoice;
@@ -19,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -51,12 +53,14 @@ public final class Run {
     }
 
     /** Returns if every container succeeded, and throws {@link Failure} if not. */
-    public static void execute(RunRequest request, Configuration hadoop) throws IOException, InterruptedException {
-        UserGroupInformation.setConfiguration(hadoop);
+    public static void execute(RunRequest request, Settings site) throws IOException, InterruptedException {
+        ManagerCall.logIn(site);
+        Configuration hadoop = site.hadoop();
         try (Cleanup cleanup = new Cleanup()) {
             Submission submission = cleanup.open(() -> Submission.submit(request, hadoop));
             Terminal.ERR.println("Submitted " + submission.id());
-            ApplicationReport last = new Run(submission, hadoop, request.count() == 1).follow();
+            ApplicationReport last = new Run(submission, hadoop, request.count() == 1)
+                    .follow(ManagerCall.agentsOf(site, submission.id().toString()));
             if (last.getFinalApplicationStatus() != FinalApplicationStatus.SUCCEEDED) {
                 String outcome =
                         last.getFinalApplicationStatus() == FinalApplicationStatus.KILLED ? "was killed" : "failed";
@@ -67,16 +71,17 @@ public final class Run {
         }
     }
 
-    private ApplicationReport follow() throws IOException, InterruptedException {
+    private ApplicationReport follow(AgentClient agents) throws IOException, InterruptedException {
         ApplicationReport report = report();
         LogReader masterLog = new LogReader(
                 hadoop,
+                agents,
                 submission.id(),
                 report.getUser(),
                 LogChoice.whole(Journal.FILE::equals),
                 new LineSink((file, bytes) -> journal.read(new String(bytes, UTF_8))));
         LogReader output = new LogReader(
-                hadoop, submission.id(), report.getUser(), LogChoice.whole(OUTPUT::contains), this::accept);
+                hadoop, agents, submission.id(), report.getUser(), LogChoice.whole(OUTPUT::contains), this::accept);
         Optional<ContainerLogs> master = Optional.empty();
         Backoff backoff = new Backoff();
         while (true) {
@@ -88,7 +93,10 @@ public final class Run {
             if (hasEnded) {
                 break;
             }
-            explainWait(report.getDiagnostics().strip());
+            explainWait(masterLog
+                    .refusal()
+                    .or(output::refusal)
+                    .orElse(report.getDiagnostics().strip()));
             backoff.pause(masterLog.bytesRead() + output.bytesRead() > before);
             report = report();
         }

@@ -51,7 +51,7 @@ import org.jspecify.annotations.Nullable;
  * ends when all have. Its standard output is the {@link Journal}.
  */
 public final class RunMaster {
-    private static final Pattern OWN_LOGS = Pattern.compile("http://([^/]+)/node/containerlogs/(container_\\w+)/.*");
+    private static final Pattern OWN_LOGS = Pattern.compile("https?://([^/]+)/node/containerlogs/(container_\\w+)/.*");
     private static final int MAX_FAILURES_NAMED = 10;
 
     private final MasterOrders orders;
@@ -86,9 +86,10 @@ public final class RunMaster {
     }
 
     /** The master's page is that of its own logs, which tells the client where the journal is. */
-    private static String page() {
-        return "http://%s:%s/node/containerlogs/%s/%s"
+    private String page() {
+        return "%s://%s:%s/node/containerlogs/%s/%s"
                 .formatted(
+                        YarnConfiguration.useHttps(hadoop) ? "https" : "http",
                         System.getenv("NM_HOST"),
                         System.getenv("NM_HTTP_PORT"),
                         System.getenv("CONTAINER_ID"),

@@ -1,22 +1,15 @@
 package dev.heddle.cli.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.heddle.cli.shell.Failure;
+import dev.heddle.cli.shell.ManagerCall;
 import dev.heddle.cli.shell.Terminal;
-import dev.heddle.yarn.wire.Submissions;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.CommonConfigurationKeys;
-import org.apache.hadoop.io.Text;
-import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
-import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationReportRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
@@ -32,14 +25,12 @@ import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.Records;
-import org.jspecify.annotations.Nullable;
 
 /** One run's application, as the manager sees it. Closing it kills the application unless that has ended. */
 final class Submission implements AutoCloseable {
     private static final String TYPE = "HEDDLE-RUN";
     private static final String TRACEPARENT = "TRACEPARENT";
     private static final int MASTER_MEMORY_MB = 256;
-    private static final int TIMEOUT_MILLIS = 10_000;
 
     /** The master is short-lived and mostly asleep: it wants a quick start and a small heap. */
     private static final String MASTER_COMMAND =
@@ -86,24 +77,13 @@ final class Submission implements AutoCloseable {
                             Objects.toString(System.getenv(TRACEPARENT), "")),
                     List.of(MASTER_COMMAND),
                     null,
-                    ownContainer(),
+                    JobTokens.forMaster(hadoop),
                     null));
             manager.submitApplication(SubmitApplicationRequest.newInstance(context));
             return new Submission(manager, offer.getApplicationId());
         } catch (YarnException e) {
             throw new Failure("The manager refused the application: " + Failure.messageOf(e));
         }
-    }
-
-    /** Credentials that name the container in which this command runs, if it runs in one. */
-    private static @Nullable ByteBuffer ownContainer() throws IOException {
-        String container = System.getenv(ApplicationConstants.Environment.CONTAINER_ID.name());
-        if (container == null) {
-            return null;
-        }
-        Credentials credentials = new Credentials();
-        credentials.addSecretKey(new Text(Submissions.CONTAINER_SECRET), container.getBytes(UTF_8));
-        return ByteBuffer.wrap(Submissions.onWire(credentials).toByteArray());
     }
 
     private static GetNewApplicationResponse newApplication(ApplicationClientProtocol manager, Configuration hadoop)
@@ -122,14 +102,10 @@ final class Submission implements AutoCloseable {
 
     /** Left alone, Hadoop retries in silence for a quarter of an hour. */
     private static Configuration impatient(Configuration hadoop) {
-        Configuration impatient = new Configuration(hadoop);
+        Configuration impatient = ManagerCall.impatient(hadoop);
         impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 0);
         impatient.setInt(YarnConfiguration.CLIENT_FAILOVER_MAX_ATTEMPTS, 4);
         impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 250);
-        impatient.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
-        impatient.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
-        impatient.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_TIMEOUT_KEY, TIMEOUT_MILLIS);
-        impatient.setInt(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, TIMEOUT_MILLIS);
         return impatient;
     }
 

@@ -9,6 +9,7 @@ import dev.heddle.api.LogLines;
 import dev.heddle.api.LogQuery;
 import dev.heddle.api.Operations;
 import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.yarn.logs.AgentClient;
 import dev.heddle.yarn.logs.ContainerLogs;
 import dev.heddle.yarn.logs.LineSink;
 import dev.heddle.yarn.logs.LogChoice;
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -40,22 +42,34 @@ public final class ApplicationLogs {
     private Instant surveyed = Instant.now();
 
     /**
-     * Returns the agents that did not answer, whose logs may be missing.
+     * Returns why some logs may be missing, if an agent did not answer.
      *
      * @throws ApiException for a wrong query, and if there are no such logs
      * @throws IOException if the sink threw it
      */
-    public static Set<String> read(
-            Configuration hadoop, Operations cluster, String applicationId, LogQuery query, LogLines.Sink sink)
+    public static Optional<String> read(
+            Configuration hadoop,
+            AgentClient agents,
+            Operations cluster,
+            String applicationId,
+            LogQuery query,
+            LogLines.Sink sink)
             throws IOException, InterruptedException {
         try {
-            return new ApplicationLogs(hadoop, cluster, applicationId, query, sink).read();
+            return new ApplicationLogs(hadoop, agents, cluster, applicationId, query, sink).read();
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }
     }
 
-    public static String explainSilence(Set<String> agents) {
+    private Optional<String> silence() {
+        return reader.refusal()
+                .or(() -> Optional.of(reader.silentAgents())
+                        .filter(agents -> !agents.isEmpty())
+                        .map(ApplicationLogs::explainSilence));
+    }
+
+    private static String explainSilence(Set<String> agents) {
         return agents.size() == 1
                 ? "The agent at %s does not answer, so its logs may be missing."
                         .formatted(agents.iterator().next())
@@ -67,7 +81,12 @@ public final class ApplicationLogs {
     }
 
     private ApplicationLogs(
-            Configuration hadoop, Operations cluster, String applicationId, LogQuery query, LogLines.Sink sink) {
+            Configuration hadoop,
+            AgentClient agents,
+            Operations cluster,
+            String applicationId,
+            LogQuery query,
+            LogLines.Sink sink) {
         this.query = query;
         String text = requireNonNullElse(query.text(), "");
         long tailBytes = requireNonNullElse(query.tailBytes(), Long.MAX_VALUE);
@@ -93,13 +112,14 @@ public final class ApplicationLogs {
         lines = new LineSink(search);
         reader = new LogReader(
                 hadoop,
+                agents,
                 ApplicationId.fromString(application.id()),
                 application.user(),
                 new LogChoice(container, name -> query.file() == null || name.equals(query.file()), tailBytes),
                 lines);
     }
 
-    private Set<String> read() throws InterruptedException {
+    private Optional<String> read() throws InterruptedException {
         try {
             if (!application.state().hasEnded()) {
                 reader.readRolled();
@@ -124,7 +144,7 @@ public final class ApplicationLogs {
             throw nothingFound();
         }
         search.flush();
-        return reader.silentAgents();
+        return silence();
     }
 
     private void readWhileItRuns() throws InterruptedException {
@@ -154,8 +174,8 @@ public final class ApplicationLogs {
     }
 
     private ApiException nothingFound() {
-        if (!reader.silentAgents().isEmpty()) {
-            return new ApiException(ApiException.Code.UNAVAILABLE, explainSilence(reader.silentAgents()));
+        if (silence().isPresent()) {
+            return new ApiException(ApiException.Code.UNAVAILABLE, silence().orElseThrow());
         }
         if (query.container() == null
                 && roster.all().isEmpty()

@@ -4,9 +4,10 @@ import dev.heddle.api.ApiException;
 import dev.heddle.api.LogLines;
 import dev.heddle.api.LogQuery;
 import dev.heddle.api.Operations;
+import dev.heddle.yarn.logs.AgentClient;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.apache.hadoop.conf.Configuration;
 
@@ -36,9 +37,10 @@ public final class LogStreams {
                             .formatted(MAX_STREAMS));
         }
         try {
-            Set<String> silent = ApplicationLogs.read(hadoop, cluster, applicationId, query, sink);
-            if (!silent.isEmpty()) {
-                throw new ApiException(ApiException.Code.UNAVAILABLE, ApplicationLogs.explainSilence(silent));
+            AgentClient agents = new AgentClient(hadoop, Optional.empty(), "", Optional::empty);
+            Optional<String> silence = ApplicationLogs.read(hadoop, agents, cluster, applicationId, query, sink);
+            if (silence.isPresent()) {
+                throw new ApiException(ApiException.Code.UNAVAILABLE, silence.get());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -9,9 +9,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.HttpURLConnection;
-import java.net.Proxy;
-import java.net.URL;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * A container's logs on its agent, Heddle's or stock's. What the agent does not have is a {@link FileNotFoundException};
  * any other failure is the agent's.
  */
-record AgentLogs(ContainerLogs logs) {
+record AgentLogs(AgentClient client, ContainerLogs logs) {
     /**
      * One file.
      *
@@ -38,8 +35,6 @@ record AgentLogs(ContainerLogs logs) {
 
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int MAX_FILES = 100_000;
-    private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
-    private static final int READ_TIMEOUT_MILLIS = 15_000;
 
     /** Room for what a file gains between being listed and being read. */
     private static final long SLACK_BYTES = 4_096;
@@ -122,20 +117,9 @@ record AgentLogs(ContainerLogs logs) {
     }
 
     private InputStream get(String rest) throws IOException {
-        URL url = new URL("http://%s/ws/v1/node/containers/%s/logs%s".formatted(logs.agent(), logs.container(), rest));
-        HttpURLConnection connection = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
-        connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
-        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
-        connection.setInstanceFollowRedirects(false);
-        connection.setRequestProperty("Accept", rest.startsWith("/") ? "text/plain" : "application/json");
-        int status = connection.getResponseCode();
-        if (status == HttpURLConnection.HTTP_OK) {
-            return connection.getInputStream();
-        }
-        connection.disconnect();
-        // Asked to list a container that it does not know, stock fails or redirects to a log server.
-        throw status == HttpURLConnection.HTTP_UNAVAILABLE && rest.startsWith("/")
-                ? new IOException(logs.agent() + " is busy")
-                : new FileNotFoundException(url.toString());
+        return client.get(
+                logs.agent(),
+                "/ws/v1/node/containers/%s/logs%s".formatted(logs.container(), rest),
+                rest.startsWith("/") ? "text/plain" : "application/json");
     }
 }

@@ -13,9 +13,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.logaggregation.ContainerLogsRequest;
@@ -34,6 +36,7 @@ public final class LogReader {
     private static final Duration AGENT_REST = Duration.ofSeconds(5);
 
     private final Configuration hadoop;
+    private final AgentClient agents;
     private final ApplicationId application;
     private final String user;
     private final LogChoice choice;
@@ -44,12 +47,20 @@ public final class LogReader {
     private final Set<String> complete = new HashSet<>();
     private final Set<LogFrames.Header> rolled = new HashSet<>();
     private final Map<String, Instant> resting = new TreeMap<>();
+    private final Map<String, String> refusals = new HashMap<>();
     private long tailBytes;
     private long bytesRead;
     private boolean hasFoundLogs;
 
-    public LogReader(Configuration hadoop, ApplicationId application, String user, LogChoice choice, LogSink sink) {
+    public LogReader(
+            Configuration hadoop,
+            AgentClient agents,
+            ApplicationId application,
+            String user,
+            LogChoice choice,
+            LogSink sink) {
         this.hadoop = hadoop;
+        this.agents = agents;
         this.application = application;
         this.user = user;
         this.choice = choice;
@@ -72,6 +83,13 @@ public final class LogReader {
     /** The agents that did not answer when last asked. */
     public Set<String> silentAgents() {
         return resting.keySet();
+    }
+
+    /** Why one of the {@link #silentAgents} would not answer, if it said. */
+    public Optional<String> refusal() {
+        return resting.keySet().stream()
+                .flatMap(agent -> Stream.ofNullable(refusals.get(agent)))
+                .findFirst();
     }
 
     /** Whatever file is found from now on is new, and is read from its beginning whatever the tail. */
@@ -98,7 +116,8 @@ public final class LogReader {
         }
         try {
             resting.remove(logs.agent());
-            AgentLogs agent = new AgentLogs(logs);
+            refusals.remove(logs.agent());
+            AgentLogs agent = new AgentLogs(agents, logs);
             List<AgentLogs.Listed> listing = agent.list();
             Map<AgentLogs.Listed, Cursor> wanted = cursorsOf(logs.container()).onAgent(listing, tailBytes);
             hasFoundLogs |= !wanted.isEmpty();
@@ -117,6 +136,9 @@ public final class LogReader {
             // Not there yet, or not any more: a later poll or the aggregated files will have them.
         } catch (IOException e) {
             resting.put(logs.agent(), Instant.now().plus(AGENT_REST));
+            if (e instanceof AccessControlException) {
+                refusals.put(logs.agent(), String.valueOf(e.getMessage()));
+            }
         }
     }
 

@@ -133,12 +133,8 @@ public final class Submissions {
     public static Credentials credentials(ByteString tokens) throws IOException {
         Credentials credentials = new Credentials();
         if (!tokens.isEmpty()) {
-            try {
-                credentials.readTokenStorageStream(new DataInputStream(tokens.newInput()));
-            } catch (OutOfMemoryError | NegativeArraySizeException | IndexOutOfBoundsException e) {
-                // Hadoop allocates whatever length the bytes claim, before it reads them.
-                throw new IOException("a token claims an impossible length", e);
-            }
+            TokenLengths.checkCredentials(tokens);
+            credentials.readTokenStorageStream(new DataInputStream(tokens.newInput()));
         }
         return credentials;
     }

@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +35,7 @@ class LogReaderTest {
     private final ByteArrayOutputStream read = new ByteArrayOutputStream();
     private final LogReader reader = new LogReader(
             new Configuration(false),
+            new AgentClient(new Configuration(false), Optional.empty(), "alice", Optional::empty),
             ApplicationId.newInstance(1, 1),
             "ann",
             LogChoice.whole(name -> true),

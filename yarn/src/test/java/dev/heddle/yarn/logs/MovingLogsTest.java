@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -136,7 +137,13 @@ class MovingLogsTest {
     }
 
     private LogReader reader(LogChoice choice) {
-        return new LogReader(hadoop, APPLICATION, USER, choice, (file, bytes) -> read.append(new String(bytes, UTF_8)));
+        return new LogReader(
+                hadoop,
+                new AgentClient(hadoop, Optional.empty(), USER, Optional::empty),
+                APPLICATION,
+                USER,
+                choice,
+                (file, bytes) -> read.append(new String(bytes, UTF_8)));
     }
 
     @Test

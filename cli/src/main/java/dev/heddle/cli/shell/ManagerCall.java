@@ -1,0 +1,121 @@
+package dev.heddle.cli.shell;
+
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.logs.AgentClient;
+import dev.heddle.yarn.logs.PassProtocol;
+import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.security.Tls;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeys;
+import org.apache.hadoop.ipc.ProtobufRpcEngine2;
+import org.apache.hadoop.ipc.RPC;
+import org.apache.hadoop.ipc.RemoteException;
+import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.thirdparty.protobuf.ByteString;
+import org.apache.hadoop.thirdparty.protobuf.BytesValue;
+import org.apache.hadoop.thirdparty.protobuf.ServiceException;
+import org.apache.hadoop.yarn.conf.HAUtil;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
+/** Heddle's own calls on the manager's port for clients, made as the user that Hadoop takes this process for. */
+public final class ManagerCall {
+    private static final int TIMEOUT_MILLIS = 10_000;
+
+    /** A protocol's one call. */
+    public interface Method<P> {
+        BytesValue call(P manager, BytesValue argument) throws ServiceException;
+    }
+
+    private ManagerCall() {}
+
+    /** Throws {@link Failure} if the cluster wants Kerberos, and this process has nothing to show. */
+    public static void logIn(Settings site) throws IOException {
+        Login.configure(site);
+        UserGroupInformation user = UserGroupInformation.getCurrentUser();
+        if (UserGroupInformation.isSecurityEnabled()
+                && !user.hasKerberosCredentials()
+                && user.getTokens().isEmpty()) {
+            throw new Failure("This cluster uses Kerberos, and you have no ticket. Run kinit.");
+        }
+    }
+
+    /** For reading an application's logs from its agents. Where the manager gives no pass, the agents judge for themselves. */
+    public static AgentClient agentsOf(Settings site, String application) throws IOException {
+        Configuration hadoop = site.hadoop();
+        return new AgentClient(
+                hadoop, Tls.client(site), UserGroupInformation.getCurrentUser().getShortUserName(), () -> {
+                    try {
+                        return Optional.of(
+                                send(hadoop, PassProtocol.class, (manager, id) -> manager.pass(null, id), application));
+                    } catch (IOException noPass) {
+                        return Optional.empty();
+                    }
+                });
+    }
+
+    /**
+     * Of a pair, only the active manager listens for clients, so each is tried once.
+     *
+     * @throws RemoteException if the manager refuses
+     * @throws ConnectException if none answers
+     */
+    public static <P> String send(Configuration site, Class<P> protocol, Method<P> method, String argument)
+            throws IOException {
+        Configuration hadoop = impatient(site);
+        RPC.setProtocolEngine(hadoop, protocol, ProtobufRpcEngine2.class);
+        List<String> silent = new ArrayList<>();
+        for (InetSocketAddress address : managers(hadoop)) {
+            P manager = RPC.getProxy(protocol, RPC.getProtocolVersion(protocol), address, hadoop);
+            try {
+                return method.call(manager, BytesValue.of(ByteString.copyFromUtf8(argument)))
+                        .getValue()
+                        .toStringUtf8();
+            } catch (ServiceException e) {
+                if (e.getCause() instanceof RemoteException refusal) {
+                    throw refusal;
+                }
+                silent.add(NetUtils.getHostPortString(address));
+            } finally {
+                RPC.stopProxy(manager);
+            }
+        }
+        throw new ConnectException("No manager answers at %s. Start it, or check %s."
+                .formatted(String.join(" or ", silent), YarnConfiguration.RM_ADDRESS));
+    }
+
+    /** A copy under which a connection is tried once, and a call ends within seconds. */
+    public static Configuration impatient(Configuration site) {
+        Configuration hadoop = new Configuration(site);
+        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
+        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
+        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_TIMEOUT_KEY, TIMEOUT_MILLIS);
+        hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, TIMEOUT_MILLIS);
+        return hadoop;
+    }
+
+    /** Every manager's port for clients. */
+    public static List<InetSocketAddress> managers(Configuration hadoop) {
+        if (!HAUtil.isHAEnabled(hadoop)) {
+            return List.of(clientPort(new YarnConfiguration(hadoop)));
+        }
+        return hadoop.getTrimmedStringCollection(YarnConfiguration.RM_HA_IDS).stream()
+                .map(id -> {
+                    YarnConfiguration one = new YarnConfiguration(hadoop);
+                    one.set(YarnConfiguration.RM_HA_ID, id);
+                    return clientPort(one);
+                })
+                .toList();
+    }
+
+    private static InetSocketAddress clientPort(YarnConfiguration hadoop) {
+        return hadoop.getSocketAddr(
+                YarnConfiguration.RM_ADDRESS, YarnConfiguration.DEFAULT_RM_ADDRESS, YarnConfiguration.DEFAULT_RM_PORT);
+    }
+}
