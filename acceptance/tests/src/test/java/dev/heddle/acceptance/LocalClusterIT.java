@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -128,7 +129,7 @@ class LocalClusterIT {
                         .results()
                         .toList();
                 List<MatchResult> active = managers.stream()
-                        .filter(manager -> ApiClient.isActive(URI.create(manager.group(1))))
+                        .filter(manager -> ApiClient.isActive(URI.create(manager.group(1)), Optional.empty()))
                         .toList();
                 assertThat(managers).hasSize(2);
                 assertThat(active).hasSize(1);
