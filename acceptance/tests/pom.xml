@@ -28,6 +28,10 @@
       <groupId>org.apache.hadoop</groupId><artifactId>hadoop-yarn-applications-distributedshell</artifactId><version>3.4.2</version><scope>test</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
+    <dependency>
+      <groupId>com.sun.jersey</groupId><artifactId>jersey-client</artifactId><version>1.19.4</version><scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
     <!-- Only so that they are built first. -->
     <dependency>
       <groupId>dev.heddle</groupId><artifactId>heddle-acceptance-stock</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>

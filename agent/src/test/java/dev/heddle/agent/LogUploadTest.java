@@ -96,7 +96,9 @@ class LogUploadTest extends NodeTest {
     @Test
     void logsAreNotLostOnAFailedUploadAndTheFailureIsVisible() throws Exception {
         Path blocked = Files.createFile(node.path("uploaded"));
-        Master master = node.start().application();
+        Master master = node.set("yarn.nm.liveness-monitor.expiry-interval-ms", 400)
+                .start()
+                .application();
         ContainerId id = master.start("echo precious; exit 1");
         node.end(id);
         node.finish(master);
@@ -110,6 +112,9 @@ class LogUploadTest extends NodeTest {
                 .isTrue();
         assertThat(node.get("/ws/v1/node/containers/" + id + "/logs/stdout").body())
                 .contains("precious");
+
+        int reminders = keepAlives(master);
+        eventually().until(() -> keepAlives(master) >= reminders + 2);
 
         Files.delete(blocked);
         awaitReport(LogAggregationStatus.SUCCEEDED);
@@ -228,5 +233,12 @@ class LogUploadTest extends NodeTest {
 
         eventually().until(() -> TestNode.names(node.path("logs")).isEmpty());
         assertThat(node.path("uploaded")).doesNotExist();
+    }
+
+    /** How often the manager has been asked to keep the application's tokens. */
+    private int keepAlives(Master master) {
+        return (int) node.manager.heartbeats.stream()
+                .filter(status -> status.getKeepAliveApplications().contains(master.id))
+                .count();
     }
 }

@@ -16,6 +16,7 @@ import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.history.Archive;
 import dev.heddle.manager.history.Chronicle;
 import dev.heddle.manager.history.Lookup;
+import dev.heddle.manager.logs.PassDesk;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.masters.MasterService;
 import dev.heddle.manager.masters.MasterSessions;
@@ -117,6 +118,7 @@ final class Tenure implements AutoCloseable {
     private final Observers observers;
     private final ApplicationChanges applications;
     private final ShellDesk shells;
+    private final PassDesk passes;
     private final AccessTokens accessTokens;
     private final Port clientPort;
     private final Port masterPort;
@@ -180,6 +182,7 @@ final class Tenure implements AutoCloseable {
                 host.gatekeeper(),
                 readings::hasReported,
                 lookup.chronicle()::shell);
+        passes = new PassDesk(host.gatekeeper(), lookup, keys.containers());
 
         accessTokens = new AccessTokens(stored.accessTokens(), writer);
         observers = parts.own(new Observers(config, lookup, readings, queues, host.post()));
@@ -207,7 +210,8 @@ final class Tenure implements AutoCloseable {
                         List.of(
                                 clientService().protocol(gate.clients(delegationTokens::requireCurrent)),
                                 new ShellService(shells)
-                                        .protocol(gate.clients(delegationTokens::requireCurrent, Action.SHELL))),
+                                        .protocol(gate.clients(delegationTokens::requireCurrent, Action.SHELL)),
+                                passes.protocol(gate.clients(delegationTokens::requireCurrent, Action.READ_LOGS))),
                         delegationTokens,
                         parts);
         masterPort = host.ports()
@@ -311,6 +315,7 @@ final class Tenure implements AutoCloseable {
                 lookup,
                 observers,
                 shells,
+                passes,
                 accessTokens,
                 sizes,
                 host.ports()::readmit);

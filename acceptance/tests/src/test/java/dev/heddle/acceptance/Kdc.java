@@ -77,7 +77,8 @@ final class Kdc implements AutoCloseable {
         configure(hadoop);
     }
 
-    private void create(String name, String principal) throws Exception {
+    /** Adds a principal, whose keys go to the {@link #keytab} of that name. */
+    void create(String name, String principal) throws Exception {
         server.createPrincipal(keytab(name).toFile(), principal);
         Files.setPosixFilePermissions(keytab(name), PosixFilePermissions.fromString("rw-------"));
     }

@@ -4,6 +4,7 @@ import static dev.heddle.acceptance.TestCluster.Maker.HEDDLE;
 import static dev.heddle.acceptance.TestCluster.Maker.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.jersey.api.client.ClientHandlerException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,13 +23,19 @@ import org.junit.jupiter.api.io.TempDir;
 class KerberisedMixIT {
     private static final Duration TOKEN_LIFE = Duration.ofSeconds(30);
 
+    /** Distributed shell 3.4.2 catches this exception of Jersey 1, which Hadoop no longer has. */
+    private static final String JERSEY = ClassUtil.findContainingJar(ClientHandlerException.class);
+
+    private static final String CLASS_PATH = String.join(",", "$HADOOP_CONF_DIR", JERSEY, Checkout.HADOOP_JARS);
+
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path folder;
 
     /** With no libhadoop, a NodeManager can neither upload a log nor send one. It can list them. */
     @Test
     void aStockNodeUnderHeddlesManager() throws Exception {
-        Map<String, String> keys = Map.of("yarn.log-aggregation-enable", "false", "yarn.nodemanager.aux-services", " ");
+        Map<String, String> keys =
+                Map.of("yarn.log-aggregation-enable", "false", "yarn.application.classpath", CLASS_PATH);
         try (TestCluster cluster = TestCluster.kerberised(folder, keys)) {
             cluster.startManager(HEDDLE);
             cluster.startAgent(STOCK);
@@ -36,7 +43,10 @@ class KerberisedMixIT {
             Program shell = startShell(cluster);
             String id = WordCountJob.applicationOf(shell);
             awaitBothContainers();
-            assertThat(cluster.heddle("logs", "--file", "prelaunch.err", id).succeeds().err()).doesNotContain("agent");
+            assertThat(cluster.heddle("logs", "--file", "prelaunch.err", id)
+                            .succeeds()
+                            .err())
+                    .doesNotContain("agent");
             finish(shell);
         }
     }
@@ -45,8 +55,12 @@ class KerberisedMixIT {
     @Test
     void heddlesAgentUnderAStockManager() throws Exception {
         Map<String, String> keys = Map.of(
-                "dfs.namenode.delegation.token.max-lifetime", String.valueOf(TOKEN_LIFE.toMillis()),
-                "yarn.resourcemanager.proxy-user-privileges.enabled", "true");
+                "dfs.namenode.delegation.token.max-lifetime",
+                String.valueOf(TOKEN_LIFE.toMillis()),
+                "yarn.resourcemanager.proxy-user-privileges.enabled",
+                "true",
+                "yarn.application.classpath",
+                CLASS_PATH);
         try (TestCluster cluster = TestCluster.kerberisedWithHdfs(folder, TOKEN_LIFE, keys)) {
             cluster.startManager(STOCK);
             Program agent = cluster.startAgent(HEDDLE);
@@ -59,7 +73,8 @@ class KerberisedMixIT {
 
             agent.awaitOutput("Uploaded logs of " + id);
             cluster.hdfs().awaitOutput("ugi=alice \\(auth:\\w+\\) via rm/.*cmd=create\tsrc=/logs/alice/");
-            assertThat(cluster.yarn("logs", "-applicationId", id).succeeds().out()).contains("\ncontainer_");
+            assertThat(cluster.yarn("logs", "-applicationId", id).succeeds().out())
+                    .contains("\ncontainer_");
         }
     }
 
@@ -69,12 +84,27 @@ class KerberisedMixIT {
                 until [ -e ${0%/*}/gate ]; do sleep 0.2; done
                 """);
         String jar = ClassUtil.findContainingJar(DSConstants.class);
-        return cluster.client("shell", Map.of(), List.of(jar, Checkout.HADOOP_JARS), DSConstants.class.getPackageName() + ".Client",
-                "-jar", jar, "-num_containers", "2", "-master_memory", "512", "-container_memory", "256", "-shell_command", "sh " + script);
+        return cluster.client(
+                "shell",
+                Map.of(),
+                List.of(jar, JERSEY, Checkout.HADOOP_JARS),
+                DSConstants.class.getPackageName() + ".Client",
+                "-jar",
+                jar,
+                "-num_containers",
+                "2",
+                "-master_memory",
+                "512",
+                "-container_memory",
+                "256",
+                "-shell_command",
+                "sh " + script);
     }
 
     private void awaitBothContainers() {
-        TestCluster.eventually().ignoreExceptions().until(() -> Files.readAllLines(folder.resolve("ran")).size() == 2);
+        TestCluster.eventually()
+                .ignoreExceptions()
+                .until(() -> Files.readAllLines(folder.resolve("ran")).size() == 2);
     }
 
     private void finish(Program shell) throws Exception {

@@ -10,12 +10,14 @@ import dev.heddle.api.LogLines;
 import dev.heddle.api.LogQuery;
 import dev.heddle.api.Operations;
 import dev.heddle.manager.logs.LogStreams;
+import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -112,7 +114,7 @@ class LiveLogsIT {
         Program run = cluster.heddle("run", "--", "sh", "-c", AWAIT + "echo hello; await left", folder);
         run.awaitOutput("hello");
         String id = WordCountJob.applicationOf(run);
-        LogStreams streams = new LogStreams(cluster.hadoop());
+        LogStreams streams = new LogStreams(Settings.load(cluster.conf()));
         Operations manager = cluster.operations();
         Set<Thread> served = ConcurrentHashMap.newKeySet();
         AtomicBoolean haveLeft = new AtomicBoolean();
@@ -135,20 +137,25 @@ class LiveLogsIT {
             List<Future<?>> open = new ArrayList<>();
             for (int i = 0; i < LogStreams.MAX_STREAMS; i++) {
                 open.add(console.submit(() -> {
-                    streams.read(manager, id, new LogQuery(null, "stdout", "hello", null, true), sink);
+                    streams.read(
+                            manager,
+                            streams.agentsFor("alice", Optional::empty),
+                            id,
+                            new LogQuery(null, "stdout", "hello", null, true),
+                            sink);
                     return null;
                 }));
             }
             eventually().until(() -> served.size() == LogStreams.MAX_STREAMS);
             LogQuery once = new LogQuery(null, "stdout", "hello", null, false);
-            assertThatThrownBy(() -> streams.read(manager, id, once, sink))
+            assertThatThrownBy(() -> streams.read(manager, streams.agentsFor("alice", Optional::empty), id, once, sink))
                     .isInstanceOf(ApiException.class)
                     .hasMessageContaining("the limit");
 
             haveLeft.set(true);
             open.forEach(stream -> assertThatThrownBy(stream::get).hasRootCauseMessage("gone"));
             haveLeft.set(false);
-            streams.read(manager, id, once, sink);
+            streams.read(manager, streams.agentsFor("alice", Optional::empty), id, once, sink);
             assertThat(served).contains(Thread.currentThread());
         } finally {
             console.shutdownNow();

@@ -138,7 +138,10 @@ final class TestCluster implements AutoCloseable {
      * starts no daemon, and the file system is the local one.
      */
     static TestCluster kerberised(Path folder, Map<String, String> overrides) throws Exception {
-        Kdc kdc = new Kdc(folder);
+        return kerberised(folder, new Kdc(folder), overrides);
+    }
+
+    static TestCluster kerberised(Path folder, Kdc kdc, Map<String, String> overrides) throws IOException {
         Map<String, String> keys = kdc.keys();
         keys.putAll(overrides);
         TestCluster cluster = new TestCluster(folder, keys);
@@ -436,9 +439,10 @@ final class TestCluster implements AutoCloseable {
     }
 
     private Program stock(String main, Path conf) throws IOException {
+        Map<String, Object> environment = new HashMap<>(daemonEnvironment);
+        environment.put("HADOOP_CONF_DIR", conf);
         List<?> classPath = List.of(conf, Checkout.libraries("stock").resolve("*"));
-        return own(Program.start(
-                folder, "stock", daemonEnvironment, Checkout.java(folder, classPath, STOCK_PACKAGE + main)));
+        return own(Program.start(folder, "stock", environment, Checkout.java(folder, classPath, STOCK_PACKAGE + main)));
     }
 
     private Program own(Program program) {

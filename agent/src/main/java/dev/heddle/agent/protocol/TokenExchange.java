@@ -4,9 +4,7 @@ import dev.heddle.agent.files.FreshTokens;
 import dev.heddle.agent.logs.LogKeeper;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.impl.pb.ProtoUtils;
@@ -40,9 +38,8 @@ public final class TokenExchange {
 
     void addTo(NodeHeartbeatRequest heartbeat) {
         heartbeat.setTokenSequenceNo(sequence);
-        if (UserGroupInformation.isSecurityEnabled() && System.nanoTime() - nextReminderNanos >= 0) {
-            List<ApplicationId> needed = logs.awaitingUpload();
-            heartbeat.getNodeStatus().setKeepAliveApplications(needed);
+        if (System.nanoTime() - nextReminderNanos >= 0) {
+            heartbeat.getNodeStatus().setKeepAliveApplications(logs.awaitingUpload());
         }
     }
 

@@ -24,6 +24,7 @@ import dev.heddle.yarn.wire.ApplicationReports;
 import dev.heddle.yarn.wire.Containers;
 import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.QueueReports;
+import java.net.URI;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationReportProto;
@@ -208,11 +209,11 @@ public final class ApplicationQueries {
     }
 
     private ContainerReportProto report(ContainerStatus live, ApplicationStatus application) {
-        return Containers.report(live.info(), application.stored().submission().user(), reports.sizes());
+        return Containers.report(live.info(), application.stored().submission().user(), reports.sizes(), scheme());
     }
 
     private ContainerReportProto report(EndedContainer ended, ApplicationStatus application) {
-        return Containers.report(ended, application.stored().submission().user(), reports.sizes());
+        return Containers.report(ended, application.stored().submission().user(), reports.sizes(), scheme());
     }
 
     private CompletableFuture<ApplicationStatus> viewable(ApplicationKey id) {
@@ -227,5 +228,10 @@ public final class ApplicationQueries {
                 .findAny()
                 .orElseThrow(
                         () -> new RefusedException(RefusedException.Code.UNKNOWN_ATTEMPT, "No such attempt: " + id));
+    }
+
+    /** Every web address of a cluster has the same. */
+    private String scheme() {
+        return URI.create(reports.proxy()).getScheme();
     }
 }

@@ -4,11 +4,15 @@ import dev.heddle.api.ApiException;
 import dev.heddle.api.LogLines;
 import dev.heddle.api.LogQuery;
 import dev.heddle.api.Operations;
+import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.logs.AgentClient;
+import dev.heddle.yarn.security.Tls;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import org.apache.hadoop.conf.Configuration;
 
 /** The logs that the console is sending. Each is read on its caller's thread, and any number of threads may call. */
@@ -17,10 +21,17 @@ public final class LogStreams {
     public static final int MAX_STREAMS = 24;
 
     private final Configuration hadoop;
+    private final Optional<SSLContext> tls;
     private final Semaphore streams = new Semaphore(MAX_STREAMS);
 
-    public LogStreams(Configuration hadoop) {
-        this.hadoop = hadoop;
+    public LogStreams(Settings site) {
+        hadoop = site.hadoop();
+        tls = Tls.client(site);
+    }
+
+    /** For one stream. */
+    public AgentClient agentsFor(String user, Supplier<Optional<String>> passes) {
+        return new AgentClient(hadoop, tls, user, passes);
     }
 
     /**
@@ -29,7 +40,8 @@ public final class LogStreams {
      * @throws ApiException for what cannot be served. That an agent did not answer is said after the others' lines.
      * @throws IOException if the sink threw it, or the thread was interrupted
      */
-    public void read(Operations cluster, String applicationId, LogQuery query, LogLines.Sink sink) throws IOException {
+    public void read(Operations cluster, AgentClient agents, String applicationId, LogQuery query, LogLines.Sink sink)
+            throws IOException {
         if (!streams.tryAcquire()) {
             throw new ApiException(
                     ApiException.Code.UNAVAILABLE,
@@ -37,7 +49,7 @@ public final class LogStreams {
                             .formatted(MAX_STREAMS));
         }
         try {
-            AgentClient agents = new AgentClient(hadoop, Optional.empty(), "", Optional::empty);
+
             Optional<String> silence = ApplicationLogs.read(hadoop, agents, cluster, applicationId, query, sink);
             if (silence.isPresent()) {
                 throw new ApiException(ApiException.Code.UNAVAILABLE, silence.get());

@@ -3,6 +3,7 @@ package dev.heddle.manager.operators;
 import dev.heddle.manager.access.AccessTokens;
 import dev.heddle.manager.clients.ApplicationChanges;
 import dev.heddle.manager.history.Lookup;
+import dev.heddle.manager.logs.PassDesk;
 import dev.heddle.manager.nodes.Drains;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.published.Published;
@@ -32,6 +33,7 @@ public record Active(
         Lookup lookup,
         Observers observers,
         ShellDesk shells,
+        PassDesk passes,
         AccessTokens accessTokens,
         Sizes sizes,
         Consumer<Settings> protocolAccess) {}

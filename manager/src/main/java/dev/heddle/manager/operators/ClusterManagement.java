@@ -28,6 +28,7 @@ import dev.heddle.manager.access.Action;
 import dev.heddle.manager.access.Allowance;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.Identity;
+import dev.heddle.manager.logs.PassDesk;
 import dev.heddle.manager.origin.Origins;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.writer.Lane;
@@ -143,7 +144,14 @@ final class ClusterManagement extends ClusterOperations implements Management {
             throw new ApiException(ApiException.Code.TOO_MANY, String.valueOf(e.getMessage()));
         }
         try {
-            shared.logs.read(this, applicationId, query, sink);
+            PassDesk passes = active().passes();
+            ApplicationKey id = ApplicationKey.parse(applicationId).orElseThrow();
+            shared.logs.read(
+                    this,
+                    shared.logs.agentsFor(visitor.user(), () -> Optional.of(passes.issue(id, visitor.user()))),
+                    applicationId,
+                    query,
+                    sink);
         } finally {
             shared.streams.end(visitor.account());
         }

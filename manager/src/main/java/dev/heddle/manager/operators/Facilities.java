@@ -34,7 +34,7 @@ public final class Facilities {
         this.gatekeeper = gatekeeper;
         this.views = new Views(config.cluster().types());
         this.planner = new Planner(views);
-        this.logs = new LogStreams(site.hadoop());
+        this.logs = new LogStreams(site);
         this.logSearch = config.logSearch();
         this.scheme = Tls.scheme(site);
     }

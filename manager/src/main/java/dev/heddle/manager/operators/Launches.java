@@ -1,5 +1,7 @@
 package dev.heddle.manager.operators;
 
+import static org.apache.commons.codec.binary.Base64.decodeBase64;
+
 import dev.heddle.api.ApiException;
 import dev.heddle.api.Launch;
 import dev.heddle.cluster.id.ApplicationKey;
@@ -8,6 +10,8 @@ import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.wire.Containers;
 import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.TokenLengths;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -128,13 +132,14 @@ final class Launches {
                 .forEach((alias, secret) -> credentials.addSecretKey(new Text(alias), bytes(secret, "secrets")));
         try {
             for (Map.Entry<String, String> each : launch.tokens().entrySet()) {
+                ByteString encoded = ByteString.copyFrom(decodeBase64(each.getValue()));
+                TokenLengths.checkToken(encoded);
                 Token<?> token = new Token<>();
-                token.decodeFromUrlString(each.getValue());
+                token.readFields(new DataInputStream(encoded.newInput()));
                 credentials.addToken(new Text(each.getKey()), token);
             }
             return Submissions.onWire(credentials);
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
-            // Hadoop allocates whatever length a token claims.
+        } catch (IOException | RuntimeException e) {
             throw new ApiException(
                     ApiException.Code.BAD_REQUEST,
                     "A value in tokens cannot be read. Write it with Token.encodeToUrlString.");

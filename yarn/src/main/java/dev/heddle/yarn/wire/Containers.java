@@ -137,8 +137,8 @@ public final class Containers {
         return PreemptionMessageProto.newBuilder().setContract(contract).build();
     }
 
-    public static ContainerReportProto report(ContainerInfo info, String user, Sizes sizes) {
-        String web = "http://" + info.node().httpAddress();
+    public static ContainerReportProto report(ContainerInfo info, String user, Sizes sizes, String scheme) {
+        String web = scheme + "://" + info.node().httpAddress();
         return ContainerReportProto.newBuilder()
                 .setContainerId(Ids.onWire(info.id()))
                 .setResource(sizes.onWire(info.size()))
@@ -152,8 +152,8 @@ public final class Containers {
                 .build();
     }
 
-    public static ContainerReportProto report(EndedContainer ended, String user, Sizes sizes) {
-        return report(ended.info(), user, sizes).toBuilder()
+    public static ContainerReportProto report(EndedContainer ended, String user, Sizes sizes, String scheme) {
+        return report(ended.info(), user, sizes, scheme).toBuilder()
                 .setContainerState(ContainerStateProto.C_COMPLETE)
                 .setFinishTime(ended.endedMillis())
                 .setContainerExitStatus(ended.exit().status())
