@@ -36,6 +36,16 @@ final class ManagerProcess implements AutoCloseable {
         this(contender, queues, JAVA_OPTIONS);
     }
 
+    /** Under Kerberos, with the given {@code hadoop.rpc.protection}. */
+    ManagerProcess(Contender contender, List<String> queues, Realm realm, String protection) throws IOException {
+        this(
+                contender,
+                queues,
+                Stream.concat(JAVA_OPTIONS.stream(), Stream.of(realm.javaOption()))
+                        .toList(),
+                realm.settings(protection));
+    }
+
     /** With one queue, and these settings over the usual ones. */
     ManagerProcess(Contender contender, Map<String, String> settings) throws IOException {
         this(contender, List.of("default"), JAVA_OPTIONS, settings);

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,6 +21,9 @@ public final class SideBySide {
     private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warm-up", 60));
 
     private static final Duration MEASURED = Duration.ofSeconds(Long.getLong("time", 15));
+
+    /** Any other mode is Kerberos, with that {@code hadoop.rpc.protection}. */
+    private static final String SIMPLE = "simple";
 
     private record Run(Measurement seen, double cpuSeconds, long liveHeapMib) {}
 
@@ -46,27 +50,38 @@ public final class SideBySide {
     private SideBySide() {}
 
     /** Takes the number of rounds, and then the names of loads. */
-    public static void main(String[] args) throws IOException, InterruptedException {
+    public static void main(String[] args) throws Exception {
         List<Contender> contenders = Stream.of(
                         System.getProperty("managers", "fair,capacity,heddle").split(",", -1))
                 .map(name -> Contender.valueOf(name.toUpperCase(Locale.ROOT)))
                 .toList();
-        for (String name : List.of(args).subList(1, args.length)) {
-            Load load = Load.Standard.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'))
-                    .load();
-            Map<Contender, List<Run>> runs = new EnumMap<>(Contender.class);
-            for (int round = Integer.parseInt(args[0]); round > 0; round--) {
-                for (Contender contender : contenders) {
-                    runs.computeIfAbsent(contender, first -> new ArrayList<>()).add(measure(contender, load));
+        List<String> modes = List.of(System.getProperty("security", SIMPLE).split(",", -1));
+        try (Realm realm = modes.equals(List.of(SIMPLE)) ? null : new Realm()) {
+            for (String name : List.of(args).subList(1, args.length)) {
+                Load load = Load.Standard.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'))
+                        .load();
+                Map<String, Map<Contender, List<Run>>> runs = new LinkedHashMap<>();
+                for (int round = Integer.parseInt(args[0]); round > 0; round--) {
+                    for (String mode : modes) {
+                        for (Contender contender : contenders) {
+                            try (ManagerProcess manager = realm == null || mode.equals(SIMPLE)
+                                    ? new ManagerProcess(contender, load.queues())
+                                    : new ManagerProcess(contender, load.queues(), realm, mode)) {
+                                runs.computeIfAbsent(mode, first -> new EnumMap<>(Contender.class))
+                                        .computeIfAbsent(contender, first -> new ArrayList<>())
+                                        .add(measure(contender, manager, load));
+                            }
+                        }
+                    }
                 }
+                runs.forEach((mode, figures) -> print(mode.equals(SIMPLE) ? name : name + ", " + mode, figures));
             }
-            print(name, runs);
         }
     }
 
-    private static Run measure(Contender contender, Load load) throws IOException, InterruptedException {
-        try (ManagerProcess manager = new ManagerProcess(contender, load.queues());
-                Swarm swarm = manager.swarm()) {
+    private static Run measure(Contender contender, ManagerProcess manager, Load load)
+            throws IOException, InterruptedException {
+        try (Swarm swarm = manager.swarm()) {
             load.addNodesTo(swarm);
             swarm.runUntilJoined(left -> {});
             load.addApplicationsTo(swarm);
@@ -85,7 +100,7 @@ public final class SideBySide {
     }
 
     private static void print(String load, Map<Contender, List<Run>> runs) {
-        System.out.printf("%n%-30s", load);
+        System.out.printf("%n%-32s", load);
         runs.keySet().forEach(contender -> System.out.printf("%12s", contender));
         System.out.println("   ratio in each round");
         for (Figure figure : FIGURES) {
@@ -94,7 +109,7 @@ public final class SideBySide {
                     .allMatch(run -> figure.value().applyAsDouble(run) == 0)) {
                 continue;
             }
-            System.out.printf("%-30s", figure.name());
+            System.out.printf("%-32s", figure.name());
             runs.values()
                     .forEach(rounds -> System.out.printf(
                             "%,12.1f",

@@ -15,6 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import javax.security.sasl.SaslClient;
+import javax.security.sasl.SaslException;
 import org.apache.hadoop.ipc.ClientId;
 import org.apache.hadoop.ipc.RpcConstants;
 import org.apache.hadoop.ipc.protobuf.IpcConnectionContextProtos.IpcConnectionContextProto;
@@ -50,7 +52,8 @@ public final class Connection {
     private final Map<Integer, Call> inFlight = new LinkedHashMap<>(2);
     private @Nullable TokenProto token;
     private @Nullable SelectionKey socket;
-    private @Nullable TokenLogin login;
+    private @Nullable Handshake login;
+    private @Nullable SaslClient wrapper;
     private @Nullable ByteBuffer unread;
     private @Nullable ByteBuffer unwritten;
     private boolean takesCalls;
@@ -63,7 +66,7 @@ public final class Connection {
         this.user = user;
     }
 
-    /** From its next opening on, the connection logs in with this token instead of claiming a user's name. */
+    /** From its next opening on, the connection logs in with this token instead of a ticket or a user's name. */
     public void use(TokenProto newToken) {
         token = newToken;
     }
@@ -138,20 +141,21 @@ public final class Connection {
     }
 
     private void greet(SelectionKey key) throws IOException {
-        byte authentication = token == null ? 0 : (byte) SASL_CALL_ID;
+        boolean claims = token == null && !port.identity.hasTicket();
+        byte authentication = claims ? 0 : (byte) SASL_CALL_ID;
         Encoder out = loop.output.clear().fields(RpcConstants.HEADER.array()).fields(new byte[] {
             RpcConstants.CURRENT_VERSION, 0, authentication
         });
         key.interestOps(SelectionKey.OP_READ);
-        if (token == null) {
+        if (claims) {
             introduce(
                     key,
                     out,
                     IpcConnectionContextProto.newBuilder()
                             .setUserInfo(UserInformationProto.newBuilder().setEffectiveUser(user)));
         } else {
-            login = new TokenLogin(token);
-            writeControl(key, out, SASL_CALL_ID, TokenLogin.OPENING);
+            login = new Handshake(port.identity, token);
+            writeControl(key, out, SASL_CALL_ID, Handshake.OPENING);
         }
     }
 
@@ -170,7 +174,7 @@ public final class Connection {
     private void writeControl(SelectionKey key, Encoder out, int callId, Message message) throws IOException {
         int packet = beginPacket(out, callId);
         out.delimited(message.toByteArray()).endPacket(packet);
-        write(key, out.view());
+        write(key, wrapped(out));
     }
 
     private void writeCalls(SelectionKey key) throws IOException {
@@ -182,7 +186,23 @@ public final class Connection {
             inFlight.put(nextCallId, call);
             nextCallId = (nextCallId + 1) & Integer.MAX_VALUE;
         }
-        write(key, out.view());
+        write(key, wrapped(out));
+    }
+
+    /** Whole packets, inside one more if the connection is signed or encrypted. */
+    private ByteBuffer wrapped(Encoder out) throws SaslException {
+        ByteBuffer plain = out.view();
+        if (wrapper == null) {
+            return plain;
+        }
+        byte[] sealed = wrapper.wrap(plain.array(), plain.arrayOffset(), plain.limit());
+        int packet = beginPacket(out.clear(), SASL_CALL_ID);
+        int message = out.begin();
+        out.number(RpcSaslProto.STATE_FIELD_NUMBER, RpcSaslProto.SaslState.WRAP_VALUE)
+                .content(RpcSaslProto.TOKEN_FIELD_NUMBER, sealed)
+                .end(message);
+        out.endPacket(packet);
+        return out.view();
     }
 
     private int beginPacket(Encoder out, int callId) {
@@ -254,8 +274,15 @@ public final class Connection {
             if (answer.isPresent()) {
                 writeControl(key, loop.output.clear(), SASL_CALL_ID, answer.get());
             } else {
+                wrapper = login.wrapper();
                 introduce(key, loop.output.clear(), IpcConnectionContextProto.newBuilder());
             }
+        } else if (wrapper != null && callId == SASL_CALL_ID) {
+            // Hadoop's server wraps each of its packets by itself.
+            byte[] sealed =
+                    packet.delimited().content(RpcSaslProto.TOKEN_FIELD_NUMBER).copy();
+            byte[] plain = wrapper.unwrap(sealed, 0, sealed.length);
+            receive(key, new Decoder(plain, Integer.BYTES, plain.length));
         } else {
             loop.guard(() -> take(callId).reply().answered(packet.delimited()));
         }
@@ -315,6 +342,7 @@ public final class Connection {
         inFlight.clear();
         takesCalls = false;
         login = null;
+        wrapper = null;
         unread = null;
         unwritten = null;
         if (socket != null) {

@@ -7,12 +7,14 @@ import org.apache.hadoop.ipc.RPC;
 public final class Port {
     final InetSocketAddress address;
     final String protocol;
+    final Identity identity;
     /** Until it has answered once, a failure means a wrong address rather than a restart. */
     boolean reached;
 
     long retries;
 
-    public Port(InetSocketAddress address, Class<?> protocol) {
+    public Port(InetSocketAddress address, Class<?> protocol, Identity identity) {
+        this.identity = identity;
         this.address = address;
         this.protocol = RPC.getProtocolName(protocol);
     }

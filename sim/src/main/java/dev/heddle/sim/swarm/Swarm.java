@@ -6,6 +6,7 @@ import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.sim.SimulationException;
 import dev.heddle.sim.rpc.Connection;
 import dev.heddle.sim.rpc.Encoder;
+import dev.heddle.sim.rpc.Identity;
 import dev.heddle.sim.rpc.Loop;
 import dev.heddle.sim.rpc.Method;
 import dev.heddle.sim.rpc.Port;
@@ -43,6 +44,7 @@ public final class Swarm implements AutoCloseable {
     private static final Duration JOINING_PATIENCE = Duration.ofSeconds(60);
     private static final String OWN_USER = System.getProperty("user.name");
 
+    private final Identity identity;
     private final Loop loop;
     private final Port clientPort;
     private final Port masterPort;
@@ -61,11 +63,12 @@ public final class Swarm implements AutoCloseable {
     /** Swarms that share a manager each need their own range of node numbers, which starts at {@code firstNode}. */
     public Swarm(Target target, int firstNode, long seed) {
         this.firstNode = firstNode;
+        identity = new Identity(target.login(), target.hadoop());
         loop = new Loop(seed);
-        clientPort = new Port(target.clients(), ApplicationClientProtocolPB.class);
-        masterPort = new Port(target.masters(), ApplicationMasterProtocolPB.class);
-        nodePort = new Port(target.nodes(), ResourceTrackerPB.class);
-        adminPort = new Port(target.admins(), ResourceManagerAdministrationProtocolPB.class);
+        clientPort = new Port(target.clients(), ApplicationClientProtocolPB.class, identity);
+        masterPort = new Port(target.masters(), ApplicationMasterProtocolPB.class, identity);
+        nodePort = new Port(target.nodes(), ResourceTrackerPB.class, identity);
+        adminPort = new Port(target.admins(), ResourceManagerAdministrationProtocolPB.class, identity);
         Audit audit = new Audit(loop);
         commons = new Commons(
                 loop,
@@ -192,6 +195,7 @@ public final class Swarm implements AutoCloseable {
     @Override
     public void close() {
         loop.close();
+        identity.close();
     }
 
     private void forget(FakeMaster master, ApplicationIdProto id) {

@@ -2,8 +2,10 @@ package dev.heddle.sim.swarm;
 
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Login;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -11,20 +13,18 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
  * The manager that a swarm loads.
  *
  * @param macAlgorithm with which it signs tokens
+ * @param login that of its agents
  */
 public record Target(
         InetSocketAddress clients,
         InetSocketAddress masters,
         InetSocketAddress nodes,
         InetSocketAddress admins,
-        String macAlgorithm) {
+        String macAlgorithm,
+        Login.Config login,
+        Configuration hadoop) {
     public static Target read(Settings site) {
-        Setting<String> authentication =
-                site.text(CommonConfigurationKeysPublic.HADOOP_SECURITY_AUTHENTICATION, "simple");
-        if (!authentication.value().equalsIgnoreCase("simple")) {
-            throw authentication.invalid(
-                    "the swarm can only claim a user's name. Run it against a manager with simple authentication.");
-        }
+
         return new Target(
                 resolve(site, YarnConfiguration.RM_ADDRESS, YarnConfiguration.DEFAULT_RM_PORT),
                 resolve(site, YarnConfiguration.RM_SCHEDULER_ADDRESS, YarnConfiguration.DEFAULT_RM_SCHEDULER_PORT),
@@ -38,7 +38,9 @@ public record Target(
                                         .HADOOP_SECURITY_SECRET_MANAGER_KEY_GENERATOR_ALGORITHM_KEY,
                                 CommonConfigurationKeysPublic
                                         .HADOOP_SECURITY_SECRET_MANAGER_KEY_GENERATOR_ALGORITHM_DEFAULT)
-                        .value());
+                        .value(),
+                Login.Config.read(site, YarnConfiguration.NM_PREFIX),
+                site.hadoop());
     }
 
     private static InetSocketAddress resolve(Settings site, String key, int defaultPort) {
