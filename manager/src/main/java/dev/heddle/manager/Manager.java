@@ -22,6 +22,7 @@ import dev.heddle.store.DataFolder;
 import dev.heddle.store.SqliteStore;
 import dev.heddle.store.Store;
 import dev.heddle.store.StoreException;
+import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.rpc.Port;
@@ -85,6 +86,7 @@ public final class Manager implements AutoCloseable {
         ResourceTypes types = config.cluster().types();
         folder = parts.own(DataFolder.lock(site.dataDir(id.isEmpty() ? "manager" : "manager-" + id)));
         parts.own(Login.start(config.login(), site.hadoop(), config.login().isKerberos() ? addresses.hostName() : ""));
+        Identities.refreshNames(site);
         Identities.refreshProxyUsers(site);
 
         Gatekeeper gatekeeper =
@@ -209,6 +211,22 @@ public final class Manager implements AutoCloseable {
         return tenure.describePorts();
     }
 
+    /** Operators' refreshes reach only the active manager, so a standby would come into office with the lists of its start. */
+    private void refreshAccess() {
+        try {
+            Settings now = Settings.load(host.site().dir());
+            Identities.refreshNames(now);
+            Identities.refreshProxyUsers(now);
+            host.gatekeeper().refreshGroups(now);
+            host.gatekeeper().refreshAdministrators(now);
+            if (host.config().checksProtocolAccess()) {
+                host.ports().readmit(now);
+            }
+        } catch (ConfigException e) {
+            LOG.warn("The access settings cannot be read again, so earlier ones stay in force. {}", e.getMessage());
+        }
+    }
+
     /** Returns whether it was in office. */
     private synchronized boolean leaveOffice() {
         Tenure ending = tenure;
@@ -251,6 +269,7 @@ public final class Manager implements AutoCloseable {
     private final class Office implements Election.Office {
         @Override
         public void take(Store store) {
+            refreshAccess();
             LOG.info("This manager is now active: {}", takeOffice(store));
         }
 

@@ -2,9 +2,11 @@ package dev.heddle.manager.config;
 
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Settings;
-import java.io.IOException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.security.HadoopKerberosName;
+import org.apache.hadoop.security.Groups;
+import org.apache.hadoop.security.SecurityUtil;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authorize.ProxyUsers;
 
 /** How Hadoop's RPC server tells who a caller is, and whom it may speak for. Hadoop keeps these for the whole process. */
@@ -30,13 +32,26 @@ public final class Identities {
         }
     }
 
-    /** Callers that are connected keep the names that they have. */
-    public static void refreshNameRules(Settings site) {
+    /**
+     * Also replaces Hadoop's own group mapping, by which it checks proxy users and service-level lists. Left alone, that is
+     * made from the class path, by the first access list that is parsed. Callers that are connected keep their names.
+     */
+    public static void refreshNames(Settings site) {
+        Configuration hadoop = site.hadoop();
+        // No edit of the files may open a running manager.
+        SecurityUtil.setAuthenticationMethod(
+                UserGroupInformation.isSecurityEnabled()
+                        ? UserGroupInformation.AuthenticationMethod.KERBEROS
+                        : UserGroupInformation.AuthenticationMethod.SIMPLE,
+                hadoop);
         try {
-            HadoopKerberosName.setConfiguration(site.hadoop());
-        } catch (IOException | IllegalArgumentException e) {
-            throw site.text("hadoop.security.auth_to_local", "DEFAULT")
-                    .invalid("the rules are not understood (%s). Correct them.".formatted(e.getMessage()));
+            Groups.getUserToGroupsMappingServiceWithLoadedConfiguration(hadoop);
+            UserGroupInformation.setConfiguration(hadoop);
+        } catch (RuntimeException e) {
+            throw new ConfigException(
+                    "hadoop.security.auth_to_local or hadoop.security.group.mapping is not understood (%s). Correct it."
+                            .formatted(ExceptionUtils.getRootCause(e).getMessage()),
+                    e);
         }
     }
 }

@@ -91,7 +91,7 @@ public final class AdminService {
                 })
                 .now(RefreshUserToGroupsMappingsRequestProto.class, request -> {
                     Settings site = Settings.load(folder);
-                    Identities.refreshNameRules(site);
+                    Identities.refreshNames(site);
                     gatekeeper.refreshGroups(site);
                     return RefreshUserToGroupsMappingsResponseProto.getDefaultInstance();
                 })
