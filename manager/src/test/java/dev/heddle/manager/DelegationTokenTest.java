@@ -159,11 +159,12 @@ class DelegationTokenTest {
 
     @Test
     void aUserAtTheLimitIsRefusedAndOthersAreNot() throws Exception {
-        start("heddle.limits.delegation-tokens=3", "heddle.limits.delegation-tokens-per-user=2");
+        start("heddle.limits.delegation-tokens=3", "heddle.limits.user.delegation-tokens=2");
         Token first = issue("bo", "");
         issue("bo", "");
         site.restart();
-        assertThatThrownBy(() -> issue("bo", "")).hasMessageContainingAll("\"bo\" has 2", "delegation-tokens-per-user");
+        assertThatThrownBy(() -> issue("bo", ""))
+                .hasMessageContainingAll("\"bo\" has 2", "heddle.limits.user.delegation-tokens");
         issue("cy", "");
         assertThatThrownBy(() -> issue("di", "")).hasMessageContaining("The manager has 3");
         cancel("bo", first);

@@ -14,6 +14,7 @@ import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.security.Credentials;
@@ -22,6 +23,9 @@ import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 
 /** Renews, cancels and fetches tokens at the services that issue them. No method waits. */
 final class Issuers {
+    /** A token may name any server, and Hadoop's client sets aside as much as a reply announces. */
+    private static final int MAX_REPLY_BYTES = 4 << 20;
+
     private final TokenConfig config;
     private final Configuration hadoop;
     private final CallQueue calls;
@@ -32,6 +36,7 @@ final class Issuers {
         this.hadoop = hadoop;
         this.calls = calls;
         this.own = own;
+        hadoop.setInt(CommonConfigurationKeys.IPC_MAXIMUM_RESPONSE_LENGTH, MAX_REPLY_BYTES);
     }
 
     /** Gives the new expiry. The deadline is that of {@link CallQueue#call}. */

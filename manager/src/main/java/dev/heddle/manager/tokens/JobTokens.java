@@ -164,7 +164,9 @@ public final class JobTokens implements AutoCloseable {
                         accepted.put(job, 0L);
                     } else {
                         var unused = job.release(leases, false);
-                        forget(job);
+                        if (job.equals(stored.get(id))) {
+                            forget(job);
+                        }
                     }
                 });
     }

@@ -18,6 +18,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -199,10 +200,11 @@ final class Leases implements AutoCloseable {
 
     /** Clients add the timeline server's token by themselves, so a refusal would stop every job of a site that has one. */
     private boolean lacksLibrary(Lease lease, Throwable failure) {
-        boolean lacks = Refusals.unwrap(failure) instanceof LinkageError;
+        boolean lacks = ExceptionUtils.getThrowableList(failure).stream()
+                .anyMatch(cause -> cause instanceof LinkageError || cause instanceof ClassNotFoundException);
         if (lacks && unknownKinds.add(lease.loan.token().getKind().toString())) {
             LOG.warn(
-                    "Tokens such as {} are not renewed, for want of {}. Add its jar to HEDDLE_CLASSPATH.",
+                    "Tokens such as {} are not renewed, because a library is missing ({}). Add it to HEDDLE_CLASSPATH.",
                     lease.loan,
                     explain(lease, failure));
         }

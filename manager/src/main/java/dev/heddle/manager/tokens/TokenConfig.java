@@ -41,7 +41,7 @@ public record TokenConfig(
                 millis(site, "delegation.token.renew-interval", Duration.ofDays(1)),
                 millis(site, "delegation.token.max-lifetime", Duration.ofDays(7)),
                 site.integer("heddle.limits.delegation-tokens", 200_000).atLeast(1),
-                site.integer("heddle.limits.delegation-tokens-per-user", 50_000).atLeast(1),
+                site.integer("heddle.limits.user.delegation-tokens", 50_000).atLeast(1),
                 site.integer(RENEWER + "count", 50).atLeast(1).atMost(1000).value(),
                 time(site, RENEWER + "timeout"),
                 time(site, RENEWER + "retry-interval"),

@@ -45,6 +45,9 @@ final class RecordTargets {
                         "queues FAIR file text 1 other text 5 digest",
                         "keys 1 7 secret",
                         "job 0 ann name SPARK 1 17 1 10 1 1 0 1 1024 1000 4 0 0 1 2 3 1 2 3 100 1 512 500",
+                        "access-token id ann name digest 10 20",
+                        "delegation-token 1 identifier password 20",
+                        "job-tokens 17 1 ann secret submitted fresh 1 key value 1",
                         "run 1 17"),
                 stored("history-application", history::application, "viewers 1 " + ATTEMPT + " " + APPLICATION),
                 stored(
