@@ -52,5 +52,7 @@
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- WebHDFS's client cannot read a reply without it. -->
+    <dependency><groupId>org.glassfish.jersey.core</groupId><artifactId>jersey-common</artifactId><version>2.46</version><scope>runtime</scope></dependency>
   </dependencies>
 </project>

@@ -18,7 +18,6 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -138,37 +137,37 @@ class JobTokensTest {
     }
 
     @Test
-    void anExplanationNeverQuotesTheToken() throws IOException {
+    void aRefusalGivesTheIssuersWordsButNeverTheToken() throws IOException {
         start();
-        Loan loan = new Loan(ofSilentIssuer(), "ana", Map.of(), 0, 1);
-        IOException failure = new IOException(
-                "500 for http://far/?op=RENEW&token=" + loan.token().encodeToUrlString() + "\n at Server");
-        assertThat(new Issuers(null, new Configuration(false), null, null).explain(failure, List.of(loan)))
-                .isEqualTo("500 for http://far/?op=RENEW&token=...");
+        HttpServer webHdfs = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        webHdfs.createContext("/", exchange -> {
+            byte[] body = """
+    {"RemoteException": {"exception": "IOException", "javaClassName": "java.io.IOException", "message": "Bad: %s"}}
+    """.formatted(exchange.getRequestURI()).getBytes(UTF_8);
+            exchange.getResponseHeaders().add("Content-Type", "application/json");
+            exchange.sendResponseHeaders(400, body.length);
+            exchange.getResponseBody().write(body);
+            exchange.close();
+        });
+        webHdfs.start();
+        try {
+            Token<?> token = Given.token("WEBHDFS delegation", webHdfs.getAddress());
+            assertThatThrownBy(submit("ana", carrying(token))::join)
+                    .hasMessageContainingAll("Bad: /webhdfs", "token=...")
+                    .hasMessageNotContaining(token.encodeToUrlString());
+        } finally {
+            webHdfs.stop(0);
+        }
     }
 
     @Test
     void aKindWhoseLibraryIsMissingStopsNoJob() throws IOException {
         start();
-        HttpServer issuer = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        issuer.createContext("/", exchange -> {
-            byte[] body = ("{\"long\": " + Long.MAX_VALUE + "}").getBytes(UTF_8);
-            exchange.getResponseHeaders().add("Content-Type", "application/json");
-            exchange.sendResponseHeaders(200, body.length);
-            exchange.getResponseBody().write(body);
-            exchange.close();
-        });
-        issuer.start();
-        try {
-            Token<?> web = Given.token("WEBHDFS delegation", issuer.getAddress());
-            Token<?> timeline = new Token<>(
-                    new TimelineDelegationTokenIdentifier(new Text("ana"), new Text("rm"), null).getBytes(),
-                    new byte[1],
-                    TimelineDelegationTokenIdentifier.KIND_NAME,
-                    web.getService());
-            assertThatThrownBy(submit("ana", carrying(web, timeline))::join).hasMessageContaining("passed on");
-        } finally {
-            issuer.stop(0);
-        }
+        Token<?> timeline = new Token<>(
+                new TimelineDelegationTokenIdentifier(new Text("ana"), new Text("rm"), null).getBytes(),
+                new byte[1],
+                TimelineDelegationTokenIdentifier.KIND_NAME,
+                ofSilentIssuer().getService());
+        assertThatThrownBy(submit("ana", carrying(timeline))::join).hasMessageContaining("passed on");
     }
 }

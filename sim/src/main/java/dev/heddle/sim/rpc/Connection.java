@@ -148,19 +148,18 @@ public final class Connection {
         });
         key.interestOps(SelectionKey.OP_READ);
         if (claims) {
-            introduce(
-                    key,
-                    out,
-                    IpcConnectionContextProto.newBuilder()
-                            .setUserInfo(UserInformationProto.newBuilder().setEffectiveUser(user)));
+            introduce(key, out);
         } else {
             login = new Handshake(port.identity, token);
             writeControl(key, out, SASL_CALL_ID, Handshake.OPENING);
         }
     }
 
-    private void introduce(SelectionKey key, Encoder out, IpcConnectionContextProto.Builder context)
-            throws IOException {
+    private void introduce(SelectionKey key, Encoder out) throws IOException {
+        IpcConnectionContextProto.Builder context = IpcConnectionContextProto.newBuilder();
+        if (token == null) {
+            context.setUserInfo(UserInformationProto.newBuilder().setEffectiveUser(port.identity.nameFor(user)));
+        }
         login = null;
         takesCalls = true;
         writeControl(
@@ -275,7 +274,7 @@ public final class Connection {
                 writeControl(key, loop.output.clear(), SASL_CALL_ID, answer.get());
             } else {
                 wrapper = login.wrapper();
-                introduce(key, loop.output.clear(), IpcConnectionContextProto.newBuilder());
+                introduce(key, loop.output.clear());
             }
         } else if (wrapper != null && callId == SASL_CALL_ID) {
             // Hadoop's server wraps each of its packets by itself.

@@ -42,7 +42,6 @@ public final class Swarm implements AutoCloseable {
             new Method(ResourceManagerAdministrationProtocolPB.class, "replaceLabelsOnNodes");
     private static final Duration GLANCE = Duration.ofMillis(100);
     private static final Duration JOINING_PATIENCE = Duration.ofSeconds(60);
-    private static final String OWN_USER = System.getProperty("user.name");
 
     private final Identity identity;
     private final Loop loop;
@@ -82,7 +81,7 @@ public final class Swarm implements AutoCloseable {
     /** Adds nodes that share {@code connections}. If there are labels, they are defined first and dealt out in turn. */
     public void addNodes(int count, Resources size, int connections, List<String> labels) {
         Footprint capacity = Footprint.of(size);
-        List<Connection> pool = Stream.generate(() -> new Connection(loop, nodePort, OWN_USER))
+        List<Connection> pool = Stream.generate(() -> new Connection(loop, nodePort, identity.ownUser()))
                 .limit(Math.min(count, connections))
                 .toList();
         List<FakeNode> added = IntStream.range(0, count)
@@ -219,7 +218,7 @@ public final class Swarm implements AutoCloseable {
         ReplaceLabelsOnNodeRequestProto.Builder assign = ReplaceLabelsOnNodeRequestProto.newBuilder();
         some.forEach(node -> assign.addNodeToLabels(
                 NodeIdToLabelsProto.newBuilder().setNodeId(node.id).addNodeLabels(node.partition)));
-        Connection admin = new Connection(loop, adminPort, OWN_USER);
+        Connection admin = new Connection(loop, adminPort, identity.ownUser());
         labellings++;
         admin.call(
                 ADD_LABELS,
