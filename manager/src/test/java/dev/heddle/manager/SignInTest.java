@@ -19,10 +19,13 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationsRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -245,6 +248,28 @@ class SignInTest {
                         "eve\"} | access-token | 127.0.0.1 | " + job + " | false",
                         "eve | claim | 127.0.0.1 | " + job + " | false",
                         "boss | claim | 127.0.0.1 | " + job + " | true");
+    }
+
+    @Test
+    void theModifyListAndAQueuesNamedAdministratorsCountAndItsDefaultGivesNoLogs() throws Exception {
+        start();
+        ApplicationSubmissionContext shared = site.submission("open");
+        shared.getAMContainerSpec().setApplicationACLs(Map.of(ApplicationAccessType.MODIFY_APP, "max"));
+        job = site.submit(shared);
+        String logs = "/api/v1/applications/" + job + "/logs";
+        site.queues("<queue name='open'><aclAdministerApps>lead</aclAdministerApps></queue>")
+                .restart();
+
+        assertThat(read(bearer("eve")))
+                .as("everybody administers root by default")
+                .isEqualTo(200);
+        assertThat(site.get(logs, bearer("eve")).statusCode()).isEqualTo(403);
+        assertThat(site.get(logs, bearer("lead")).statusCode()).isEqualTo(200);
+
+        site.queues("<queue name='root'><aclAdministerApps> </aclAdministerApps><queue name='open'/></queue>")
+                .restart();
+        assertThat(read(bearer("max"))).isEqualTo(403);
+        assertThat(kill("", bearer("max"))).isEqualTo(200);
     }
 
     @Test

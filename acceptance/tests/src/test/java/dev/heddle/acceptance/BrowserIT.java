@@ -8,6 +8,7 @@ import dev.heddle.api.ContainerView;
 import dev.heddle.api.QueueView;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -87,6 +88,37 @@ class BrowserIT {
 
     private static void type(CharSequence... keys) {
         new Actions(browser.driver).sendKeys(keys).perform();
+    }
+
+    @Test
+    void whereReadingIsClosedAUsersLinkOpensThePagesUntilTheySignOut() throws Exception {
+        Map<String, String> keys =
+                Map.of("hadoop.http.authentication.simple.anonymous.allowed", "false", "yarn.admin.acl", "boss");
+        try (TestCluster closed = TestCluster.start(Files.createDirectory(folder.resolve("closed")), keys, HEDDLE)) {
+            String token = closed.heddle("token", "create", "browser", "--user", "ana")
+                    .succeeds()
+                    .out()
+                    .strip();
+            browser.driver.get(closed.console().toString());
+            browser.awaitText("main", "only for signed-in users");
+
+            browser.driver.get(
+                    closed.start("console", Map.of("HEDDLE_TOKEN", token), List.of(Checkout.LAUNCHER, "console"))
+                            .succeeds()
+                            .out()
+                            .strip());
+            browser.awaitText("header", "ana", "Sign out");
+            browser.driver.get(closed.console() + "labels");
+            browser.awaitText("header", "ana");
+            browser.awaitText("h1", "Labels");
+            assertThat(browser.find("main form").isDisplayed()).isFalse();
+            browser.photograph("signed-in");
+
+            browser.find("#sign-out").click();
+            browser.awaitText("main", "only for signed-in users");
+            browser.driver.get("about:blank");
+            assertThat(browser.errors()).allMatch(error -> error.contains("401"));
+        }
     }
 
     @Test

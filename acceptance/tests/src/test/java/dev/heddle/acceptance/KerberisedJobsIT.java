@@ -103,7 +103,8 @@ class KerberisedJobsIT {
 
         firstManager.kill();
         node.agent().awaitOutput("Registered with the manager again");
-        eventually().until(() -> Instant.now().isAfter(allIssued.plus(TOKEN_LIFE).plusSeconds(1)));
+        eventually()
+                .until(() -> Instant.now().isAfter(allIssued.plus(TOKEN_LIFE).plusSeconds(1)));
         mapReduce.release(SECOND_MAP);
         Files.createFile(gate);
 
@@ -112,11 +113,17 @@ class KerberisedJobsIT {
         spark.succeeds();
         words.assertCountsAreRight();
         node.agent().awaitOutput("Uploaded logs of " + mapReduce.id());
-        assertThat(cluster.yarn("logs", "-applicationId", mapReduce.id()).succeeds().out())
+        assertThat(cluster.yarn("logs", "-applicationId", mapReduce.id())
+                        .succeeds()
+                        .out())
                 .contains("LogAggregationType: AGGREGATED", "MRAppMaster");
-        assertThat(hdfsAudit("cmd=create\tsrc=/logs/alice/")).isNotEmpty().allMatch(line -> line.matches(".*ugi=alice\\S* \\(auth:TOKEN\\).*"));
+        assertThat(hdfsAudit("cmd=create\tsrc=/logs/alice/"))
+                .isNotEmpty()
+                .allMatch(line -> line.matches(".*ugi=alice\\S* \\(auth:TOKEN\\).*"));
         assertThat(hdfsAudit("cmd=open\tsrc=/user/alice/")).isNotEmpty().allMatch(line -> line.contains("ugi=alice"));
-        String said = Stream.of(node.agent(), firstManager, secondManager).map(daemon -> daemon.out() + daemon.err()).toList()
+        String said = Stream.of(node.agent(), firstManager, secondManager)
+                        .map(daemon -> daemon.out() + daemon.err())
+                        .toList()
                 + Files.readString(node.folder().resolve("data/agent/audit/audit.log"));
         assertThat(secrets).isNotEmpty().noneMatch(said::contains);
     }
@@ -125,28 +132,40 @@ class KerberisedJobsIT {
     private static List<String> secretsOf(String container) throws IOException {
         Path file;
         try (Stream<Path> applications = Files.list(node.folder().resolve("local/usercache/alice/appcache"))) {
-            file = applications.map(each -> each.resolve(container + "/container_tokens")).filter(Files::exists).findAny().orElseThrow();
+            file = applications
+                    .map(each -> each.resolve(container + "/container_tokens"))
+                    .filter(Files::exists)
+                    .findAny()
+                    .orElseThrow();
         }
         assertThat(Files.getPosixFilePermissions(file)).doesNotContain(OTHERS_READ);
-        assertThat(Files.getPosixFilePermissions(node.folder().resolve("data/agent"))).doesNotContain(GROUP_EXECUTE, OTHERS_EXECUTE);
+        assertThat(Files.getPosixFilePermissions(node.folder().resolve("data/agent")))
+                .doesNotContain(GROUP_EXECUTE, OTHERS_EXECUTE);
         return Credentials.readTokenStorageFile(file.toFile(), new Configuration(false)).getAllTokens().stream()
                 .map(Token::getPassword)
-                .flatMap(password -> Stream.of(HexFormat.of().formatHex(password), Base64.getEncoder().withoutPadding().encodeToString(password)))
+                .flatMap(password -> Stream.of(
+                        HexFormat.of().formatHex(password),
+                        Base64.getEncoder().withoutPadding().encodeToString(password)))
                 .toList();
     }
 
     private static List<String> hdfsAudit(String text) {
-        return (cluster.hdfs().out() + cluster.hdfs().err()).lines().filter(line -> line.contains(text)).toList();
+        return (cluster.hdfs().out() + cluster.hdfs().err())
+                .lines()
+                .filter(line -> line.contains(text))
+                .toList();
     }
 
     @Test
     void aRunningJobsLogsAndShellsAreItsOwnersAndTheAdministrators() throws Exception {
         Path gate = folder.resolve("run-gate");
-        Program run = cluster.heddle("run", "--", "sh", "-c", "echo awake in $CONTAINER_ID; until [ -e $0 ]; do sleep 0.2; done", gate);
+        Program run = cluster.heddle(
+                "run", "--", "sh", "-c", "echo awake in $CONTAINER_ID; until [ -e $0 ]; do sleep 0.2; done", gate);
         String container = run.awaitOutput("awake in (\\S+)\n");
         String id = WordCountJob.applicationOf(run);
 
-        assertThat(cluster.yarn("logs", "-containerId", container).succeeds().out()).contains("LOCAL", "awake in");
+        assertThat(cluster.yarn("logs", "-containerId", container).succeeds().out())
+                .contains("LOCAL", "awake in");
         assertThat(cluster.heddle("logs", id).succeeds().out()).contains("awake in");
         cluster.heddle("shell", container).succeeds();
         assertEveryRouteAsksForKerberos(cluster.container(id, container), id);
@@ -164,29 +183,41 @@ class KerberisedJobsIT {
 
     /** The agent's own table has each route's row. This is the same with real tickets. */
     private static void assertEveryRouteAsksForKerberos(ContainerView container, String application) throws Exception {
-        List<UserGroupInformation> callers = List.of(cluster.kdc().logIn("carol"), cluster.kdc().logIn("alice"), cluster.kdc().logIn("admin"));
+        List<UserGroupInformation> callers = List.of(
+                cluster.kdc().logIn("carol"),
+                cluster.kdc().logIn("alice"),
+                cluster.kdc().logIn("admin"));
         for (Route route : Route.values()) {
             String path = route.paths().get(0);
             URI address = URI.create("http://" + container.nodeHttpAddress()
-                    + path.replace("{application}", application).replace("{container}", container.id()).replace("{user}", "alice").replace("{file}", "stdout")
+                    + path.replace("{application}", application)
+                            .replace("{container}", container.id())
+                            .replace("{user}", "alice")
+                            .replace("{file}", "stdout")
                     + "?user.name=alice");
-            HttpRequest.Builder request = HttpRequest.newBuilder(address).method(route == Route.OPTIONS ? "OPTIONS" : "GET", HttpRequest.BodyPublishers.noBody());
+            HttpRequest.Builder request = HttpRequest.newBuilder(address)
+                    .method(route == Route.OPTIONS ? "OPTIONS" : "GET", HttpRequest.BodyPublishers.noBody());
             List<Integer> statuses = new ArrayList<>(List.of(statusOf(request)));
             for (UserGroupInformation caller : callers) {
-                String ticket = caller.doAs((PrivilegedExceptionAction<String>) () -> Spnego.authorization("localhost"));
+                String ticket =
+                        caller.doAs((PrivilegedExceptionAction<String>) () -> Spnego.authorization("localhost"));
                 statuses.add(statusOf(request.setHeader("Authorization", ticket)));
             }
 
-            assertThat(statuses).as(path).isEqualTo(switch (route) {
-                case HEALTH, READY, METRICS -> List.of(200, 200, 200, 200);
-                case SHELL -> List.of(404, 404, 404, 404);
-                case SERVICES -> List.of(401, 400, 400, 400);
-                default -> List.of(401, path.contains("{") ? 403 : 200, 200, 200);
-            });
+            assertThat(statuses)
+                    .as(path)
+                    .isEqualTo(
+                            switch (route) {
+                                case HEALTH, READY, METRICS -> List.of(200, 200, 200, 200);
+                                case SHELL -> List.of(404, 404, 404, 404);
+                                case SERVICES -> List.of(401, 400, 400, 400);
+                                default -> List.of(401, path.contains("{") ? 403 : 200, 200, 200);
+                            });
         }
     }
 
     private static int statusOf(HttpRequest.Builder request) throws Exception {
-        return HTTP.send(request.build(), HttpResponse.BodyHandlers.discarding()).statusCode();
+        return HTTP.send(request.build(), HttpResponse.BodyHandlers.discarding())
+                .statusCode();
     }
 }

@@ -5,7 +5,6 @@ import static dev.heddle.console.request.Doorman.cluster;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,11 +25,15 @@ final class SchedulerSettings {
                 request -> Doc.of("versionID", cluster(request).queuesVersion()).send(request, "configversion"));
         routes.put(PATH, request -> {
             long version = cluster(request).queuesVersion();
-            cluster(request).replaceQueues(cluster(request).capacityDraft(changed(request)), version);
+            cluster(request)
+                    .replaceQueues(
+                            cluster(request)
+                                    .capacityDraft(changed(cluster(request).capacitySettings(), Body.of(request))),
+                            version);
             request.result("Configuration change successfully applied.");
         });
         routes.post(PATH + "/validate", request -> {
-            SortedMap<String, String> keys = changed(request);
+            SortedMap<String, String> keys = changed(cluster(request).capacitySettings(), Body.of(request));
             cluster(request).plan(cluster(request).capacityDraft(keys));
             send(request, keys);
         });
@@ -44,9 +47,7 @@ final class SchedulerSettings {
                 .sendBare(request, "configuration");
     }
 
-    private SortedMap<String, String> changed(Context request) throws IOException {
-        SortedMap<String, String> keys = cluster(request).capacitySettings();
-        Body change = Body.of(request);
+    private static SortedMap<String, String> changed(SortedMap<String, String> keys, Body change) {
         change.values().only(List.of("add-queue", "remove-queue", "update-queue", "global-updates", "subClusterId"));
         for (String path : change.texts("remove-queue")) {
             place(keys, path, false);

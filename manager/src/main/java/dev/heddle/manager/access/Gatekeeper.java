@@ -135,9 +135,7 @@ public final class Gatekeeper {
 
     /** For what is too much to give everybody: an access list that is off, or {@code *}, lets nobody more through. */
     public boolean isNamedAdministrator(String user) {
-        Access named = administrators;
-        return user.equals(ownUser)
-                || new Access(false, named.users(), named.groups()).allows(new Caller(user, groupsOf(user), false));
+        return user.equals(ownUser) || names(administrators, new Caller(user, groupsOf(user), false));
     }
 
     /** Refuses all but the user and named administrators. */
@@ -192,11 +190,8 @@ public final class Gatekeeper {
     }
 
     public static boolean mayView(Caller caller, Entry.Application application, QueueTree queues) {
-        ApplicationRecord stored = application.status().stored();
-        return caller.administrator()
-                || caller.user().equals(stored.submission().user())
-                || Submissions.access(application.viewers()).allows(caller)
-                || mayAdminister(caller, stored.queue(), queues);
+        return isOwnerOrViewer(caller, application)
+                || mayAdminister(caller, application.status().stored().queue(), queues);
     }
 
     /** Gives the application, or refuses a caller that may not view it. */
@@ -207,6 +202,35 @@ public final class Gatekeeper {
                             Problem.quote(caller.user()), application.status().id()));
         }
         return application.status();
+    }
+
+    /**
+     * The same for its logs. A queue's administrators count only where they are named: by default everybody is one, and in YARN that gives
+     * nobody a look at logs.
+     */
+    public static ApplicationStatus withReadableLogs(Caller caller, Entry.Application application, QueueTree queues) {
+        ApplicationRecord stored = viewable(caller, application, queues).stored();
+        if (!isOwnerOrViewer(caller, application)
+                && queues.lineage(stored.queue())
+                        .noneMatch(each -> names(each.spec().admission().administer(), caller))) {
+            throw denied(
+                    "User %s may not read the logs of %s. Sign in as its owner, or ask for a place on its view list."
+                            .formatted(
+                                    Problem.quote(caller.user()),
+                                    application.status().id()));
+        }
+        return application.status();
+    }
+
+    private static boolean isOwnerOrViewer(Caller caller, Entry.Application application) {
+        return caller.administrator()
+                || caller.user()
+                        .equals(application.status().stored().submission().user())
+                || Submissions.access(application.viewers()).allows(caller);
+    }
+
+    private static boolean names(Access list, Caller caller) {
+        return new Access(false, list.users(), list.groups()).allows(caller);
     }
 
     public static boolean mayAdminister(Caller caller, String queue, QueueTree queues) {

@@ -38,7 +38,7 @@ public record PassDesk(Gatekeeper gatekeeper, Lookup lookup, RollingKey containe
                         Problem.quote(text) + " is not an application's id."));
         Caller caller = gatekeeper.caller();
         return lookup.application(id).thenApply(application -> {
-            Gatekeeper.viewable(caller, application, lookup.published().queues());
+            Gatekeeper.withReadableLogs(caller, application, lookup.published().queues());
             return BytesValue.of(ByteString.copyFromUtf8(issue(id, caller.user())));
         });
     }

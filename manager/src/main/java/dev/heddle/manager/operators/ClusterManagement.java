@@ -136,7 +136,7 @@ final class ClusterManagement extends ClusterOperations implements Management {
         act(
                 Action.READ_LOGS,
                 applicationId,
-                now -> completedFuture(Gatekeeper.viewable(
+                now -> completedFuture(Gatekeeper.withReadableLogs(
                         caller(), application, now.published().queues())));
         try {
             shared.streams.begin(visitor.account());

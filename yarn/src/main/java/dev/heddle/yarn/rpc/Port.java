@@ -10,6 +10,8 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
+import org.apache.hadoop.ha.HAServiceProtocol;
+import org.apache.hadoop.ha.protocolPB.HAServiceProtocolPB;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.ipc.StandbyException;
@@ -116,10 +118,15 @@ public final class Port implements AutoCloseable {
             @Override
             public Service[] getServices() {
                 return protocols.stream()
-                        .map(protocol -> new Service(protocol.aclKey(), protocol.type()))
+                        .map(protocol -> new Service(protocol.aclKey(), knownAs(protocol.type())))
                         .toArray(Service[]::new);
             }
         });
+    }
+
+    /** Hadoop looks for the access list under the class that a caller names, which for this one protocol is not the class that is served. */
+    private static Class<?> knownAs(Class<?> protocol) {
+        return protocol == HAServiceProtocolPB.class ? HAServiceProtocol.class : protocol;
     }
 
     public synchronized void start() {

@@ -64,7 +64,8 @@ public final class Cookies {
 
     /** The session in a {@code Cookie} header. One that is altered, expired or another server's counts as none. */
     public Optional<Session> read(@Nullable String header, String address) {
-        return Stream.of(Objects.toString(header, "").split("\\s*;\\s*", -1))
+        return Stream.of(Objects.toString(header, "").split(";", -1))
+                .map(String::strip)
                 .filter(cookie -> cookie.startsWith(name + "="))
                 .map(cookie -> SIGNED.matcher(StringUtils.strip(cookie.substring(name.length() + 1), "\"")))
                 .filter(parts -> parts.matches()

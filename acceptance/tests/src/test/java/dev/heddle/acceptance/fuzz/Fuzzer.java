@@ -15,7 +15,11 @@ public final class Fuzzer {
     private Fuzzer() {}
 
     static List<Target> targets(Path folder, String names) throws IOException {
-        return Stream.of(new FileTargets(folder).all(), RecordTargets.all(folder), RequestTargets.all())
+        return Stream.of(
+                        new FileTargets(folder).all(),
+                        RecordTargets.all(folder),
+                        RequestTargets.all(),
+                        CallerTargets.all())
                 .flatMap(List::stream)
                 .filter(target -> target.name().matches(names))
                 .toList();

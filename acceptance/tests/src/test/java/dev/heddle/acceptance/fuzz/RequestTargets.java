@@ -9,11 +9,11 @@ import static dev.heddle.acceptance.fuzz.Target.text;
 
 import dev.heddle.agent.launch.LaunchRequest;
 import dev.heddle.api.ApiException;
-import dev.heddle.api.Management;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.Tags;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.history.Position;
+import dev.heddle.yarn.security.Seal;
 import dev.heddle.yarn.shell.Farewell;
 import dev.heddle.yarn.shell.Ticket;
 import dev.heddle.yarn.token.SigningKey;
@@ -21,6 +21,7 @@ import dev.heddle.yarn.usage.UsageReply;
 import dev.heddle.yarn.usage.UsageReport;
 import dev.heddle.yarn.wire.Submissions;
 import io.javalin.http.Context;
+import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -175,7 +176,7 @@ final class RequestTargets {
 
     private static void signAndVerify(byte[] fields) throws InvalidToken {
         String body = "1.7." + Base64.getUrlEncoder().withoutPadding().encodeToString(fields);
-        verify(body + "." + call("yarn.shell.Ticket", "signature", SECRET, body));
+        verify(body + "." + call(new Seal("ticket", "heddle.shell", 1, ""), "signature", SECRET, body));
     }
 
     private static void logFrames(byte[] input) throws Exception {
@@ -185,9 +186,11 @@ final class RequestTargets {
     }
 
     private static void schedulerConf(byte[] input) throws Exception {
-        Object cluster =
-                stub(Management.class, method -> new TreeMap<>(Map.of("yarn.scheduler.capacity.root.queues", "a")));
-        call(make("console.stock.SchedulerSettings", cluster, null), "changed", body(input));
+        call(
+                "console.stock.SchedulerSettings",
+                "changed",
+                new TreeMap<>(Map.of("yarn.scheduler.capacity.root.queues", "a")),
+                body(input));
     }
 
     private static Object body(byte[] input) {
@@ -196,6 +199,11 @@ final class RequestTargets {
 
     private static Object request(byte[] body) {
         String type = text(body).startsWith("<") ? "application/xml" : "application/json";
-        return stub(Context.class, method -> method.equals("contentType") ? type : new ByteArrayInputStream(body));
+        Object servlet = stub(HttpServletRequest.class, contentLength -> (long) body.length);
+        return stub(Context.class, method -> switch (method) {
+            case "contentType" -> type;
+            case "req" -> servlet;
+            default -> new ByteArrayInputStream(body);
+        });
     }
 }
