@@ -81,7 +81,7 @@ class JobTokensIT {
                 folder,
                 TOKEN_LIFE,
                 Map.of(
-                        "dfs.namenode.delegation.token.max-lifetime", "60000",
+                        "dfs.namenode.delegation.token.max-lifetime", "90000",
                         // Unlike HDFS, the manager would forget a token whose renewal a busy machine had made late.
                         "yarn.resourcemanager.delegation.token.renew-interval", "86400000",
                         "yarn.resourcemanager.proxy-user-privileges.enabled", "true",
