@@ -7,6 +7,7 @@
   <description>The core under virtual time, and a swarm of fake nodes and masters on the real wire</description>
 
   <dependencies>
+    <dependency><groupId>dev.heddle</groupId><artifactId>heddle-autoscale</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-yarn</artifactId></dependency>
     <dependency><groupId>org.hdrhistogram</groupId><artifactId>HdrHistogram</artifactId><version>2.2.2</version></dependency>
     <dependency><groupId>org.apache.commons</groupId><artifactId>commons-csv</artifactId><version>1.14.1</version></dependency>

@@ -8,6 +8,7 @@ import dev.heddle.cluster.model.AttemptState;
 import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.view.ContainerStatus;
+import dev.heddle.cluster.view.Survey;
 import dev.heddle.scheduler.Scheduler;
 import dev.heddle.scheduler.Sketch;
 import dev.heddle.scheduler.Workers;
@@ -15,6 +16,7 @@ import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.reason.Reason;
 import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.scheduler.view.Load;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -155,6 +157,15 @@ public final class Cluster {
     public List<Reason> why(ApplicationKey application, Time now) {
         begin(now);
         return reasons.why(roll.get(application));
+    }
+
+    /** Its cost grows with the partition's containers and nodes, as a tick's does. */
+    public Survey survey(String partition, Time now) {
+        begin(now);
+        return new Survey(
+                !safeMode.isOn(),
+                safeMode.isOn() ? Load.NONE : scheduler.load(partition),
+                Surveyor.holdings(partition, nodeRoll, roll, now.wallMillis()));
     }
 
     /** Copies of those of the nodes that are known. */

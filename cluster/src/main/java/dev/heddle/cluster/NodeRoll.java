@@ -65,6 +65,11 @@ final class NodeRoll {
         return byNumber.get(number);
     }
 
+    /** Every node's number is below this. */
+    int numbers() {
+        return byNumber.size();
+    }
+
     Collection<Node> all() {
         return byId.values();
     }

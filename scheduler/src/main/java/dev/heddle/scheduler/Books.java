@@ -7,9 +7,11 @@ import java.util.Objects;
 final class Books {
     private final Asks asks;
     private final Topology topology;
+    private final Gathering gathering;
     private final Conditions conditions;
 
-    Books(Asks asks, Topology topology, Conditions conditions) {
+    Books(Asks asks, Topology topology, Gathering gathering, Conditions conditions) {
+        this.gathering = gathering;
         this.asks = asks;
         this.topology = topology;
         this.conditions = conditions;
@@ -74,5 +76,6 @@ final class Books {
         applicant.queue.lastActivityAt = conditions.now;
         grant.seat.charge(grant.charged, sign);
         topology.countTags(grant, sign);
+        gathering.booked(grant, sign);
     }
 }

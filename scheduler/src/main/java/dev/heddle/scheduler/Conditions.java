@@ -36,6 +36,10 @@ final class Conditions {
         return plan.tuning();
     }
 
+    boolean isElastic() {
+        return tuning().packing().elastic();
+    }
+
     /** The part of an amount that the books count. */
     Resources counted(Resources amount) {
         return tuning().memoryOnly() ? amount.with(Resources.CORES, 0) : amount;

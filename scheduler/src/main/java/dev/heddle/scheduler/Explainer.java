@@ -97,6 +97,8 @@ final class Explainer {
         } else if (!fitsSomewhere) {
             reasons.add(new Reason.NoRoom(
                     partition.name, size, ask.count(), conditions.counted(partition.free()), ask.reservations.size()));
+        } else if (ask.parked && placement.holdsBack(ask)) {
+            reasons.add(new Reason.KeptTogether(size));
         } else if (ask.parked) {
             reasons.add(new Reason.RuledOut(
                     size,

@@ -59,6 +59,11 @@ final class Gangs {
             return !needs.isEmpty() && !rests;
         }
 
+        /** Whether its master has asked for the whole gang. */
+        boolean isComplete() {
+            return !needs.isEmpty();
+        }
+
         boolean hoards() {
             return hoards;
         }
@@ -201,11 +206,14 @@ final class Gangs {
             giveBack(formation);
         } else {
             Reason.GangImpossible impossible = GangFit.check(applicant, formation.needs, List.of(applicant), true);
-            // Nodes that are still registering may yet make room, and so may shared partitions; a queue's maximum will
+            // Nodes that are still registering, or will be bought, may yet make room, and so may shared partitions; a
+            // queue's maximum will
             // not.
             if (impossible != null
                     && (!impossible.setting().isEmpty()
-                            || (sizes.nodesHaveSettled() && partitions.shared().isEmpty()))) {
+                            || (sizes.nodesHaveSettled()
+                                    && !conditions.isElastic()
+                                    && partitions.shared().isEmpty()))) {
                 fail(formation, impossible, decisions);
                 return;
             }

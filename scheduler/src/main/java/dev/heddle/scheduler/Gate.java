@@ -157,15 +157,20 @@ final class Gate {
         return reasons;
     }
 
+    /** Whether nothing of its own holds it back: only its queue's limit on applications, or on masters, still can. */
+    boolean onlyLacksRoom(Applicant applicant) {
+        return !isUserFullIn(applicant.queue, applicant.user)
+                && runningByUser.getOrDefault(applicant.user, Set.of()).size()
+                        < userLimit(applicant.user).value()
+                && gangs.obstacle(applicant) == null;
+    }
+
     private void review(Queue leaf) {
         Applicant next = leaf.waiting.first();
         while (next != null && leaf.lineage().stream().noneMatch(Gate::isFull)) {
             Applicant applicant = next;
             next = leaf.waiting.higher(applicant);
-            boolean userIsFull = isUserFullIn(leaf, applicant.user)
-                    || runningByUser.getOrDefault(applicant.user, Set.of()).size()
-                            >= userLimit(applicant.user).value();
-            if (userIsFull || gangs.obstacle(applicant) != null) {
+            if (!onlyLacksRoom(applicant)) {
                 continue;
             }
             if (mastersShare(applicant) != null) {

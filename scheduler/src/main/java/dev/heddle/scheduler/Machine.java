@@ -6,8 +6,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,10 @@ public final class Machine extends Owned {
     /** Kept until its offer changes. */
     @Nullable
     Prospect prospect;
+
+    /** The searches that found no room here, and are told when some appears. */
+    @Nullable
+    Set<Footprint.Trail> watchers;
 
     /** The thousandths in use of each GPU. */
     private long[] deviceUse = NO_DEVICES;
@@ -81,6 +87,13 @@ public final class Machine extends Owned {
 
     boolean isOpen() {
         return room != null;
+    }
+
+    void watchedBy(Footprint.Trail trail) {
+        if (watchers == null) {
+            watchers = new LinkedHashSet<>();
+        }
+        watchers.add(trail);
     }
 
     void resize(Resources newCapacity) {

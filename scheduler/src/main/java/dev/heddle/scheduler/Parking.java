@@ -68,6 +68,14 @@ final class Parking {
     }
 
     void roomAppeared(Machine machine) {
+        if (machine.watchers != null) {
+            for (Footprint.Trail trail : machine.watchers) {
+                trail.roomAppeared(machine);
+                trail.waiting.forEach(this::wake);
+                trail.waiting.clear();
+            }
+            machine.watchers = null;
+        }
         if (!watchers.isEmpty()) {
             Resources offer = machine.offer();
             tell(machine.host, machine, offer);

@@ -13,6 +13,7 @@ final class Partition {
     final NodeIndex index;
     final Account root;
     final GpuDemand gpuDemand = new GpuDemand();
+    final Footprint mastersNodes = new Footprint();
     final Set<Reservation> reservations = new LinkedHashSet<>();
 
     /** Reservations on whose machines room has come free since the last pass. */
@@ -95,6 +96,7 @@ final class Partition {
     void close(Machine machine) {
         machine.reservations.forEach(Reservation::cancel);
         index.remove(machine);
+        mastersNodes.remove(machine);
         capacity.add(machine.capacity, -1);
         occupied.add(machine.charged(), -1);
         invalidate();

@@ -17,9 +17,11 @@ final class Placement {
     private final Topology topology;
     private final Parking parking;
     private final GpuPacker gpus;
+    private final Gathering gathering;
     private final Conditions conditions;
 
-    Placement(Topology topology, Parking parking, GpuPacker gpus, Conditions conditions) {
+    Placement(Topology topology, Parking parking, GpuPacker gpus, Gathering gathering, Conditions conditions) {
+        this.gathering = gathering;
         this.gpus = gpus;
         this.topology = topology;
         this.parking = parking;
@@ -38,7 +40,12 @@ final class Placement {
                 return near;
             }
         }
-        return ask.total.relax ? search(ask, partition, machine -> accepts(ask, machine)) : null;
+        if (!ask.total.relax) {
+            return null;
+        }
+        return gathering.governs(ask, partition)
+                ? gathering.find(ask, partition, machine -> accepts(ask, machine))
+                : search(ask, partition, machine -> accepts(ask, machine));
     }
 
     /** Sets aside an ask for which {@link #find} found nothing. */
@@ -47,10 +54,19 @@ final class Placement {
         long widensAt = conditions.now < takesRacksAt(ask) ? takesRacksAt(ask) : takesAnyAt(ask);
         if (widensAt > conditions.now) {
             retryAt = Math.min(retryAt, widensAt);
+        } else if (!ask.master && gathering.governs(ask, ask.seat.partition)) {
+            ask.seat.footprint().trail(ask).waiting.add(ask);
         } else if (ask.total.relax) {
             parking.watch(ask.total);
         }
         parking.park(ask, retryAt);
+    }
+
+    /** Whether a parked ask leaves room that it would accept, so that nodes can empty. */
+    boolean holdsBack(Ask ask) {
+        Partition partition = ask.seat.partition;
+        return gathering.governs(ask, partition)
+                && partition.index.fullest(ask.shape, machine -> accepts(ask, machine)) != null;
     }
 
     /** Whether the ask would take the machine, given room and time. */

@@ -10,6 +10,7 @@ import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.reason.RefusedException.Code;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.scheduler.view.Load;
 import dev.heddle.scheduler.view.QueueStatus;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,6 +39,7 @@ public final class Scheduler {
     private final Partitions partitions;
     private final Sizes sizes;
     private final Asks asks;
+    private final Placement placement;
     private final Books books;
     private final Gangs gangs;
     private final Gate gate;
@@ -58,9 +60,10 @@ public final class Scheduler {
         partitions = new Partitions(queues.root, parking, conditions);
         sizes = new Sizes(conditions);
         Topology topology = new Topology();
-        Placement placement = new Placement(topology, parking, new GpuPacker(workers, conditions), conditions);
+        Gathering gathering = new Gathering(conditions);
+        placement = new Placement(topology, parking, new GpuPacker(workers, conditions), gathering, conditions);
         asks = new Asks(partitions, sizes, topology, parking, conditions);
-        books = new Books(asks, topology, conditions);
+        books = new Books(asks, topology, gathering, conditions);
         gangs = new Gangs(partitions, placement, books, sizes, conditions);
         gate = new Gate(gangs, conditions);
         pass = new Pass(partitions, placement, books, gangs);
@@ -305,6 +308,12 @@ public final class Scheduler {
 
     public List<Reason> why(Applicant applicant) {
         return explainer.why(applicant);
+    }
+
+    /** Nothing waits in a partition that does not exist. */
+    public Load load(String partitionName) {
+        Partition partition = partitions.find(partitionName);
+        return partition == null ? Load.NONE : new Shortfall(partition, gate, placement, conditions).read();
     }
 
     public QueueStatus queues() {

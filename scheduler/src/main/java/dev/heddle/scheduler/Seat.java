@@ -33,6 +33,11 @@ final class Seat extends Contender {
 
     long restsUntil = Long.MIN_VALUE;
 
+    /** In an elastic cluster: the machines that it has used, and when it last found room on one of them. */
+    private @Nullable Footprint footprint;
+
+    long lastAtHome;
+
     Seat(Applicant applicant, Account account) {
         super(account.partition, account.conditions);
         this.applicant = applicant;
@@ -72,6 +77,13 @@ final class Seat extends Contender {
                         .total()
                         .times(Math.min(1, account.tenancy.attainable(tenant)))
                         .less(tenant.used.value()));
+    }
+
+    Footprint footprint() {
+        if (footprint == null) {
+            footprint = new Footprint();
+        }
+        return footprint;
     }
 
     boolean isOverUserLimit() {

@@ -94,6 +94,11 @@ final class Tenancy {
         return tenant.weight * Math.min(equalPart(), cap);
     }
 
+    /** The most that the tenant may have, with or without rivals. */
+    double cap(Tenant tenant) {
+        return tenant.weight * cap;
+    }
+
     /** How far the tenant could grow. One who has no rival is not held to an equal part, which rises with its own use. */
     double attainable(Tenant tenant) {
         boolean alone = activeWeight <= (tenant.waitingSeats > 0 ? tenant.weight : 0) + Contender.EPSILON;

@@ -52,10 +52,16 @@ public record Tuning(
      *
      * @param fairnessFloor whoever holds this fraction of its fair share may be passed over
      * @param patience whoever holds less may be passed over for this long
+     * @param elastic whether nodes come and go with the load, so that work is kept together and others can empty
+     *
      */
-    public record Packing(boolean enabled, double fairnessFloor, Duration patience) {
-        public static final Packing DEFAULT = new Packing(true, 0.94, Duration.ofSeconds(1));
-        public static final Packing OFF = new Packing(false, 1, Duration.ZERO);
+    public record Packing(boolean enabled, double fairnessFloor, Duration patience, boolean elastic) {
+        public static final Packing DEFAULT = new Packing(true, 0.94, Duration.ofSeconds(1), false);
+        public static final Packing OFF = new Packing(false, 1, Duration.ZERO, false);
+
+        public Packing withElastic(boolean value) {
+            return new Packing(enabled, fairnessFloor, patience, value);
+        }
     }
 
     /**

@@ -285,6 +285,29 @@ public sealed interface Reason {
         }
     }
 
+    record KeptTogether(Resources size) implements Reason {
+        @Override
+        public String code() {
+            return "kept-together";
+        }
+
+        @Override
+        public String setting() {
+            return "heddle.scheduler.elastic";
+        }
+
+        @Override
+        public String message(ResourceTypes types) {
+            return "Containers of %s wait for room on the nodes that the application already uses, or for a new node. What is free elsewhere is left so that nodes can empty, and small jobs can start."
+                    .formatted(types.describe(size));
+        }
+
+        @Override
+        public boolean moreNodesWouldHelp() {
+            return true;
+        }
+    }
+
     record GangForming(int size, int asked, int held, long secondsLeft) implements Reason {
         @Override
         public String code() {

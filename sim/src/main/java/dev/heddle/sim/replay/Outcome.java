@@ -32,7 +32,7 @@ public record Outcome(
     public record Jobs(int count, Spread waitSeconds, Spread jobSeconds, long preempted) {}
 
     public record Spread(double mean, double median, double p95, double max) {
-        static Spread of(DoubleStream values) {
+        public static Spread of(DoubleStream values) {
             double[] sorted = values.sorted().toArray();
             int last = sorted.length - 1;
             return new Spread(

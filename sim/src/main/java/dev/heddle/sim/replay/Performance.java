@@ -1,12 +1,14 @@
 package dev.heddle.sim.replay;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.MasterAddress;
@@ -23,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One job being played, by a master that polls each second while it has anything to say or to hear. */
@@ -30,15 +33,19 @@ final class Performance {
     /** One of the present stage's groups of tasks. Its place in the stage is its request id. */
     private static final class Group {
         final Job.Tasks tasks;
+        final boolean leavesOutput;
         boolean due;
         boolean changed;
         int unstarted;
 
-        Group(Job.Tasks tasks) {
+        Group(Job.Tasks tasks, boolean leavesOutput) {
+            this.leavesOutput = leavesOutput;
             this.tasks = tasks;
             unstarted = tasks.count();
         }
     }
+
+    private record Task(Group group, NodeKey node) {}
 
     final Job job;
     final ApplicationKey id;
@@ -49,11 +56,15 @@ final class Performance {
     /** When its first task started; negative before. */
     long firstTaskMillis = -1;
 
-    int preempted;
+    int killed;
 
     private final VirtualCluster cluster;
     private final Consumer<Performance> wantsToPoll;
-    private final Map<ContainerKey, Group> running = new HashMap<>();
+    private final Map<ContainerKey, Task> running = new HashMap<>();
+
+    /** The tasks that have left output on each node, for a later stage. */
+    private final Map<NodeKey, List<Job.Tasks>> outputs = new HashMap<>();
+
     private List<Group> groups = List.of();
     private int stage = -1;
     private long unfinished;
@@ -115,6 +126,34 @@ final class Performance {
         running.clear();
     }
 
+    long busyMilliCores() {
+        return running.values().stream()
+                .mapToLong(task -> task.group().tasks.size().milliCores())
+                .sum();
+    }
+
+    boolean needsOutputOn(NodeKey node) {
+        return outputs.containsKey(node);
+    }
+
+    /** A node has gone, and the tasks whose output it held run again. Returns whether its master must poll. */
+    boolean lose(NodeKey node) {
+        List<Job.Tasks> lost = requireNonNullElse(outputs.remove(node), List.of());
+        killed += lost.size();
+        if (attempt == null) {
+            return false;
+        }
+        for (Job.Tasks tasks : lost) {
+            Group again = new Group(new Job.Tasks(1, tasks.size(), tasks.durationMillis(), 0), true);
+            again.due = true;
+            again.changed = true;
+            groups = Stream.concat(groups.stream(), Stream.of(again)).toList();
+            unfinished++;
+        }
+        return !lost.isEmpty()
+                || running.values().stream().anyMatch(task -> task.node().equals(node));
+    }
+
     /** Returns whether it must poll again. */
     boolean poll() {
         AttemptKey current = attempt;
@@ -137,18 +176,20 @@ final class Performance {
                 (Effect.Delivery) cluster.apply(new Command.Collect(current)).get(0);
         delivery.granted().forEach(this::start);
         for (Exit exit : delivery.ended()) {
-            Group group = running.remove(exit.container());
-            if (group != null) {
-                preempted++;
-                group.unstarted++;
-                group.changed = true;
+            Task task = running.remove(exit.container());
+            if (task != null) {
+                killed++;
+                task.group().unstarted++;
+                task.group().changed = true;
             }
         }
         return groups.stream().anyMatch(group -> group.due && group.unstarted > 0);
     }
 
     private void beginStage() {
-        List<Group> begun = job.stages().get(stage).stream().map(Group::new).toList();
+        List<Group> begun = job.stages().get(stage).stream()
+                .map(tasks -> new Group(tasks, stage + 1 < job.stages().size()))
+                .toList();
         groups = begun;
         unfinished = begun.stream().mapToLong(group -> group.unstarted).sum();
         for (Group group : begun) {
@@ -165,15 +206,19 @@ final class Performance {
     private void start(ContainerInfo container) {
         Group group = groups.get((int) container.ask().requestId());
         group.unstarted--;
-        running.put(container.id(), group);
+        running.put(container.id(), new Task(group, container.node().id()));
         firstTaskMillis = firstTaskMillis < 0 ? cluster.millis() : firstTaskMillis;
         cluster.after(group.tasks.durationMillis(), () -> end(container));
     }
 
     /** A task that was preempted just now, and ends before its master has heard so, counts as done. */
     private void end(ContainerInfo container) {
-        if (running.remove(container.id()) == null) {
+        Task task = running.remove(container.id());
+        if (task == null) {
             return;
+        }
+        if (task.group().leavesOutput) {
+            outputs.computeIfAbsent(task.node(), node -> new ArrayList<>()).add(task.group().tasks);
         }
         cluster.exit(container);
         if (--unfinished > 0) {
@@ -182,6 +227,7 @@ final class Performance {
         if (++stage < job.stages().size()) {
             beginStage();
         } else {
+            outputs.clear();
             ContainerInfo own = master;
             cluster.apply(new Command.FinishMaster(requireNonNull(attempt), Verdict.SUCCEEDED, "", ""));
             if (own != null) {

@@ -36,6 +36,21 @@ public record Setup(String name, QueuePlan plan, int nodes, Resources nodeSize) 
                 nodeSize);
     }
 
+    public Setup withNodes(int count) {
+        return new Setup(name, plan, count, nodeSize);
+    }
+
+    /** With or without the placement that lets nodes empty. */
+    public Setup withElastic(boolean elastic) {
+        Tuning tuning = plan.tuning();
+        return new Setup(
+                name,
+                plan.withTuning(
+                        tuning.with(tuning.locality(), tuning.packing().withElastic(elastic), tuning.preemption())),
+                nodes,
+                nodeSize);
+    }
+
     /** With the site's settings beside the file, except that any container which fits a node is allowed. */
     public static Setup withQueueFile(Path file, int nodes, Resources nodeSize) {
         Settings site = Settings.load(file.toAbsolutePath().resolveSibling(""));

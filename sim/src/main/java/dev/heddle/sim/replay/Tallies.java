@@ -1,7 +1,9 @@
 package dev.heddle.sim.replay;
 
+import dev.heddle.cluster.Effect;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.scheduler.view.QueueStatus;
+import dev.heddle.sim.replay.Playback.Ended;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,10 +14,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sums a replay's ticks and jobs into its {@link Outcome}. What a tick saw is taken to hold until the next. */
-final class Tallies {
+final class Tallies implements Playback.Audience {
     private static final int MOMENTS = 200;
 
-    private record Ended(String queue, double waitSeconds, double jobSeconds, int preempted) {}
+    /** With nothing waiting, a tick has nothing to decide, and only feeds the charts. */
+    private static final long QUIET_TICK_MILLIS = 30_000;
 
     /** Sums of a value times the time for which it held. */
     private static final class Integral {
@@ -60,17 +63,24 @@ final class Tallies {
         capacity = setup.capacity();
     }
 
-    boolean lastSawWaiting() {
-        return last != null && books(last).waitingContainers() > 0;
+    @Override
+    public long tickMillis(boolean anyWaits) {
+        return anyWaits || (last != null && books(last).waitingContainers() > 0) ? 0 : QUIET_TICK_MILLIS;
     }
 
-    void ended(Performance job, long nowMillis) {
-        long submitted = job.job.submitMillis();
-        ended.add(new Ended(
-                job.queue, (job.firstTaskMillis - submitted) / 1e3, (nowMillis - submitted) / 1e3, job.preempted));
+    @Override
+    public void ended(Ended job) {
+        ended.add(job);
     }
 
-    void sample(long nowMillis, QueueStatus root) {
+    @Override
+    public void heard(Effect effect, long nowMillis) {
+        if (effect instanceof Effect.PublishQueues queues) {
+            sample(nowMillis, queues.root());
+        }
+    }
+
+    private void sample(long nowMillis, QueueStatus root) {
         if (last != null) {
             count(last, nowMillis);
         }
@@ -165,7 +175,7 @@ final class Tallies {
                 jobs.size(),
                 Outcome.Spread.of(jobs.stream().mapToDouble(Ended::waitSeconds)),
                 Outcome.Spread.of(jobs.stream().mapToDouble(Ended::jobSeconds)),
-                jobs.stream().mapToLong(Ended::preempted).sum());
+                jobs.stream().mapToLong(Ended::killed).sum());
     }
 
     private static QueueStatus.Usage books(QueueStatus queue) {

@@ -11,7 +11,9 @@ import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.NodeAddress;
+import dev.heddle.cluster.view.Survey;
 import dev.heddle.scheduler.Workers;
+import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.sim.trace.Job;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +22,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** The core, its nodes, and a clock that jumps from one event to the next. Nothing in it fails or falls silent. */
-final class VirtualCluster {
+public final class VirtualCluster {
 
     private static final int NODES_IN_A_RACK = 40;
 
@@ -45,19 +47,29 @@ final class VirtualCluster {
         cluster =
                 new Cluster(ClusterConfig.faultless(Job.TYPES), setup.plan(), Durable.NodeSettings.NONE, Workers.NONE);
         for (int node = 0; node < setup.nodes(); node++) {
-            NodeAddress address = new NodeAddress(new NodeKey("node" + node, 1), 1, "/rack" + node / NODES_IN_A_RACK);
-            cluster.apply(
-                    new Command.RegisterNode(
-                            address, setup.nodeSize(), "", null, Map.of(), List.of(), List.of(), List.of()),
-                    now);
+            cluster.apply(registration(node, setup.nodeSize()), now);
         }
     }
 
-    long millis() {
+    /** A setup's own nodes have the numbers from zero. */
+    public static NodeKey node(int number) {
+        return new NodeKey("node" + number, 1);
+    }
+
+    public static Command registration(int number, Resources size) {
+        NodeAddress address = new NodeAddress(node(number), 1, "/rack" + number / NODES_IN_A_RACK);
+        return new Command.RegisterNode(address, size, "", null, Map.of(), List.of(), List.of(), List.of());
+    }
+
+    public Survey survey() {
+        return cluster.survey("", now);
+    }
+
+    public long millis() {
         return now.steadyMillis();
     }
 
-    void after(long millis, Runnable action) {
+    public void after(long millis, Runnable action) {
         events.add(new Event(millis() + millis, serial++, action));
     }
 
@@ -71,7 +83,7 @@ final class VirtualCluster {
         apply(new Command.Settle());
     }
 
-    List<Effect> apply(Command command) {
+    public List<Effect> apply(Command command) {
         List<Effect> effects = cluster.apply(command, now);
         effects.forEach(listener);
         return effects;

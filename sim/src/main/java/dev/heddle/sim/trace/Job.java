@@ -48,6 +48,19 @@ public record Job(
         return stages.stream().flatMap(List::stream);
     }
 
+    /** How long it takes if it never waits. */
+    public long leastMillis() {
+        long millis = startUpMillis;
+        for (List<Tasks> stage : stages) {
+            long begins = millis;
+            millis = stage.stream()
+                    .mapToLong(tasks -> Math.max(begins, tasks.delayMillis()) + tasks.durationMillis())
+                    .max()
+                    .orElse(begins);
+        }
+        return millis;
+    }
+
     Job shiftedBy(long millis) {
         return new Job(name, user, queue, submitMillis + millis, master, startUpMillis, stages);
     }

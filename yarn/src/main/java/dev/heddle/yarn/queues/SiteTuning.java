@@ -106,7 +106,10 @@ final class SiteTuning {
         double floor = fraction("packing.fairness-floor", Packing.DEFAULT.fairnessFloor());
         Duration patience =
                 keys.global(OWN + "packing.patience-ms").flatMap(Field::millis).orElse(Packing.DEFAULT.patience());
-        return keys.flag(OWN + "packing.enabled", true) ? new Packing(true, floor, patience) : Packing.OFF;
+        boolean elastic = keys.flag(OWN + "elastic", false);
+        return keys.flag(OWN + "packing.enabled", true)
+                ? new Packing(true, floor, patience, elastic)
+                : Packing.OFF.withElastic(elastic);
     }
 
     private Reserving reserving() {

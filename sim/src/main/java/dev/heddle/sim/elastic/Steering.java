@@ -1,0 +1,74 @@
+package dev.heddle.sim.elastic;
+
+import dev.heddle.autoscale.group.Bounds;
+import dev.heddle.autoscale.group.DemandPolicy;
+import dev.heddle.autoscale.group.Goal;
+import dev.heddle.autoscale.group.Member;
+import dev.heddle.autoscale.group.Steps;
+import dev.heddle.autoscale.group.TargetTracking;
+import dev.heddle.cluster.Command;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.view.Survey;
+import dev.heddle.sim.replay.Playback;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A policy, as the simulation drives it. */
+sealed interface Steering {
+    long everyMillis();
+
+    /** Is called at that interval. */
+    void steer(Survey survey, Pool pool, Playback playback);
+
+    /** Heddle's own. Its nodes leave when the core's drain lets them. */
+    record ByDemand(DemandPolicy policy, Bounds bounds, long everyMillis) implements Steering {
+        @Override
+        public void steer(Survey survey, Pool pool, Playback playback) {
+            Map<NodeKey, Double> costs = new HashMap<>();
+            survey.nodes().forEach(node -> costs.put(node.node(), DemandPolicy.costOfDraining(node)));
+            List<Member> members = pool.machines().stream()
+                    .map(machine ->
+                            new Member(machine.node.host(), machine.state, costs.getOrDefault(machine.node, 0.0)))
+                    .toList();
+            Goal goal = policy.goal(
+                    survey.load(),
+                    survey.nodes().stream().filter(Survey.Holding::takesWork).toList(),
+                    Member.count(members, Member.State.STARTING),
+                    playback.cluster().millis());
+            pool.take(Steps.toward(goal, bounds, members), Member.State.RETIRING);
+        }
+    }
+
+    /**
+     * Tracks the mean CPU of the nodes that are ready, draining ones included, and drains the oldest. They leave as soon as
+     * their containers and the output that is still needed are gone, which is sooner than a manager could know.
+     */
+    record ByCpu(TargetTracking policy, Cloud cloud, long everyMillis, long sampleMillis) implements Steering {
+        @Override
+        public void steer(Survey survey, Pool pool, Playback playback) {
+            if (playback.cluster().millis() % sampleMillis < everyMillis) {
+                sample(survey, pool, playback);
+            }
+            survey.nodes().stream()
+                    .filter(node -> !node.takesWork() && node.used().isNone() && !playback.needsOutputOn(node.node()))
+                    .forEach(node -> playback.cluster().apply(new Command.Decommission(node.node())));
+        }
+
+        private void sample(Survey survey, Pool pool, Playback playback) {
+            double busy = (double) playback.busyMilliCores()
+                    / cloud.start().nodeSize().milliCores();
+            List<Member> members = pool.machines().stream()
+                    .map(machine -> new Member(machine.node.host(), machine.state, (double) machine.askedAt))
+                    .toList();
+            pool.take(
+                    Steps.toward(policy.sample(busy, survey.nodes().size()), cloud.bounds(), members),
+                    Member.State.LEAVING);
+        }
+    }
+
+    record Fixed(long everyMillis) implements Steering {
+        @Override
+        public void steer(Survey survey, Pool pool, Playback playback) {}
+    }
+}

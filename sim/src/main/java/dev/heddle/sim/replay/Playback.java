@@ -1,0 +1,216 @@
+package dev.heddle.sim.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.heddle.cluster.Command;
+import dev.heddle.cluster.Effect;
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.AttemptKey;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.model.ApplicationState;
+import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.cluster.model.Durable;
+import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.sim.SimulationException;
+import dev.heddle.sim.trace.Job;
+import dev.heddle.sim.trace.Trace;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Submits a trace's jobs to a virtual cluster, and plays their masters. The same inputs always give the same run. */
+public final class Playback {
+    private static final long SECOND_MILLIS = 1000;
+
+    /** Jobs that have waited this long, with no task running anywhere, wait for one another or for too much. */
+    private static final long STALL_MILLIS = Duration.ofMinutes(30).toMillis();
+
+    private final Setup setup;
+    private final Trace trace;
+    private final Audience audience;
+    private final VirtualCluster cluster;
+    private final Map<ApplicationKey, Performance> live = new LinkedHashMap<>();
+    private final Set<Performance> polling = new LinkedHashSet<>();
+    private int submitted;
+    private long unsubmittedMillis;
+    private int unplacedMasters;
+    private long lastTickMillis = Integer.MIN_VALUE;
+    private long lastBusyMillis;
+
+    /** Whoever measures the run. It must not apply commands from within these calls. */
+    public interface Audience {
+        void heard(Effect effect, long nowMillis);
+
+        void ended(Ended job);
+
+        /** The time from one tick to the next. */
+        long tickMillis(boolean anyWaits);
+    }
+
+    /**
+     * A job that has ended.
+     *
+     * @param killed its containers that were preempted, or lost with their nodes, and its tasks whose output was lost
+     */
+    public record Ended(String queue, double waitSeconds, double jobSeconds, int killed) {}
+
+    public Playback(Setup setup, Trace trace, Audience audience) {
+        this.setup = setup;
+        this.trace = trace;
+        this.audience = audience;
+        unsubmittedMillis = trace.jobs().stream().mapToLong(Job::leastMillis).sum();
+        cluster = new VirtualCluster(setup, this::heard);
+    }
+
+    public VirtualCluster cluster() {
+        return cluster;
+    }
+
+    /** A running task keeps its cores busy, and a master uses none. */
+    public long busyMilliCores() {
+        return live.values().stream().mapToLong(Performance::busyMilliCores).sum();
+    }
+
+    /** The least that the times of the jobs that have not ended can add up to. */
+    public double leastJobSeconds() {
+        return (unsubmittedMillis
+                        + live.values().stream()
+                                .mapToLong(each ->
+                                        Math.max(each.job.leastMillis(), cluster.millis() - each.job.submitMillis()))
+                                .sum())
+                / 1e3;
+    }
+
+    /** Whether a later stage of some job still needs what a task has left on the node. */
+    public boolean needsOutputOn(NodeKey node) {
+        return live.values().stream().anyMatch(performance -> performance.needsOutputOn(node));
+    }
+
+    /**
+     * Plays until every job has ended, and says whether it got that far.
+     *
+     * @param goesOn is asked now and then, with the number of jobs that have ended
+     * @throws SimulationException if a job is refused or can never run
+     */
+    public boolean run(IntPredicate goesOn) {
+        cluster.after(0, this::submitNext);
+        cluster.after(0, this::everySecond);
+        try {
+            for (long moment = 0; submitted < trace.jobs().size() || !live.isEmpty(); moment++) {
+                cluster.advance();
+                if (moment % 1024 == 0 && !goesOn.test(submitted - live.size())) {
+                    return false;
+                }
+            }
+        } catch (RefusedException refusal) {
+            throw new SimulationException(withJobNames(String.valueOf(refusal.getMessage())), refusal);
+        }
+        cluster.apply(new Command.Tick(Map.of()));
+        return true;
+    }
+
+    private void submitNext() {
+        Job job = trace.jobs().get(submitted++);
+        Performance performance = new Performance(job, new ApplicationKey(0, submitted), cluster, polling::add);
+        live.put(performance.id, performance);
+        unsubmittedMillis -= job.leastMillis();
+        cluster.apply(performance.submission());
+        if (submitted < trace.jobs().size()) {
+            cluster.after(trace.jobs().get(submitted).submitMillis() - cluster.millis(), this::submitNext);
+        }
+    }
+
+    private void everySecond() {
+        polling.removeIf(performance -> !performance.poll());
+        boolean waits = !polling.isEmpty() || unplacedMasters > 0;
+        if (cluster.millis() - lastTickMillis >= audience.tickMillis(waits)) {
+            lastTickMillis = cluster.millis();
+            cluster.apply(new Command.Tick(Map.of()));
+        }
+        if (!waits || live.values().stream().anyMatch(Performance::isBusy)) {
+            lastBusyMillis = cluster.millis();
+        } else if (cluster.millis() - lastBusyMillis > STALL_MILLIS) {
+            ApplicationKey first = live.keySet().iterator().next();
+            throw new SimulationException(
+                    withJobNames("No task can start any more. %s waits: %s".formatted(first, cluster.why(first))));
+        }
+        cluster.after(SECOND_MILLIS, this::everySecond);
+    }
+
+    private void heard(Effect effect) {
+        if (effect instanceof Effect.LaunchMaster launch) {
+            unplacedMasters--;
+            begin(launch.container().id().attempt(), launch.container());
+        } else if (effect instanceof Effect.AttemptBegan began) {
+            if (of(began.attempt().application()).job.master().isNone()) {
+                begin(began.attempt(), null);
+            } else {
+                unplacedMasters++;
+            }
+        } else if (effect instanceof Effect.AttemptEnded ended) {
+            Optional.ofNullable(live.get(ended.attempt().application())).ifPresent(Performance::attemptEnded);
+        } else if (effect instanceof Effect.StopContainer stop) {
+            Optional.ofNullable(live.get(stop.container().application())).ifPresent(this::wake);
+        } else if (effect instanceof Effect.Store store && store.record() instanceof Durable.ApplicationRecord record) {
+            stored(record);
+        } else if (effect instanceof Effect.NodeGone gone) {
+            live.values().stream()
+                    .filter(performance -> performance.lose(gone.node()))
+                    .forEach(this::wake);
+        }
+        audience.heard(effect, cluster.millis());
+    }
+
+    private void begin(AttemptKey attempt, @Nullable ContainerInfo master) {
+        Performance performance = of(attempt.application());
+        cluster.after(0, () -> performance.begin(attempt, master));
+    }
+
+    private void wake(Performance performance) {
+        cluster.after(0, () -> polling.add(performance));
+    }
+
+    private void stored(Durable.ApplicationRecord record) {
+        Performance performance = live.get(record.submission().id());
+        if (performance == null) {
+            return;
+        }
+        performance.queue = record.queue();
+        if (record.state() == ApplicationState.FINISHED) {
+            performance.attemptEnded();
+            live.remove(performance.id);
+            long submittedAt = performance.job.submitMillis();
+            audience.ended(new Ended(
+                    performance.queue,
+                    (performance.firstTaskMillis - submittedAt) / 1e3,
+                    (cluster.millis() - submittedAt) / 1e3,
+                    performance.killed));
+        } else if (record.state().ended()) {
+            throw new SimulationException("On %s, job %s did not run: %s"
+                    .formatted(setup.name(), performance.job.name(), record.diagnostics()));
+        }
+    }
+
+    private Performance of(ApplicationKey id) {
+        return requireNonNull(live.get(id));
+    }
+
+    private String withJobNames(String message) {
+        return "On %s: %s"
+                .formatted(
+                        setup.name(),
+                        Pattern.compile("application_0_(\\d+)")
+                                .matcher(message)
+                                .replaceAll(id -> Matcher.quoteReplacement("job "
+                                        + trace.jobs()
+                                                .get(Integer.parseInt(id.group(1)) - 1)
+                                                .name())));
+    }
+}
