@@ -2,6 +2,9 @@ package dev.heddle.fleet;
 
 import dev.heddle.api.FleetView;
 import dev.heddle.api.Operations;
+import dev.heddle.fleet.aws.Account;
+import dev.heddle.fleet.aws.AwsProvider;
+import dev.heddle.fleet.aws.S3Repository;
 import dev.heddle.fleet.bundle.Catalog;
 import dev.heddle.fleet.config.Layers;
 import dev.heddle.fleet.config.Target;
@@ -80,8 +83,11 @@ public final class Fleet {
     /** Opens the repository that these values name: the top layer's, or a ticket's. */
     public static Repository repository(Values values) {
         String place = values.required(REPOSITORY, "a folder");
+        if (place.startsWith("s3://")) {
+            return new S3Repository(Account.read(values), values, REPOSITORY);
+        }
         if (place.contains("://")) {
-            throw values.invalid(REPOSITORY, "name a folder.");
+            throw values.invalid(REPOSITORY, "name a folder, or s3://BUCKET/PREFIX.");
         }
         return new FolderRepository(Path.of(place));
     }
@@ -153,7 +159,8 @@ public final class Fleet {
                         ticket(target),
                         List.of(heddle.resolve("bin/heddle").toString(), "fleet", "host"));
             case "command" -> new CommandProvider(target, values, layers.folder(), ticket(target));
-            default -> throw values.invalid(PROVIDER, "write local or command.");
+            case "aws" -> new AwsProvider(Account.read(values), target, values);
+            default -> throw values.invalid(PROVIDER, "write local, aws or command.");
         };
     }
 
