@@ -162,6 +162,11 @@ public final class ApiClient implements Operations {
     }
 
     @Override
+    public Demand demand(String partition) {
+        return get("demand?partition=" + URLEncoder.encode(partition, UTF_8), new TypeReference<Demand>() {});
+    }
+
+    @Override
     public Usage usage(@Nullable String applicationId, int limit) {
         return get("usage?limit=" + limit + parameter("application", applicationId), new TypeReference<Usage>() {});
     }

@@ -31,6 +31,9 @@ public interface Operations {
 
     Why why(String applicationId);
 
+    /** What an autoscaler needs to know of a partition; the default one has the empty name. It may be half a second old. */
+    Demand demand(String partition);
+
     /**
      * What containers use now.
      *

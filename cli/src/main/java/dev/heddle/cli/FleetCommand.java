@@ -12,6 +12,7 @@ import picocli.CommandLine.Command;
             FleetDeployCommand.class,
             FleetRollbackCommand.class,
             FleetScaleCommand.class,
+            FleetControllerCommand.class,
             FleetStatusCommand.class,
             FleetTicketCommand.class,
             FleetHostCommand.class

@@ -14,6 +14,7 @@ import dev.heddle.api.ApplicationDetail;
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.ClusterView;
 import dev.heddle.api.ContainerView;
+import dev.heddle.api.Demand;
 import dev.heddle.api.Json;
 import dev.heddle.api.LogLines;
 import dev.heddle.api.NodeView;
@@ -34,6 +35,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** {@code /api/v1}: one route for each method of {@link Operations}, and the logs. */
@@ -152,6 +154,13 @@ public final class ApiRoutes {
                         none,
                         QueueView.class,
                         (request, query) -> cluster(request).queues()),
+                route(
+                        GET,
+                        "demand",
+                        "What waits that more nodes would help, and what holds each node",
+                        List.of("partition"),
+                        Demand.class,
+                        (request, query) -> cluster(request).demand(Objects.toString(query.text("partition"), ""))),
                 route(
                         GET,
                         "usage",

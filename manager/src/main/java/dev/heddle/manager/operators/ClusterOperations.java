@@ -10,6 +10,7 @@ import dev.heddle.api.ApplicationFilter;
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.ClusterView;
 import dev.heddle.api.ContainerView;
+import dev.heddle.api.Demand;
 import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
@@ -174,6 +175,11 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
                                         Lane.USERS,
                                         core -> status.id(),
                                         (core, id) -> core.cluster().why(id, core.time()))));
+    }
+
+    @Override
+    public Demand demand(String partition) {
+        return shared.surveys.view(ask(now -> shared.surveys.take(now.writer(), partition)));
     }
 
     @Override

@@ -20,6 +20,7 @@ public final class Facilities {
     final Gatekeeper gatekeeper;
     final Views views;
     final Planner planner;
+    final Surveys surveys;
     final LogStreams logs;
     final Allowance streams = Allowance.atOnce("log streams", MAX_STREAMS_FOR_A_USER);
     final Optional<String> logSearch;
@@ -34,6 +35,7 @@ public final class Facilities {
         this.gatekeeper = gatekeeper;
         this.views = new Views(config.cluster().types());
         this.planner = new Planner(views);
+        this.surveys = new Surveys(config.cluster().types());
         this.logs = new LogStreams(site);
         this.logSearch = config.logSearch();
         this.scheme = Tls.scheme(site);
