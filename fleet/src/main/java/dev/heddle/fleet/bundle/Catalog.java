@@ -35,6 +35,11 @@ public record Catalog(Repository repository, FleetKey key) {
             Bundle source, Layers layers, String service, String version, @Nullable Path heddle, Path zip)
             throws IOException {
         String name = keyOf(service, version);
+        if (layers.folder().toRealPath().startsWith(source.folder().toRealPath())) {
+            throw new FleetException(
+                    "%s is inside the source %s, so every service's values would be packed. Move one of them."
+                            .formatted(layers.name(), source.name()));
+        }
         source.checkAppSpec();
         SortedMap<String, Path> entries = source.entries();
         SortedMap<String, Packed> targets = new TreeMap<>();

@@ -94,9 +94,7 @@ public final class ValuesFile {
                                 .formatted(MAX_VALUE_LENGTH));
             }
         }
-        if (text.toString().indexOf(0) >= 0) {
-            throw yaml.invalid(node, "a value cannot hold the character U+0000.");
-        }
+
         return text.toString();
     }
 }

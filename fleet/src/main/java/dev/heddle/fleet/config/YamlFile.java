@@ -60,6 +60,10 @@ public final class YamlFile {
                     ? ""
                     : " (%s, from line %d)"
                             .formatted(e.getContext(), e.getContextMark().getLine() + 1);
+            if ("mapping values are not allowed here".equals(e.getProblem())) {
+                context =
+                        ". Here and on the line above, check the indentation, and that each key's colon has a plain space after it, not a no-break one. Quote a value that holds ': '.";
+            }
             throw new FleetException(
                     "%s:%d: malformed YAML: %s%s"
                             .formatted(name, e.getProblemMark().getLine() + 1, e.getProblem(), context),
@@ -74,6 +78,9 @@ public final class YamlFile {
                     "%s:%d: malformed YAML: the character U+%04X is not allowed. Remove it, and save the file as UTF-8."
                             .formatted(name, line, e.getCodePoint()),
                     e);
+        } catch (NumberFormatException e) {
+            throw new FleetException(
+                    name + ": malformed YAML: a \\U escape is too large. For a backslash, use single quotes.", e);
         } catch (YAMLException e) {
             throw new FleetException("%s: malformed YAML: %s".formatted(name, e.getMessage()), e);
         }
@@ -148,6 +155,11 @@ public final class YamlFile {
             throw invalid(
                     node,
                     "the tag %s is not supported. Quote a value that starts with '!'.".formatted(scalar.getTag()));
+        }
+        if (scalar.getValue().codePoints().anyMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE)) {
+            throw invalid(
+                    node,
+                    "an escape here stands for U+0000 or half of a character, which no file or variable can hold.");
         }
         return scalar.getValue();
     }

@@ -47,7 +47,10 @@ public final class Resizing {
             staying.stream()
                     .sorted(Comparator.comparing(Resizing::isUp).thenComparing(Host::id, Comparator.reverseOrder()))
                     .limit((long) staying.size() - most)
-                    .forEach(host -> group.retire(host.id(), "the group is scaled to " + size, group.drainTimeout()));
+                    .forEach(host -> {
+                        coming.remove(host.id());
+                        group.retire(host.id(), "the group is scaled to " + size, group.drainTimeout());
+                    });
         } else if (staying.size() < size) {
             if (hosts.stream().noneMatch(host -> host.departure() != null && group.recall(host.id()))) {
                 group.growTo(size);
@@ -75,8 +78,9 @@ public final class Resizing {
         List<Host> broken = staying.stream()
                 .filter(host -> host.state() == FleetView.State.FAILED || host.state() == FleetView.State.UNHEALTHY)
                 .toList();
-        boolean isStuck =
-                staying.size() >= size && staying.size() - broken.size() < size && staying.size() == hosts.size();
+        boolean isStuck = staying.size() >= size
+                && staying.size() - broken.size() < size
+                && group.orders().departures().isEmpty();
         return broken.stream()
                 .filter(unused -> isStuck)
                 .findFirst()
