@@ -28,7 +28,7 @@
 <header>
   <a class="brand" href="/"><img src="/assets/icon.svg" alt="" width="22" height="22">Heddle</a>
   <nav aria-label="Sections">
-    @for(String name : List.of("Overview", "Queues", "Applications", "Nodes"))
+    @for(String name : List.of("Overview", "Queues", "Applications", "Nodes", "Fleet"))
       <a href="/${name.equals("Overview") ? "" : name.toLowerCase(java.util.Locale.ROOT)}" aria-current="${name.equals(section) ? "page" : null}">${name}</a>
     @endfor
   </nav>

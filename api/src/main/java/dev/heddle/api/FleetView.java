@@ -4,6 +4,8 @@ import java.util.List;
 
 /** The targets of a fleet. A text that does not apply is empty. */
 public record FleetView(List<Target> targets) {
+    public static final FleetView NONE = new FleetView(List.of());
+
     /**
      * One target.
      *

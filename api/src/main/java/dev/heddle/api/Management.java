@@ -68,6 +68,9 @@ public interface Management extends Operations {
 
     void setDeadline(String applicationId, long atMillis);
 
+    /** For administrators. It has no targets unless the site names a fleet. */
+    FleetView fleet();
+
     Labels labels();
 
     /** Each name says whether the label is exclusive. */

@@ -17,8 +17,8 @@ import org.slf4j.LoggerFactory;
 
 /** What takes knowledge of both daemons, which share their files. */
 final class Daemons {
-    static final List<Consumer<Settings>> READERS =
-            List.of(ManagerConfig::read, AgentConfig::read, LogRetention.Config::read, IndexerConfig::read);
+    static final List<Consumer<Settings>> READERS = List.of(
+            ManagerConfig::read, AgentConfig::read, LogRetention.Config::read, IndexerConfig::read, FleetWatch::new);
 
     private static final Logger LOG = LoggerFactory.getLogger(Daemons.class);
 

@@ -19,7 +19,7 @@ final class ManagerCommand implements Callable<Integer> {
         Logging.forDaemon();
         Settings settings = conf.daemonSettings();
         try (Cleanup cleanup = new Cleanup()) {
-            Manager manager = cleanup.open(() -> Manager.start(settings));
+            Manager manager = cleanup.open(() -> Manager.start(settings, new FleetWatch(settings)));
             Daemons.nameIgnoredKeys(settings);
             manager.awaitEnd();
         }

@@ -1,6 +1,7 @@
 package dev.heddle.manager;
 
 import dev.heddle.api.Encryption;
+import dev.heddle.api.FleetView;
 import dev.heddle.api.OperatorToken;
 import dev.heddle.console.Console;
 import dev.heddle.console.MasterProxy;
@@ -39,6 +40,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -70,16 +72,21 @@ public final class Manager implements AutoCloseable {
      * @throws StoreException if the data folder or the store cannot be used
      */
     public static Manager start(Settings site) {
+        return start(site, () -> FleetView.NONE);
+    }
+
+    /** The same, with a fleet for the console to show. */
+    public static Manager start(Settings site, Supplier<FleetView> fleet) {
         ManagerConfig config = ManagerConfig.read(site);
         Parts parts = new Parts();
         return parts.orClose(() -> {
-            Manager manager = new Manager(site, config, parts);
+            Manager manager = new Manager(site, config, parts, fleet);
             manager.begin();
             return manager;
         });
     }
 
-    private Manager(Settings site, ManagerConfig config, Parts parts) {
+    private Manager(Settings site, ManagerConfig config, Parts parts, Supplier<FleetView> fleet) {
         this.parts = parts;
         String id = config.ownId();
         Addresses addresses = config.addressesOf(id);
@@ -92,7 +99,7 @@ public final class Manager implements AutoCloseable {
         Gatekeeper gatekeeper =
                 new Gatekeeper(config.access(), ownUser(config), site.hadoop(), parts.own(new Audit(folder.path())));
         RpcGate rpcGate = new RpcGate(gatekeeper, config.limits());
-        Facilities facilities = new Facilities(() -> active, gatekeeper, config, site);
+        Facilities facilities = new Facilities(() -> active, gatekeeper, config, site, fleet);
         WebGate webGate = new WebGate(
                 config.signIn(),
                 addresses.console().value().getHostString(),

@@ -68,6 +68,7 @@ public final class Pages {
         new ApplicationPages().addTo(routes);
         new QueuePages().addTo(routes);
         new NodePages().addTo(routes);
+        new FleetPages().addTo(routes);
         addStocksAddresses(routes);
     }
 

@@ -74,10 +74,11 @@ public final class Show {
     /** The style of a state, whosever it is. */
     public static String tone(Object state) {
         return switch (state.toString()) {
-            case "SUCCEEDED", "FINISHED" -> "good";
-            case "RUNNING" -> "busy";
-            case "FAILED", "UNHEALTHY", "QUARANTINED", "LOST" -> "bad";
-            case "ACCEPTED", "SCHEDULED", "ALLOCATED", "LAUNCHED", "GRANTED", "DRAINING" -> "wait";
+            case "SUCCEEDED", "FINISHED", "HEALTHY", "READY" -> "good";
+            case "RUNNING", "DEPLOYING", "UPDATING" -> "busy";
+            case "FAILED", "UNHEALTHY", "QUARANTINED", "LOST", "DEGRADED", "SILENT" -> "bad";
+            case "ACCEPTED", "SCHEDULED", "ALLOCATED", "LAUNCHED", "GRANTED", "DRAINING", "ROLLING_BACK", "LEAVING" ->
+                "wait";
             default -> "quiet";
         };
     }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.ContainerView;
+import dev.heddle.api.FleetView;
 import dev.heddle.api.Launch;
 import dev.heddle.api.LogLines;
 import dev.heddle.api.LogQuery;
@@ -236,6 +237,11 @@ final class ClusterManagement extends ClusterOperations implements Management {
             Command change = command.apply(id);
             return now.writer().submitDurably(Lane.USERS, core -> core.apply(change));
         });
+    }
+
+    @Override
+    public FleetView fleet() {
+        return act(Action.INSPECT, "the fleet", now -> completedFuture(shared.fleet.get()));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.heddle.manager.operators;
 
 import dev.heddle.api.ApiException;
+import dev.heddle.api.FleetView;
 import dev.heddle.api.Management;
 import dev.heddle.manager.access.Allowance;
 import dev.heddle.manager.access.Gatekeeper;
@@ -25,11 +26,18 @@ public final class Facilities {
     final Allowance streams = Allowance.atOnce("log streams", MAX_STREAMS_FOR_A_USER);
     final Optional<String> logSearch;
     final String scheme;
+    final Supplier<FleetView> fleet;
 
     private final Supplier<Optional<Active>> active;
     private final boolean paired;
 
-    public Facilities(Supplier<Optional<Active>> active, Gatekeeper gatekeeper, ManagerConfig config, Settings site) {
+    public Facilities(
+            Supplier<Optional<Active>> active,
+            Gatekeeper gatekeeper,
+            ManagerConfig config,
+            Settings site,
+            Supplier<FleetView> fleet) {
+        this.fleet = fleet;
         this.active = active;
         this.paired = config.pair().isPresent();
         this.gatekeeper = gatekeeper;
