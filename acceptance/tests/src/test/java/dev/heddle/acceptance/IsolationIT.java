@@ -73,6 +73,12 @@ class IsolationIT {
     }
 
     private TestCluster cluster(Map<String, String> more) throws Exception {
+        TestCluster cluster = new TestCluster(folder, site(more));
+        cluster.submitAs(USER);
+        return cluster;
+    }
+
+    private Map<String, String> site(Map<String, String> more) throws Exception {
         // The checkout may be private to root.
         shell("mkdir heddle && cp -r \"$0\"/{bin,lib,hadoop} heddle", Checkout.INSTALLATION);
         String classPath = folder + "/conf," + folder + "/heddle/hadoop/*";
@@ -97,9 +103,7 @@ class IsolationIT {
                 docker.trusted.registries=localhost
                 docker.allowed.ro-mounts=%2$s
                 """.formatted(USER, folder));
-        TestCluster cluster = new TestCluster(folder, site);
-        cluster.submitAs(USER);
-        return cluster;
+        return site;
     }
 
     private Program startAgent(TestCluster cluster) throws IOException {
@@ -121,6 +125,21 @@ class IsolationIT {
         assertThat(cluster.operations().advice(id, USER).kinds())
                 .extracting("name")
                 .containsExactly("master", "reduce", "map");
+    }
+
+    /** The shuffle and IFile's writer then check each file's owner, and the key that makes all run as one account has no say. */
+    @Test
+    void underKerberosMapReduceRunsAsItsUser() throws Exception {
+        Map<String, String> site = site(KerberisedJobsIT.IFILE);
+        site.put("yarn.nodemanager.linux-container-executor.nonsecure-mode.limit-users", "true");
+        try (TestCluster cluster = TestCluster.kerberised(folder, site)) {
+            cluster.kdc().create(USER, USER);
+            cluster.actAs(USER).submitAs(USER);
+            shell("chown $0 kdc/$0.cache", USER);
+            cluster.startManager(HEDDLE);
+            startAgent(cluster);
+            countWords(cluster);
+        }
     }
 
     @Test

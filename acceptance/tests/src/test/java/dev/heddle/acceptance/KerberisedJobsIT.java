@@ -45,6 +45,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** A pair of managers, an agent and HDFS, all under Kerberos with privacy, and with no libhadoop. */
 @Tag("slow")
 class KerberisedJobsIT {
+    /** The format of logs whose writer asks for libhadoop. */
+    static final Map<String, String> IFILE = Map.of(
+            "yarn.log-aggregation.file-formats",
+            "IFile",
+            "yarn.log-aggregation.file-controller.IFile.class",
+            "org.apache.hadoop.yarn.logaggregation.filecontroller.ifile.LogAggregationIndexedFileController");
+
     private static final Duration TOKEN_LIFE = Duration.ofSeconds(45);
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
@@ -67,11 +74,9 @@ class KerberisedJobsIT {
         keys.put("hadoop.zk.timeout-ms", "10000");
         keys.put("yarn.client.failover-sleep-max-ms", "1000");
         keys.put("yarn.nodemanager.resource.memory-mb", "16384");
-        // The format whose writer asks for libhadoop.
-        keys.put("yarn.log-aggregation.file-formats", "IFile");
-        keys.put(
-                "yarn.log-aggregation.file-controller.IFile.class",
-                "org.apache.hadoop.yarn.logaggregation.filecontroller.ifile.LogAggregationIndexedFileController");
+        // By default everybody administers every queue, and so may view every application.
+        keys.put("yarn.scheduler.capacity.root.acl_administer_queue", "admin");
+        keys.putAll(IFILE);
         cluster = TestCluster.kerberisedWithHdfs(folder, TOKEN_LIFE, keys);
         firstManager = cluster.startManager("rm1");
         node = cluster.startNode(Map.of());
@@ -167,6 +172,9 @@ class KerberisedJobsIT {
         assertThat(cluster.yarn("logs", "-containerId", container).succeeds().out())
                 .contains("LOCAL", "awake in");
         assertThat(cluster.heddle("logs", id).succeeds().out()).contains("awake in");
+        assertThat(node.folder().resolve("data/agent/audit/audit.log"))
+                .content()
+                .contains("\"alice\",\"proof\":\"kerberos\"", "\"alice\",\"proof\":\"pass\"");
         cluster.heddle("shell", container).succeeds();
         assertEveryRouteAsksForKerberos(cluster.container(id, container), id);
         cluster.actAs("carol");

@@ -21,6 +21,7 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.BytesValue;
 import org.apache.hadoop.thirdparty.protobuf.ServiceException;
+import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
 import org.apache.hadoop.yarn.conf.HAUtil;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -69,10 +70,10 @@ public final class ManagerCall {
     public static <P> String send(Configuration site, Class<P> protocol, Method<P> method, String argument)
             throws IOException {
         Configuration hadoop = impatient(site);
-        RPC.setProtocolEngine(hadoop, protocol, ProtobufRpcEngine2.class);
+
         List<String> silent = new ArrayList<>();
         for (InetSocketAddress address : managers(hadoop)) {
-            P manager = RPC.getProxy(protocol, RPC.getProtocolVersion(protocol), address, hadoop);
+            P manager = connect(protocol, address, hadoop);
             try {
                 return method.call(manager, BytesValue.of(ByteString.copyFromUtf8(argument)))
                         .getValue()
@@ -88,6 +89,28 @@ public final class ManagerCall {
         }
         throw new ConnectException("No manager answers at %s. Start it, or check %s."
                 .formatted(String.join(" or ", silent), YarnConfiguration.RM_ADDRESS));
+    }
+
+    /**
+     * The connection is opened in the name of YARN's client protocol, whose principal, tokens and access list then apply. Under its own
+     * name it would fail wherever {@code hadoop.security.authorization} is on, because Hadoop takes that for the name of a class.
+     */
+    private static <P> P connect(Class<P> protocol, InetSocketAddress address, Configuration hadoop)
+            throws IOException {
+        RPC.setProtocolEngine(hadoop, ApplicationClientProtocolPB.class, ProtobufRpcEngine2.class);
+        RPC.setProtocolEngine(hadoop, protocol, ProtobufRpcEngine2.class);
+        ApplicationClientProtocolPB clients = RPC.getProxy(ApplicationClientProtocolPB.class, 1, address, hadoop);
+        try {
+            return RPC.getProtocolProxy(
+                            protocol,
+                            RPC.getProtocolVersion(protocol),
+                            RPC.getConnectionIdForProxy(clients),
+                            hadoop,
+                            NetUtils.getDefaultSocketFactory(hadoop))
+                    .getProxy();
+        } finally {
+            RPC.stopProxy(clients);
+        }
     }
 
     /** A copy under which a connection is tried once, and a call ends within seconds. */

@@ -2,13 +2,9 @@ package dev.heddle.yarn.logs;
 
 import dev.heddle.yarn.security.Pass;
 import org.apache.hadoop.ipc.ProtocolInfo;
-import org.apache.hadoop.security.KerberosInfo;
-import org.apache.hadoop.security.token.TokenInfo;
 import org.apache.hadoop.thirdparty.protobuf.BytesValue;
 import org.apache.hadoop.thirdparty.protobuf.RpcController;
 import org.apache.hadoop.thirdparty.protobuf.ServiceException;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.security.client.RMDelegationTokenSelector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  * gives a {@link Pass}, both in UTF-8. Any change raises the version.
  */
 @ProtocolInfo(protocolName = "dev.heddle.PassProtocol", protocolVersion = PassProtocol.VERSION)
-@KerberosInfo(serverPrincipal = YarnConfiguration.RM_PRINCIPAL)
-@TokenInfo(RMDelegationTokenSelector.class)
 public interface PassProtocol {
     long VERSION = 1;
 

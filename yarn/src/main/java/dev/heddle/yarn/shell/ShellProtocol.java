@@ -1,11 +1,9 @@
 package dev.heddle.yarn.shell;
 
 import org.apache.hadoop.ipc.ProtocolInfo;
-import org.apache.hadoop.security.KerberosInfo;
 import org.apache.hadoop.thirdparty.protobuf.BytesValue;
 import org.apache.hadoop.thirdparty.protobuf.RpcController;
 import org.apache.hadoop.thirdparty.protobuf.ServiceException;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * gives its agent's HTTP {@code host:port}, a space and a {@link Ticket}, all in UTF-8. Any change raises the version.
  */
 @ProtocolInfo(protocolName = "dev.heddle.ShellProtocol", protocolVersion = ShellProtocol.VERSION)
-@KerberosInfo(serverPrincipal = YarnConfiguration.RM_PRINCIPAL)
 public interface ShellProtocol {
     long VERSION = 1;
 
