@@ -197,8 +197,8 @@ class AccessTableTest {
         assertThat(audit.lines())
                 .anyMatch(line -> line.matches(noted("alice", "token", "start", container.toString(), true)))
                 .anyMatch(line -> line.matches(noted("dave", "token", "stop", container.toString(), false)))
-                .anyMatch(line -> line.matches(noted("carol", "pass", "readLog", ".*/stdout", true)))
-                .anyMatch(line -> line.matches(noted("dave", "claim", "readLog", ".*/stdout", false)));
+                .anyMatch(line -> line.matches(noted("carol", "pass", "read-logs", ".*/stdout", true)))
+                .anyMatch(line -> line.matches(noted("dave", "claim", "read-logs", ".*/stdout", false)));
         assertThat(audit).doesNotContain(pass);
     }
 

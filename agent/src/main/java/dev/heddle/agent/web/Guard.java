@@ -69,7 +69,7 @@ final class Guard {
         if (route.need() == Route.Need.NOTHING) {
             return;
         }
-        String action = route.readsLog() ? "readLog" : "view";
+        String action = route.readsLog() ? "read-logs" : "read";
         Visitor visitor = identify(request, action);
         request.attribute(VISITOR, visitor);
         boolean needsName =

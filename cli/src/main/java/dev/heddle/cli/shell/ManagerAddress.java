@@ -50,7 +50,8 @@ public final class ManagerAddress {
         try {
             URI console =
                     new URI(Tls.scheme(settings), null, host, address.value().getPort(), "/", null, null);
-            return new ApiClient.Manager(console, credentials(settings, host, dataFolder), Tls.client(settings));
+            return new ApiClient.Manager(
+                    console, credentials(settings, address.value().getHostString(), dataFolder), Tls.client(settings));
         } catch (URISyntaxException e) {
             throw address.invalid("this is not a host's name. Write host:port.");
         }

@@ -4,6 +4,8 @@ import dev.heddle.yarn.config.Setting;
 import java.io.File;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
 import java.util.Base64;
@@ -47,7 +49,7 @@ public final class Spnego {
         String wanted;
         try {
             held = List.of(KerberosUtil.getPrincipalNames(config.keytab().value(), Pattern.compile(".*")));
-            wanted = SecurityUtil.getServerPrincipal(config.principal().value(), host);
+            wanted = SecurityUtil.getServerPrincipal(config.principal().value(), named(host));
         } catch (IOException | RuntimeException e) {
             throw config.keytab()
                     .invalid("this keytab cannot be read (%s). Check its path and permissions."
@@ -77,7 +79,7 @@ public final class Spnego {
             return UserGroupInformation.getCurrentUser().doAs((PrivilegedExceptionAction<String>) () -> {
                 GSSManager manager = GSSManager.getInstance();
                 GSSName service = manager.createName(
-                        KerberosUtil.getServicePrincipal("HTTP", host), KerberosUtil.NT_GSS_KRB5_PRINCIPAL_OID);
+                        KerberosUtil.getServicePrincipal("HTTP", named(host)), KerberosUtil.NT_GSS_KRB5_PRINCIPAL_OID);
                 GSSContext context = manager.createContext(
                         service, KerberosUtil.GSS_SPNEGO_MECH_OID, null, GSSContext.DEFAULT_LIFETIME);
                 try {
@@ -125,6 +127,13 @@ public final class Spnego {
         } finally {
             context.dispose();
         }
+    }
+
+    /** A KDC knows no addresses. Hadoop takes the one that means any for this machine's name. */
+    private static String named(String host) throws UnknownHostException {
+        return TrustedProxy.isAddress(host) && !host.equals("0.0.0.0")
+                ? InetAddress.getByName(host).getCanonicalHostName()
+                : host;
     }
 
     private static String header(byte[] token) {
