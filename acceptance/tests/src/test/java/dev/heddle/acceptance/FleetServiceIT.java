@@ -79,7 +79,10 @@ class FleetServiceIT {
                 .containsOnly(tuple("2", FleetView.State.READY));
 
         Files.createFile(fleet.machine(SERVICE, hosts.get(0).id()).resolve("leaving"));
-        fleet.start("scale", SERVICE, "--size", 0).succeeds();
+        Program controller = fleet.start("controller", SERVICE);
+        controller.awaitOutput("Decided: drain");
+        eventually().until(() -> fleet.status(SERVICE).hosts().isEmpty());
+        controller.terminate();
 
         callers.shutdown();
         assertThat(callers.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
@@ -117,6 +120,7 @@ class FleetServiceIT {
                 greeting: %s
                 port: %d
                 classes: %s
+                fleet.scale: {min: 0, max: 3, total: echo 0, target: 1, linger: 1s, interval: 200ms}
                 fleet.drain:
                   start: PUT http://$HEDDLE_HOST_ADDRESS:%2$d/state "SHUTTING_DOWN"
                   busy: http://$HEDDLE_HOST_ADDRESS:%2$d/state
