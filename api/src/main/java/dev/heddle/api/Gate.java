@@ -38,6 +38,9 @@ public interface Gate {
 
         boolean isAdministrator();
 
+        /** Refuses if the caller is sending another large body already. */
+        void admitLargeBody();
+
         /** To be added to the reply. */
         Map<String, String> replyHeaders();
 

@@ -84,6 +84,9 @@ public interface Management extends Operations {
     /** Declares what a node offers; null for what its agent says. A type that the size lacks stays as it is. */
     void resize(String nodeId, @Nullable Size capacity);
 
+    /** For a route to call before it reads a body that only an administrator may send. */
+    void requireAdministrator(String subject);
+
     /** For administrators. */
     QueuesInForce queuesInForce();
 

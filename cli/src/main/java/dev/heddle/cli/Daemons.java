@@ -5,11 +5,14 @@ import dev.heddle.cli.indexer.IndexerConfig;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.retention.LogRetention;
+import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.config.Rehearsal;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.queues.QueueSource;
 import dev.heddle.yarn.security.Exposures;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -27,13 +30,18 @@ final class Daemons {
     /** Logs each key that neither daemon honours, and each unsafe combination. A value that only the other daemon would refuse is its business. */
     static void nameIgnoredKeys(Settings settings) {
         Logging.mute(Settings.class); // Reading again would repeat its warnings.
-        Consumer<Settings> queues = site -> QueueSource.read(site).compile(site);
+        Set<Problem> exposures = new LinkedHashSet<>();
+        Consumer<Settings> queues = site -> {
+            QueueSource source = QueueSource.read(site);
+            source.compile(site).exposure(source, site).ifPresent(exposures::add);
+        };
         Rehearsal.problems(
                         settings,
                         Stream.concat(Stream.of(queues), READERS.stream()).toList())
                 .stream()
                 .filter(problem -> !problem.isError())
                 .forEach(problem -> LOG.warn("{}", problem));
-        Exposures.in(settings).forEach(problem -> LOG.warn("{}", problem));
+        exposures.addAll(Exposures.in(settings));
+        exposures.forEach(problem -> LOG.warn("{}", problem));
     }
 }

@@ -65,6 +65,10 @@ public final class Heddle {
     boolean version;
 
     public static void main(String[] args) {
+        // Or Java would answer any server's challenge from this account's ticket cache: for a master's page that the
+        // manager
+        // relays, and for a command whose own token has just been refused.
+        System.setProperty("javax.security.auth.useSubjectCredsOnly", "true");
         System.exit(execute(args));
     }
 

@@ -147,7 +147,11 @@ public final class MasterProxy implements AutoCloseable {
         InputStream body =
                 status < HttpURLConnection.HTTP_BAD_REQUEST ? master.getInputStream() : master.getErrorStream();
         if (body != null) {
-            request.result(body);
+            // Here, and not as Javalin's result, so that a slow master counts against its reader's allowance for as
+            // long as it holds the thread.
+            try (body) {
+                body.transferTo(request.outputStream());
+            }
         }
     }
 

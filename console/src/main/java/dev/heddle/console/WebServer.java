@@ -28,6 +28,9 @@ final class WebServer implements AutoCloseable {
     private static final int BACKLOG = 1_024;
     private static final long MAX_FORM_BYTES = 64 << 20;
 
+    /** A Kerberos ticket from Active Directory lists its user's groups. */
+    private static final int MAX_HEADER_BYTES = 64 << 10;
+
     private final Javalin javalin;
     private final InetSocketAddress address;
 
@@ -54,6 +57,7 @@ final class WebServer implements AutoCloseable {
             config.http.maxRequestSize = MAX_FORM_BYTES;
             config.jetty.threadPool = threads(name);
             config.jetty.addConnector((server, http) -> {
+                http.setRequestHeaderSize(MAX_HEADER_BYTES);
                 ServerConnector connector = new ServerConnector(
                         server,
                         1,

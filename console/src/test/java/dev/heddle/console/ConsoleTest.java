@@ -208,6 +208,22 @@ class ConsoleTest extends ServedCluster {
     }
 
     @Test
+    void aUsersShellsAreCounted() throws Exception {
+        for (int shell = 1; shell <= 17; shell++) {
+            assertThat(send("POST", onConsole("/containers/any/shell"), "Authorization", token.authorization())
+                            .statusCode())
+                    .isEqualTo(shell <= 16 ? 200 : 429);
+        }
+    }
+
+    @Test
+    void aTicketWithManyGroupsFitsInTheHeaders() throws Exception {
+        assertThat(get(onConsole("/api/v1/cluster"), "Authorization", "Negotiate " + "A".repeat(48_000))
+                        .statusCode())
+                .isEqualTo(200);
+    }
+
+    @Test
     void aTakenPortIsRefusedAndAClosedOneIsReported() {
         assertThatThrownBy(() -> Console.start(
                         console.address(), Optional.empty(), new FakeGate(cluster, token), proxy, List.of()))

@@ -16,6 +16,7 @@ import dev.heddle.api.PageRequest;
 import dev.heddle.api.Plan;
 import dev.heddle.api.QueueDraft;
 import dev.heddle.api.QueueView;
+import dev.heddle.api.ShellTicket;
 import dev.heddle.api.Size;
 import dev.heddle.api.Usage;
 import dev.heddle.api.Why;
@@ -237,6 +238,12 @@ final class FakeCluster {
 
     public long queuesVersion() {
         return cluster().id();
+    }
+
+    public void requireAdministrator(String subject) {}
+
+    public ShellTicket openShell(String container) {
+        return new ShellTicket("127.0.0.1:1", "unused");
     }
 
     public Why why(String applicationId) {

@@ -41,6 +41,9 @@ record FakeGate(FakeCluster fake, OperatorToken token) implements Gate {
             String endSession)
             implements Visit {
         @Override
+        public void admitLargeBody() {}
+
+        @Override
         public void close() {}
     }
 }

@@ -121,6 +121,10 @@ class PairTest {
         assertThatThrownBy(() -> second.report(id)).isInstanceOf(ConnectException.class);
         assertThatThrownBy(() -> second.admin(OPERATOR).refreshQueues(RefreshQueuesRequest.newInstance()))
                 .isInstanceOf(StandbyException.class);
+        String token =
+                first.operations().issueAccessToken("metrics", null, null).secret();
+        assertThat(second.get("/metrics", "Authorization", "Bearer " + token).body())
+                .contains("heddle_active 0");
         assertThatThrownBy(() -> switchOf(first).transitionToStandby(ASKED)).hasMessageContaining("--forcemanual");
 
         eventually().untilAsserted(() -> {

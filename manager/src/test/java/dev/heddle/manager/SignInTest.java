@@ -126,6 +126,17 @@ class SignInTest {
     }
 
     @Test
+    void aUsersAccessTokensAreCounted() throws Exception {
+        start();
+        for (int token = 0; token < 100; token++) {
+            bearer("eve");
+        }
+
+        assertThatThrownBy(() -> bearer("eve")).hasMessageContaining("100 for a user");
+        assertThat(read(bearer(Site.OWNER))).isEqualTo(200);
+    }
+
+    @Test
     void noFileHoldsATokensSecretEvenIfItIsSentInTheWrongPlace() throws Exception {
         start();
         String secret =
@@ -210,6 +221,8 @@ class SignInTest {
 
         assertThat(kill("?doAs=boss", "X-Forwarded-User", "gateway")).isEqualTo(403);
         assertThat(kill("?doAs=ana", "X-Forwarded-User", "eve")).isEqualTo(403);
+        assertThat(audited("connect")).extracting(line -> line.split(" ")[0]).containsExactly("gateway", "eve");
+        assertThat(kill("?doAs=ana", bearer("gateway"))).isEqualTo(400);
         assertThat(kill("?doAs=ana", "X-Forwarded-User", "gateway")).isEqualTo(200);
     }
 
@@ -264,7 +277,9 @@ class SignInTest {
                 .as("everybody administers root by default")
                 .isEqualTo(200);
         assertThat(site.get(logs, bearer("eve")).statusCode()).isEqualTo(403);
-        assertThat(site.get(logs, bearer("lead")).statusCode()).isEqualTo(200);
+        assertThat(site.get(logs, bearer("lead")).statusCode())
+                .as("let in, and there are none")
+                .isEqualTo(404);
 
         site.queues("<queue name='root'><aclAdministerApps> </aclAdministerApps><queue name='open'/></queue>")
                 .restart();

@@ -260,6 +260,40 @@ class LimitsIT {
     }
 
     @Test
+    void aBodyOfTooManyPartsIsRefusedBeforeItCanFillTheHeap() throws Exception {
+        Map<String, String> bodies = Map.of(
+                "application/json",
+                "{\"a\":[" + "{},".repeat(10 * MIB) + "{}]}",
+                "application/xml",
+                "<a>" + "<b/>".repeat(7 * MIB) + "</a>");
+        for (Map.Entry<String, String> body : bodies.entrySet()) {
+            HttpRequest request = HttpRequest.newBuilder(address("/ws/v1/cluster/apps", "fussy"))
+                    .header("Content-Type", body.getKey())
+                    .POST(HttpRequest.BodyPublishers.ofString(body.getValue()))
+                    .build();
+            assertThat(HTTP.send(request, HttpResponse.BodyHandlers.ofString()).body())
+                    .contains("names and values");
+        }
+    }
+
+    @Test
+    void aUserSendsOneLargeBodyAtATime() throws Exception {
+        try (Socket first = begin("/ws/v1/cluster/apps", "heavy", 2 * MIB);
+                Socket second = begin("/ws/v1/cluster/apps", "heavy", 2 * MIB)) {
+            first.getOutputStream().write(new byte[MIB / 4]);
+            second.getOutputStream().write(new byte[MIB / 4]);
+            TestCluster.eventually()
+                    .until(() -> first.getInputStream().available()
+                                    + second.getInputStream().available()
+                            > 0);
+
+            Socket refused = first.getInputStream().available() > 0 ? first : second;
+            assertThat(new BufferedReader(new InputStreamReader(refused.getInputStream(), UTF_8)).readLine())
+                    .startsWith("HTTP/1.1 429");
+        }
+    }
+
+    @Test
     void requestsThatNeverEndTakeOnlyTheirUsersShareOfThreads() throws Exception {
         List<Socket> stalled = new ArrayList<>();
         try {

@@ -239,7 +239,10 @@ class ManagerAccessIT {
         assertThat(send("admin", "DELETE", console + "/api/v1/tokens/" + token.split("_")[1], "")
                         .statusCode())
                 .isEqualTo(200);
-        assertThat(cluster.start("app", Map.of("HEDDLE_TOKEN", token), why).refuses(1))
+        assertThat(cluster.actAs(OWNER)
+                        .start("app", Map.of("HEDDLE_TOKEN", token), why)
+                        .refuses(1))
+                .as("it does not fall back on the ticket")
                 .contains("revoked");
 
         assertThat(manager.err() + Files.readString(cluster.folder().resolve("data/manager-rm1/audit/audit.log")))
@@ -263,6 +266,10 @@ class ManagerAccessIT {
         assertThat(client.openConnection(address, cookie).getInputStream())
                 .asString(UTF_8)
                 .contains(container);
+        HttpURLConnection more = client.openConnection(
+                URI.create(console + "/api/v1/tokens?name=more").toURL(), cookie);
+        more.setRequestMethod("POST");
+        assertThat(more.getResponseCode()).as("a cookie makes no access token").isEqualTo(403);
     }
 
     @Test

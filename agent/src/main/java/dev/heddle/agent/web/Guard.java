@@ -135,7 +135,14 @@ final class Guard {
             return new Visitor(Audit.Who.of(caller), caller.proof() == WebSignIn.Proof.NONE, Optional.empty());
         } catch (InvalidToken | AccessControlException e) {
             String why = String.valueOf(e.getMessage());
-            access.audit().refused(new Audit.Who("", "none", null, from), action, request.path(), why);
+            access.audit()
+                    .refused(
+                            e instanceof WebSignIn.NotAProxy known
+                                    ? known.who()
+                                    : new Audit.Who("", "none", null, from),
+                            action,
+                            request.path(),
+                            why);
             throw new ForbiddenResponse(why);
         }
     }

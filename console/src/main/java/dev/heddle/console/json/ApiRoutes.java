@@ -217,7 +217,10 @@ public final class ApiRoutes {
                         none,
                         QueueDraft.class,
                         Plan.class,
-                        (request, query) -> cluster(request).plan(draft(request))));
+                        (request, query) -> {
+                            cluster(request).requireAdministrator("a plan");
+                            return cluster(request).plan(draft(request));
+                        }));
     }
 
     private static Route route(

@@ -106,6 +106,7 @@ public final class NodePages {
 
     private static void change(Javalin routes, String path, Change change) {
         routes.post(path, request -> {
+            cluster(request).requireAdministrator(request.path());
             change.make(cluster(request), request.pathParamMap().getOrDefault("id", ""), Parameters.form(request));
             Pages.reload(request);
         });

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 public record Doorman(Gate gate) {
     private static final String VISIT = "visit";
     private static final Set<HandlerType> READS = Set.of(HandlerType.GET, HandlerType.HEAD, HandlerType.OPTIONS);
+    private static final Set<String> OF_A_STANDBY = Set.of("/metrics", "/ws/v1/cluster", "/ws/v1/cluster/info");
     private static final Pattern PUBLIC = Pattern.compile("/(health|ready|isActive|favicon\\.ico|assets/[\\w.-]+)");
 
     /** A token that is pasted where its id belongs must not reach the audit log. */
@@ -62,9 +63,22 @@ public record Doorman(Gate gate) {
             gate.turnedAway(knock, cause);
             throw new ApiException(ApiException.Code.FORBIDDEN, cause);
         }
-        Gate.Visit visit = gate.enter(knock);
+        Gate.Visit visit = enter(knock, request.path());
         request.attribute(VISIT, visit);
         visit.replyHeaders().forEach(request::header);
+    }
+
+    /** A standby cannot check an access token. All that it has to say on these routes is that it is one, which {@code /isActive} tells anybody. */
+    private Gate.Visit enter(Gate.Knock knock, String path) {
+        try {
+            return gate.enter(knock);
+        } catch (ApiException e) {
+            if (e.code() != ApiException.Code.STANDBY || !OF_A_STANDBY.contains(path)) {
+                throw e;
+            }
+            return gate.enter(new Gate.Knock(
+                    Gate.Intent.PUBLIC, knock.what(), knock.header(), knock.parameter(), knock.address()));
+        }
     }
 
     /**

@@ -1,11 +1,16 @@
 package dev.heddle.console.stock;
 
 import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.heddle.api.Json;
+import dev.heddle.console.request.Doorman;
 import dev.heddle.console.request.Parameters;
 import io.javalin.http.Context;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,17 +22,22 @@ import java.util.stream.StreamSupport;
 /** Part of a request's body, which may have come as JSON or as XML. In both, a list of one may stand without its brackets. */
 record Body(JsonNode node) {
     private static final int MAX_BYTES = 32 << 20;
+    private static final int LARGE_BYTES = 256 << 10;
+    private static final int MAX_PARTS = 500_000;
 
     static Body of(Context request) throws IOException {
-        boolean isAnnouncedTooLarge = request.req().getContentLengthLong() > MAX_BYTES;
-        byte[] bytes =
-                isAnnouncedTooLarge ? new byte[0] : request.bodyInputStream().readNBytes(MAX_BYTES + 1);
+        byte[] bytes = bytesOf(request);
         boolean xml = Objects.toString(request.contentType(), "").contains("/xml");
-        if (isAnnouncedTooLarge || bytes.length > MAX_BYTES) {
-            throw Parameters.wrong("The body is over the limit of %d MiB.".formatted(MAX_BYTES >> 20));
-        }
-        try {
-            return new Body((xml ? Doc.XML : Json.MAPPER).readTree(bytes));
+        ObjectMapper format = xml ? Doc.XML : Json.MAPPER;
+        try (JsonParser parts = format.createParser(bytes)) {
+            // Three bytes can become an object thirty times that size.
+            for (int count = 0; parts.nextToken() != null; count++) {
+                if (count == MAX_PARTS) {
+                    throw Parameters.wrong("The body has over %d names and values, which is the limit. Send fewer."
+                            .formatted(MAX_PARTS));
+                }
+            }
+            return new Body(format.readTree(bytes));
         } catch (IOException e) {
             // Its message would quote the body, which may hold secrets.
             throw Parameters.wrong("The body is not well-formed %s%s. Mend it, or its Content-Type."
@@ -37,6 +47,25 @@ record Body(JsonNode node) {
                                     ? ", at line " + syntax.getLocation().getLineNr()
                                     : ""));
         }
+    }
+
+    private static byte[] bytesOf(Context request) throws IOException {
+        if (request.req().getContentLengthLong() <= MAX_BYTES) {
+            InputStream body = request.bodyInputStream();
+            byte[] start = body.readNBytes(LARGE_BYTES);
+            if (start.length < LARGE_BYTES) {
+                return start;
+            }
+            Doorman.visit(request).admitLargeBody();
+            byte[] rest = body.readNBytes(MAX_BYTES - LARGE_BYTES);
+            if (body.read() < 0) {
+                return ByteBuffer.allocate(start.length + rest.length)
+                        .put(start)
+                        .put(rest)
+                        .array();
+            }
+        }
+        throw Parameters.wrong("The body is over the limit of %d MiB.".formatted(MAX_BYTES >> 20));
     }
 
     Body at(String name) {

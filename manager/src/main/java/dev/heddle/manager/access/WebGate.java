@@ -5,6 +5,7 @@ import dev.heddle.api.ApiException;
 import dev.heddle.api.Gate;
 import dev.heddle.api.Management;
 import dev.heddle.api.OperatorToken;
+import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.yarn.security.Audit;
 import dev.heddle.yarn.security.Cookies;
 import dev.heddle.yarn.security.WebSignIn;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.security.AccessControlException;
 
 /** Signs HTTP callers in, holds each to a rate, and hands each the cluster as the {@link Gatekeeper} lets that caller have it. */
@@ -21,6 +23,8 @@ public final class WebGate implements Gate {
     /** Half of a web port's threads. */
     private static final int MAX_REQUESTS_AT_ONCE = 32;
 
+    private static final int RECORDED_A_SECOND = 10;
+    private static final int MAX_RECORDED_CHARS = 200;
     private static final String BEARER = "Bearer ";
     private static final String OPERATOR = "operator";
     private static final String ACCESS_TOKEN = "access-token";
@@ -32,6 +36,11 @@ public final class WebGate implements Gate {
     private final Gatekeeper gatekeeper;
     private final Function<Identity, Management> cluster;
     private final Allowance requests;
+    private final Allowance largeBodies = Allowance.atOnce("request with a large body", 1);
+
+    /** So that nobody can push the rest out of the audit log without even signing in. */
+    private final Allowance recordedRefusals =
+            new Allowance("refusals", new Governed<>(RECORDED_A_SECOND, ""), Integer.MAX_VALUE, System::nanoTime);
 
     /** A browser cannot put a token on a link that it follows, so it gets this cookie. It is good only for reading. */
     private final Cookies sessions;
@@ -68,10 +77,19 @@ public final class WebGate implements Gate {
         WebSignIn.Caller caller;
         try {
             caller = signIn.identify(new WebSignIn.Request(knock.header(), knock.parameter(), knock.address()));
+        } catch (WebSignIn.NotAProxy e) {
+            gatekeeper.turnedAway(e.who(), knock.what(), String.valueOf(e.getMessage()));
+            throw new ApiException(ApiException.Code.FORBIDDEN, String.valueOf(e.getMessage()));
         } catch (AccessControlException e) {
             throw refusal(knock, ApiException.Code.FORBIDDEN, String.valueOf(e.getMessage()));
         }
         Identity identity = identify(caller, knock);
+        String other = knock.parameter().apply("doAs");
+        if (other != null && identity.standing() != Identity.Standing.ANONYMOUS && !other.equals(identity.user())) {
+            throw new ApiException(
+                    ApiException.Code.BAD_REQUEST,
+                    "doAs does not count with a token. Sign in by Kerberos or at the site's proxy, or use a token of that user's.");
+        }
         if (identity.standing() == Identity.Standing.ANONYMOUS && knock.intent() == Intent.CHANGE) {
             throw refusal(knock, ApiException.Code.UNAUTHORIZED, "A change needs a signed-in user. " + waysToSignIn());
         } else if (identity.standing() == Identity.Standing.ANONYMOUS && !config.anonymousReads()) {
@@ -79,11 +97,7 @@ public final class WebGate implements Gate {
             throw new ApiException(
                     ApiException.Code.UNAUTHORIZED, "This cluster is only for signed-in users. " + waysToSignIn());
         }
-        try {
-            requests.begin(identity.account());
-        } catch (Allowance.OverLimit e) {
-            throw new ApiException(ApiException.Code.TOO_MANY, String.valueOf(e.getMessage()));
-        }
+        begin(requests, identity);
         return new Admitted(identity, knock, caller.replyHeaders());
     }
 
@@ -106,7 +120,7 @@ public final class WebGate implements Gate {
                 Audit.Who.of(caller),
                 switch (caller.proof()) {
                     case NONE -> Identity.Standing.ANONYMOUS;
-                    case CLAIM -> Identity.Standing.USER;
+                    case CLAIM, COOKIE -> Identity.Standing.USER;
                     case KERBEROS, PROXY ->
                         caller.actor() == null ? Identity.Standing.PROVEN_USER : Identity.Standing.USER;
                 });
@@ -120,6 +134,14 @@ public final class WebGate implements Gate {
                                         .withId(session.credential())
                                         .map(token -> holder(token, caller.from())))
                         .orElse(named);
+    }
+
+    private static void begin(Allowance allowance, Identity identity) {
+        try {
+            allowance.begin(identity.account());
+        } catch (Allowance.OverLimit e) {
+            throw new ApiException(ApiException.Code.TOO_MANY, String.valueOf(e.getMessage()));
+        }
     }
 
     private Optional<Cookies.Session> session(Knock knock) {
@@ -153,7 +175,13 @@ public final class WebGate implements Gate {
 
     @Override
     public void turnedAway(Knock knock, String cause) {
-        gatekeeper.turnedAway(nobody(knock).who(), knock.what(), cause);
+        try {
+            recordedRefusals.begin(knock.address());
+        } catch (Allowance.OverLimit flood) {
+            return;
+        }
+        recordedRefusals.end(knock.address());
+        gatekeeper.turnedAway(nobody(knock).who(), StringUtils.abbreviate(knock.what(), MAX_RECORDED_CHARS), cause);
     }
 
     @Override
@@ -165,6 +193,7 @@ public final class WebGate implements Gate {
         private final Identity identity;
         private final Knock knock;
         private final Map<String, String> replyHeaders;
+        private boolean hasLargeBody;
 
         Admitted(Identity identity, Knock knock, Map<String, String> replyHeaders) {
             this.identity = identity;
@@ -185,6 +214,12 @@ public final class WebGate implements Gate {
         @Override
         public boolean isAdministrator() {
             return gatekeeper.isAdministrator(identity);
+        }
+
+        @Override
+        public void admitLargeBody() {
+            begin(largeBodies, identity);
+            hasLargeBody = true;
         }
 
         @Override
@@ -210,6 +245,9 @@ public final class WebGate implements Gate {
 
         @Override
         public void close() {
+            if (hasLargeBody) {
+                largeBodies.end(identity.account());
+            }
             if (knock.intent() != Intent.PUBLIC) {
                 requests.end(identity.account());
             }

@@ -277,6 +277,11 @@ final class ClusterManagement extends ClusterOperations implements Management {
     }
 
     @Override
+    public void requireAdministrator(String subject) {
+        act(Action.INSPECT, subject, now -> completedFuture(subject));
+    }
+
+    @Override
     public QueuesInForce queuesInForce() {
         return act(
                 Action.INSPECT,

@@ -84,13 +84,7 @@ public record Inspection(List<String> queues, List<Problem> problems) {
             queues.addAll(compiled.paths());
             problems.addAll(compiled.warnings());
             surprise(source, settings).ifPresent(problems::add);
-            if (settings.hadoop().getBoolean("yarn.acl.enable", false)
-                    && compiled.plan().root().admission().administer().everyone()) {
-                problems.add(
-                        Problem.warning(
-                                Location.of(source.file()),
-                                "everybody administers the root queue, and so may view and kill every job although yarn.acl.enable is set. Give root an administer list that names them, or a single space."));
-            }
+            compiled.exposure(source, settings).ifPresent(problems::add);
         });
         readers.addAll(daemons);
         problems.addAll(Rehearsal.problems(site, readers));

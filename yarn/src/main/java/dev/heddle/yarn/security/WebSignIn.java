@@ -37,6 +37,8 @@ public final class WebSignIn {
         /** The caller said so, and the site believes that. */
         CLAIM,
         KERBEROS,
+        /** By the cookie of an earlier Kerberos sign-in. */
+        COOKIE,
         PROXY
     }
 
@@ -113,6 +115,22 @@ public final class WebSignIn {
     public record Caller(
             String user, Proof proof, @Nullable String actor, String from, Map<String, String> replyHeaders) {}
 
+    /** The caller has signed in, and may not act for the user that it has named. */
+    public static final class NotAProxy extends AccessControlException {
+        private static final long serialVersionUID = 1;
+
+        private final transient Audit.Who who;
+
+        NotAProxy(Audit.Who who, String message) {
+            super(message);
+            this.who = who;
+        }
+
+        public Audit.Who who() {
+            return who;
+        }
+    }
+
     private final Config config;
     private final Optional<Spnego> spnego;
     private final Optional<String> proxySecret;
@@ -143,10 +161,14 @@ public final class WebSignIn {
         if (other == null || other.equals(caller.user()) || caller.proof() == Proof.NONE) {
             return caller;
         }
-        ProxyUsers.authorize(
-                UserGroupInformation.createProxyUser(
-                        checked(other), UserGroupInformation.createRemoteUser(caller.user())),
-                caller.from());
+        try {
+            ProxyUsers.authorize(
+                    UserGroupInformation.createProxyUser(
+                            checked(other), UserGroupInformation.createRemoteUser(caller.user())),
+                    caller.from());
+        } catch (AccessControlException e) {
+            throw new NotAProxy(Audit.Who.of(caller), String.valueOf(e.getMessage()));
+        }
         return new Caller(other, caller.proof(), caller.user(), caller.from(), caller.replyHeaders());
     }
 
@@ -177,7 +199,7 @@ public final class WebSignIn {
         }
         return cookies.read(request.header().apply("Cookie"), address)
                 .map(session -> new Caller(
-                        session.user(), spnego.isPresent() ? Proof.KERBEROS : Proof.CLAIM, null, address, Map.of()))
+                        session.user(), spnego.isPresent() ? Proof.COOKIE : Proof.CLAIM, null, address, Map.of()))
                 .orElseGet(() -> new Caller(
                         config.anonymousUser(),
                         config.trustsUserName() && config.anonymousReads() ? Proof.CLAIM : Proof.NONE,
