@@ -244,8 +244,8 @@ abstract class HistoryContract {
         site.restart();
 
         eventually()
-                .untilAsserted(() -> assertThat(
-                                site.get("/applications/" + master.application).body())
+                .untilAsserted(() -> assertThat(site.change("GET", "/applications/" + master.application, "")
+                                .body())
                         .contains("Containers that failed", "the first to fail"));
     }
 

@@ -5,6 +5,7 @@ import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.heddle.api.Json;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.store.HistoryFormat;
 import dev.heddle.store.history.Spool;
@@ -56,10 +57,13 @@ class SqliteHistoryTest extends HistoryContract {
         site.set("heddle.history.retain-seconds=" + ofDays(36_500).toSeconds()).start();
 
         eventually()
-                .untilAsserted(() -> assertThat(site.json("/api/v1/applications?user=ana&tag=nightly&queue=etl")
+                .untilAsserted(() -> assertThat(Json.MAPPER
+                                .readTree(site.change("GET", "/api/v1/applications?user=ana&tag=nightly&queue=etl", "")
+                                        .body())
                                 .findValuesAsText("diagnostics"))
                         .containsExactly("spooled", "stored"));
-        assertThat(site.get("/applications/application_1700000000000_0001").body())
+        assertThat(site.change("GET", "/applications/application_1700000000000_0001", "")
+                        .body())
                 .contains("container_1700000000000_0001_01_000002", "out of memory", "192.0.2.1", "q-17");
         eventually()
                 .untilAsserted(() ->
