@@ -174,7 +174,7 @@ class KerberisedJobsIT {
         assertThat(cluster.heddle("logs", id).succeeds().out()).contains("awake in");
         assertThat(node.folder().resolve("data/agent/audit/audit.log"))
                 .content()
-                .contains("\"alice\",\"proof\":\"kerberos\"", "\"alice\",\"proof\":\"pass\"");
+                .contains("\"alice\",\"proof\":\"cookie\"", "\"alice\",\"proof\":\"pass\"");
         cluster.heddle("shell", container).succeeds();
         assertEveryRouteAsksForKerberos(cluster.container(id, container), id);
         cluster.actAs("carol");
