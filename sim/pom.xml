@@ -11,7 +11,5 @@
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-yarn</artifactId></dependency>
     <dependency><groupId>org.hdrhistogram</groupId><artifactId>HdrHistogram</artifactId><version>2.2.2</version></dependency>
     <dependency><groupId>org.apache.commons</groupId><artifactId>commons-csv</artifactId><version>1.14.1</version></dependency>
-    <!-- The one that Hadoop brings is too old for commons-csv. -->
-    <dependency><groupId>commons-io</groupId><artifactId>commons-io</artifactId><version>2.20.0</version></dependency>
   </dependencies>
 </project>
