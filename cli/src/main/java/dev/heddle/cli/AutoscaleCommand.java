@@ -3,24 +3,20 @@ package dev.heddle.cli;
 import dev.heddle.autoscale.group.Bounds;
 import dev.heddle.autoscale.group.DemandPolicy;
 import dev.heddle.cli.shell.Progress;
-import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
-import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.sim.elastic.Cloud;
 import dev.heddle.sim.elastic.Contest;
 import dev.heddle.sim.elastic.Standings;
 import dev.heddle.sim.replay.Setup;
 import dev.heddle.sim.trace.Trace;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -44,33 +40,8 @@ final class AutoscaleCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec = CommandSpec.create();
 
-    @Option(
-            names = "--trace",
-            paramLabel = "FILE",
-            required = true,
-            description = "A SWIM, Alibaba batch or Heddle trace.")
-    Path traceFile = Path.of("");
-
-    @Option(names = "--html", paramLabel = "FILE", description = "Also write a page with charts.")
-    @Nullable
-    Path page;
-
-    @Option(names = "--json", description = "Print JSON.")
-    boolean json;
-
-    @Option(
-            names = "--queues",
-            paramLabel = "FILE",
-            description = "A Fair or Capacity file. Default: one fair queue, of which masters may hold half.")
-    @Nullable
-    Path queues;
-
-    @Option(
-            names = "--node-size",
-            paramLabel = "SIZE",
-            converter = SimConverters.Size.class,
-            description = "Memory, cores and perhaps GPUs. Default: 64g,16.")
-    Resources nodeSize = Resources.ofMibAndCores(64 << 10, 16);
+    @Mixin
+    PlayOptions play = new PlayOptions();
 
     @Option(
             names = "--node-start-up",
@@ -163,9 +134,6 @@ final class AutoscaleCommand implements Callable<Integer> {
             description = "Fixed: its mean job time over target tracking's, at most. Default: ${DEFAULT-VALUE}.")
     double slowdown = 1.15;
 
-    @ArgGroup(validate = false, heading = TraceOptions.HEADING)
-    TraceOptions traceOptions = new TraceOptions();
-
     @Override
     public Integer call() throws IOException {
         int first = Objects.requireNonNullElse(nodes, min);
@@ -174,9 +142,8 @@ final class AutoscaleCommand implements Callable<Integer> {
         require(slowdown > 0 && Double.isFinite(slowdown), "--fixed-slowdown must be a number above 0");
         require(sample.compareTo(Contest.ROUND) >= 0, "--sample must be at least 5s");
         require(startUp.compareTo(Contest.LONGEST_START_UP) <= 0, "--node-start-up must be at most 20m");
-        Setup start =
-                queues == null ? Setup.withOneQueue(first, nodeSize) : Setup.withQueueFile(queues, first, nodeSize);
-        Trace trace = traceOptions.read(traceFile);
+        Setup start = play.setup(null, first);
+        Trace trace = play.trace();
         DemandPolicy.Timing usual = DemandPolicy.Timing.defaults(startUp);
         Contest contest = new Contest(
                 new Cloud(start, new Bounds(min, max), startUp),
@@ -189,20 +156,11 @@ final class AutoscaleCommand implements Callable<Integer> {
         Standings standings;
         try (Progress progress = new Progress(Terminal.ERR)) {
             standings = contest.run(
-                    Objects.requireNonNullElse(otherTargets, page == null ? List.of(60) : CHARTED_TARGETS),
+                    Objects.requireNonNullElse(otherTargets, play.page == null ? List.of(60) : CHARTED_TARGETS),
                     slowdown,
                     progress::show);
         }
-        if (json) {
-            Terminal.OUT.printJson(standings);
-        } else {
-            Table table = new Table();
-            standings.rows().forEach(row -> table.row(row.toArray()));
-            table.printTo(Terminal.OUT);
-        }
-        if (page != null) {
-            Files.writeString(page, standings.page(traceFile.toString()));
-        }
+        play.report(standings, List.of(standings.rows()), standings::page);
         return 0;
     }
 

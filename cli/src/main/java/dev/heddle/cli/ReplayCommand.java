@@ -1,9 +1,7 @@
 package dev.heddle.cli;
 
 import dev.heddle.cli.shell.Progress;
-import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
-import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.sim.replay.Comparison;
 import dev.heddle.sim.replay.Outcome;
 import dev.heddle.sim.replay.Replay;
@@ -11,15 +9,14 @@ import dev.heddle.sim.replay.ReportPage;
 import dev.heddle.sim.replay.Setup;
 import dev.heddle.sim.trace.Trace;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -28,16 +25,8 @@ import picocli.CommandLine.Option;
         abbreviateSynopsis = true,
         description = "Play a trace on Heddle's scheduler under virtual time, and report waits, use and fairness.")
 final class ReplayCommand implements Callable<Integer> {
-    @Option(
-            names = "--trace",
-            paramLabel = "FILE",
-            required = true,
-            description = "A SWIM, Alibaba batch or Heddle trace.")
-    Path traceFile = Path.of("");
-
-    @Option(names = "--queues", paramLabel = "FILE", description = "A Fair or Capacity file. Default: one fair queue.")
-    @Nullable
-    Path queues;
+    @Mixin
+    PlayOptions play = new PlayOptions();
 
     @Option(
             names = "--nodes",
@@ -45,13 +34,6 @@ final class ReplayCommand implements Callable<Integer> {
             converter = SimConverters.Nodes.class,
             description = "Default: ${DEFAULT-VALUE}.")
     int nodes = 300;
-
-    @Option(
-            names = "--node-size",
-            paramLabel = "SIZE",
-            converter = SimConverters.Size.class,
-            description = "Memory, cores and perhaps GPUs. Default: 64g,16.")
-    Resources nodeSize = Resources.ofMibAndCores(64 << 10, 16);
 
     @Option(names = "--against", paramLabel = "FILE", description = "Play it again with this queue file, and compare.")
     @Nullable
@@ -65,44 +47,23 @@ final class ReplayCommand implements Callable<Integer> {
     @Nullable
     Integer otherNodes;
 
-    @Option(names = "--html", paramLabel = "FILE", description = "Also write a page with charts.")
-    @Nullable
-    Path page;
-
-    @Option(names = "--json", description = "Print JSON.")
-    boolean json;
-
-    @ArgGroup(validate = false, heading = TraceOptions.HEADING)
-    TraceOptions traceOptions = new TraceOptions();
-
     @Override
     public Integer call() throws IOException {
-        List<Setup> setups = new ArrayList<>(List.of(setup(queues, nodes)));
+        List<Setup> setups = new ArrayList<>(List.of(play.setup(null, nodes)));
         if (otherQueues != null || otherNodes != null) {
-            setups.add(
-                    setup(otherQueues != null ? otherQueues : queues, Objects.requireNonNullElse(otherNodes, nodes)));
+            setups.add(play.setup(otherQueues, Objects.requireNonNullElse(otherNodes, nodes)));
         }
-        Trace trace = traceOptions.read(traceFile);
-        Comparison comparison =
-                new Comparison(setups.stream().map(setup -> play(setup, trace)).toList());
-        if (json) {
-            Terminal.OUT.printJson(comparison);
-        } else {
-            print(comparison.totals());
-            Terminal.OUT.println("");
-            print(comparison.queues());
-        }
-        if (page != null) {
-            Files.writeString(page, ReportPage.render(traceFile.toString(), comparison));
-        }
+        Trace trace = play.trace();
+        Comparison comparison = new Comparison(
+                setups.stream().map(setup -> replay(setup, trace)).toList());
+        play.report(
+                comparison,
+                List.of(comparison.totals(), comparison.queues()),
+                name -> ReportPage.render(name, comparison));
         return 0;
     }
 
-    private Setup setup(@Nullable Path file, int count) {
-        return file == null ? Setup.withOneQueue(count, nodeSize) : Setup.withQueueFile(file, count, nodeSize);
-    }
-
-    private static Outcome play(Setup setup, Trace trace) {
+    private static Outcome replay(Setup setup, Trace trace) {
         try (Progress progress = new Progress(Terminal.ERR)) {
             return Replay.run(
                     setup,
@@ -110,11 +71,5 @@ final class ReplayCommand implements Callable<Integer> {
                     ended -> progress.show("%s: %,d of %,d jobs"
                             .formatted(setup.name(), ended, trace.jobs().size())));
         }
-    }
-
-    private static void print(List<List<String>> rows) {
-        Table table = new Table();
-        rows.forEach(row -> table.row(row.toArray()));
-        table.printTo(Terminal.OUT);
     }
 }
