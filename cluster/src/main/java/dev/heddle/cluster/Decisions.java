@@ -66,6 +66,9 @@ final class Decisions {
         if (grant.isMaster()) {
             attempts.placed(application.attempt(), container);
         } else {
+            if (application.outbox.granted.isEmpty()) {
+                turn.emit(new Effect.GrantWaits(application.id));
+            }
             application.outbox.granted.add(container);
         }
     }

@@ -63,6 +63,9 @@ public sealed interface Effect {
             int priority)
             implements Effect {}
 
+    /** A master's outbox, which had no grant, has one. The simulator need not poll for those that have none. */
+    record GrantWaits(ApplicationKey application) implements Effect {}
+
     /** A container has another size, which its agent must learn from a new token. */
     record Resized(ContainerInfo container, boolean larger) implements Effect {}
 

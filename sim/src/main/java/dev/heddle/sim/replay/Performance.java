@@ -154,7 +154,7 @@ final class Performance {
                 || running.values().stream().anyMatch(task -> task.node().equals(node));
     }
 
-    /** Returns whether it must poll again. */
+    /** Returns whether it still waits for a container. */
     boolean poll() {
         AttemptKey current = attempt;
         if (current == null) {
@@ -181,6 +181,7 @@ final class Performance {
                 killed++;
                 task.group().unstarted++;
                 task.group().changed = true;
+                wantsToPoll.accept(this);
             }
         }
         return groups.stream().anyMatch(group -> group.due && group.unstarted > 0);

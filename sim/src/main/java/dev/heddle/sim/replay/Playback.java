@@ -15,8 +15,10 @@ import dev.heddle.sim.SimulationException;
 import dev.heddle.sim.trace.Job;
 import dev.heddle.sim.trace.Trace;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -37,7 +39,11 @@ public final class Playback {
     private final Audience audience;
     private final VirtualCluster cluster;
     private final Map<ApplicationKey, Performance> live = new LinkedHashMap<>();
+    private final Set<Performance> waiting = new HashSet<>();
+
+    /** Those with something to say or to hear at the next second. In a backlog they are few of those that wait. */
     private final Set<Performance> polling = new LinkedHashSet<>();
+
     private int submitted;
     private long unsubmittedMillis;
     private int unplacedMasters;
@@ -127,9 +133,27 @@ public final class Playback {
         }
     }
 
+    /** Lets the core grant, and masters start what they were granted, without waiting for the next second. */
+    public void catchUp() {
+        cluster.apply(new Command.Settle());
+        poll();
+    }
+
+    private void poll() {
+        List<Performance> due = List.copyOf(polling);
+        polling.clear();
+        for (Performance performance : due) {
+            if (performance.poll()) {
+                waiting.add(performance);
+            } else {
+                waiting.remove(performance);
+            }
+        }
+    }
+
     private void everySecond() {
-        polling.removeIf(performance -> !performance.poll());
-        boolean waits = !polling.isEmpty() || unplacedMasters > 0;
+        poll();
+        boolean waits = !waiting.isEmpty() || unplacedMasters > 0;
         if (cluster.millis() - lastTickMillis >= audience.tickMillis(waits)) {
             lastTickMillis = cluster.millis();
             cluster.apply(new Command.Tick(Map.of()));
@@ -155,7 +179,9 @@ public final class Playback {
                 unplacedMasters++;
             }
         } else if (effect instanceof Effect.AttemptEnded ended) {
-            Optional.ofNullable(live.get(ended.attempt().application())).ifPresent(Performance::attemptEnded);
+            Optional.ofNullable(live.get(ended.attempt().application())).ifPresent(this::attemptEnded);
+        } else if (effect instanceof Effect.GrantWaits grant) {
+            polling.add(of(grant.application()));
         } else if (effect instanceof Effect.StopContainer stop) {
             Optional.ofNullable(live.get(stop.container().application())).ifPresent(this::wake);
         } else if (effect instanceof Effect.Store store && store.record() instanceof Durable.ApplicationRecord record) {
@@ -173,6 +199,11 @@ public final class Playback {
         cluster.after(0, () -> performance.begin(attempt, master));
     }
 
+    private void attemptEnded(Performance performance) {
+        performance.attemptEnded();
+        waiting.remove(performance);
+    }
+
     private void wake(Performance performance) {
         cluster.after(0, () -> polling.add(performance));
     }
@@ -184,7 +215,7 @@ public final class Playback {
         }
         performance.queue = record.queue();
         if (record.state() == ApplicationState.FINISHED) {
-            performance.attemptEnded();
+            attemptEnded(performance);
             live.remove(performance.id);
             long submittedAt = performance.job.submitMillis();
             audience.ended(new Ended(
