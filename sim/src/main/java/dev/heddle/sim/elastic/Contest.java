@@ -15,8 +15,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -28,8 +33,13 @@ public final class Contest {
     /** Work that waits for much longer, with nothing running, is taken to be stuck. */
     public static final Duration LONGEST_START_UP = Duration.ofMinutes(20);
 
-    /** A fixed size is only watched, for the charts. */
-    private static final long WATCH_MILLIS = 30_000;
+    private static final int MAX_AT_ONCE = 4;
+
+    /** A size that is slower than this many times the limit says little of where the limit is. */
+    private static final double GIVE_UP_AT = 2;
+
+    /** Of each play that is under way, by its name. */
+    private final Map<String, Integer> endedJobs = new ConcurrentSkipListMap<>();
 
     private final Cloud cloud;
     private final Trace trace;
@@ -48,40 +58,48 @@ public final class Contest {
     }
 
     /**
-     * Plays everything, on two threads.
+     * Plays everything, several plays at once.
      *
      * @param slowdown the most that the fixed size's mean job time may be, over target tracking's
-     * @param progress is told what the calling thread is playing
+     * @param progress is told on the calling thread how far the plays are
      */
     public Standings run(List<Integer> otherTargets, double slowdown, Consumer<String> progress) {
-        CompletableFuture<Bill> own = CompletableFuture.supplyAsync(this::heddle);
-        CompletableFuture<Map<Integer, Bill>> others = own.thenApplyAsync(unused -> otherTargets.stream()
-                .distinct()
-                .filter(percent -> percent != tracking.targetPercent())
-                .collect(Collectors.toMap(percent -> percent, this::targetTracking)));
-        progress.accept("Playing target tracking");
-        Bill tracked = targetTracking(tracking.targetPercent());
-        progress.accept("Looking for the fixed size");
-        Bill fixed = fixed(slowdown * tracked.meanJobSeconds());
-        progress.accept("Playing the rest");
-        SortedMap<Integer, Bill> byTarget = new TreeMap<>(Map.of(tracking.targetPercent(), tracked));
+        ExecutorService threads = Executors.newFixedThreadPool(
+                Math.min(MAX_AT_ONCE, Runtime.getRuntime().availableProcessors()));
         try {
-            byTarget.putAll(others.join());
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof SimulationException refusal ? refusal : e;
+            // The search needs target tracking's time, and is the longest, so one thread does both without a break.
+            CompletableFuture<List<Bill>> peers = CompletableFuture.supplyAsync(
+                    () -> {
+                        Bill tracked = targetTracking(tracking.targetPercent());
+                        return List.of(tracked, fixed(slowdown * tracked.meanJobSeconds()));
+                    },
+                    threads);
+            CompletableFuture<Bill> own = CompletableFuture.supplyAsync(this::heddle, threads);
+            Map<Integer, CompletableFuture<Bill>> others = otherTargets.stream()
+                    .distinct()
+                    .filter(percent -> percent != tracking.targetPercent())
+                    .collect(Collectors.toMap(
+                            percent -> percent,
+                            percent -> CompletableFuture.supplyAsync(() -> targetTracking(percent), threads)));
+
+            Map<String, Bill> policies = new LinkedHashMap<>();
+            policies.put(Standings.HEDDLE, await(own, progress));
+            Bill tracked = await(peers, progress).get(0);
+            policies.put(Standings.TRACKING, tracked);
+            policies.put(Standings.FIXED, peers.join().get(1));
+            SortedMap<Integer, Bill> byTarget = new TreeMap<>(Map.of(tracking.targetPercent(), tracked));
+            others.forEach((percent, bill) -> byTarget.put(percent, await(bill, progress)));
+            return new Standings(policies, floorNodeHours(), byTarget);
+        } finally {
+            threads.shutdownNow();
         }
-        Map<String, Bill> policies = new LinkedHashMap<>();
-        policies.put(Standings.HEDDLE, own.join());
-        policies.put(Standings.TRACKING, tracked);
-        policies.put(Standings.FIXED, fixed);
-        return new Standings(policies, floorNodeHours(), byTarget);
     }
 
     public Bill heddle() {
         return play(
+                Standings.HEDDLE,
                 with(cloud.start().withElastic(true)),
-                new Steering.ByDemand(
-                        new DemandPolicy(cloud.start().nodeSize(), timing), cloud.bounds(), ROUND.toMillis()));
+                new Steering.ByDemand(new DemandPolicy(cloud.start().nodeSize(), timing), cloud.bounds()));
     }
 
     /** An empty group has no CPU to measure, so it keeps one node. */
@@ -93,40 +111,30 @@ public final class Contest {
                 new Bounds(Math.max(1, cloud.bounds().min()), cloud.bounds().max()),
                 cloud.startUp());
         return play(
+                "%s at %d".formatted(Standings.TRACKING, percent),
                 plain,
                 new Steering.ByCpu(
-                        new TargetTracking(rules),
-                        plain,
-                        ROUND.toMillis(),
-                        tracking.sample().toMillis()));
+                        new TargetTracking(rules), plain, tracking.sample().toMillis()));
     }
 
-    /** The smallest constant size with at most this mean job time, or else the largest allowed. It takes more nodes never to be slower. */
+    /** The smallest constant size with at most this mean job time, or else the largest allowed. */
     Bill fixed(double meanJobSeconds) {
-        int tooFew = Math.max(1, cloud.bounds().min()) - 1;
-        int enough = cloud.bounds().max();
-        Bill best = null;
-        while (enough - tooFew > 1) {
-            // The answer may be 5 or 500, and a size that is far too small is soon given up.
-            int size = Math.max(tooFew + 1, (int) Math.sqrt((double) tooFew * enough));
-            Optional<Bill> bill = onFixed(size, meanJobSeconds);
-            if (bill.isPresent()) {
-                best = bill.get();
-                enough = size;
-            } else {
-                tooFew = size;
-            }
-        }
-        return best != null ? best : onFixed(enough, Double.POSITIVE_INFINITY).orElseThrow();
+        int max = cloud.bounds().max();
+        double least =
+                trace.jobs().stream().mapToLong(Job::leastMillis).average().orElse(0) / 1e3;
+        double hours = trace.jobs().get(trace.jobs().size() - 1).submitMillis() / 3.6e6;
+        return new SizeSearch(size -> onFixed(size, GIVE_UP_AT * meanJobSeconds), least, meanJobSeconds)
+                .smallest(Math.max(1, cloud.bounds().min()), max, (int) (floorNodeHours() / Math.max(1, hours)))
+                .orElseGet(() -> onFixed(max, Double.POSITIVE_INFINITY).orElseThrow());
     }
 
-    private Optional<Bill> onFixed(int size, double meanJobSeconds) {
+    private Optional<Bill> onFixed(int size, double mostMeanSeconds) {
         try {
-            return new ElasticRun(
-                            with(cloud.start().withElastic(false).withNodes(size)),
-                            trace,
-                            new Steering.Fixed(WATCH_MILLIS))
-                    .play(meanJobSeconds * trace.jobs().size());
+            return play(
+                    "%d fixed nodes".formatted(size),
+                    with(cloud.start().withElastic(false).withNodes(size)),
+                    new Steering.Fixed(),
+                    mostMeanSeconds);
         } catch (SimulationException e) {
             // Every job has run under target tracking, so these nodes are too few for one of them.
             if (size < cloud.bounds().max()) {
@@ -154,9 +162,40 @@ public final class Contest {
         return new Cloud(start, cloud.bounds(), cloud.startUp());
     }
 
-    private Bill play(Cloud on, Steering steering) {
-        return new ElasticRun(on, trace, steering)
-                .play(Double.POSITIVE_INFINITY)
-                .orElseThrow();
+    private Bill play(String name, Cloud on, Steering steering) {
+        return play(name, on, steering, Double.POSITIVE_INFINITY).orElseThrow();
+    }
+
+    private Optional<Bill> play(String name, Cloud on, Steering steering, double mostMeanSeconds) {
+        try {
+            return new ElasticRun(on, trace, steering)
+                    .play(mostMeanSeconds * trace.jobs().size(), ended -> {
+                        if (Thread.currentThread().isInterrupted()) {
+                            throw new CancellationException("Another play has failed");
+                        }
+                        endedJobs.put(name, ended);
+                    });
+        } finally {
+            endedJobs.remove(name);
+        }
+    }
+
+    private <T> T await(CompletableFuture<T> play, Consumer<String> progress) {
+        try {
+            while (play.copy()
+                            .completeOnTimeout(null, 200, TimeUnit.MILLISECONDS)
+                            .join()
+                    == null) {
+                progress.accept(endedJobs.entrySet().stream()
+                        .map(each -> "%s: %d%%"
+                                .formatted(
+                                        each.getKey(),
+                                        100L * each.getValue() / trace.jobs().size()))
+                        .collect(Collectors.joining(", ", "Playing ", "")));
+            }
+            return play.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof SimulationException refusal ? refusal : e;
+        }
     }
 }

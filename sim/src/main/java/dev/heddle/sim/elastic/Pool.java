@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.heddle.autoscale.group.Member;
 import dev.heddle.autoscale.group.Steps;
 import dev.heddle.cluster.Command;
+import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.NodeOverride;
 import dev.heddle.sim.replay.VirtualCluster;
@@ -28,6 +30,7 @@ final class Pool {
     private final BitSet numbers = new BitSet();
 
     private final List<String> gone = new ArrayList<>();
+    private double load;
     int started;
     int recalled;
 
@@ -36,6 +39,7 @@ final class Pool {
         final NodeKey node;
         final long askedAt;
         Member.State state;
+        int containers;
 
         private Machine(int number, long askedAt, Member.State state) {
             this.number = number;
@@ -75,7 +79,33 @@ final class Pool {
         }
     }
 
-    void left(NodeKey node) {
+    /** The nodes that the running containers would fill. */
+    double load() {
+        return Math.max(0, load);
+    }
+
+    /** Keeps its own count of containers, which is far cheaper than to survey the core each round. */
+    void heard(Effect effect) {
+        if (effect instanceof Effect.Delivery delivery) {
+            delivery.granted().forEach(container -> count(container, 1));
+        } else if (effect instanceof Effect.LaunchMaster launch) {
+            count(launch.container(), 1);
+        } else if (effect instanceof Effect.ContainerEnded ended) {
+            count(ended.container().info(), -1);
+        } else if (effect instanceof Effect.NodeGone gone) {
+            left(gone.node());
+        }
+    }
+
+    private void count(ContainerInfo container, int change) {
+        load += change * container.size().dominantShareOf(cloud.start().nodeSize());
+        Machine machine = machines.get(container.node().id().host());
+        if (machine != null) {
+            machine.containers += change;
+        }
+    }
+
+    private void left(NodeKey node) {
         Machine machine = machines.remove(node.host());
         if (machine != null) {
             numbers.clear(machine.number);

@@ -16,15 +16,24 @@ import java.util.Map;
 
 /** A policy, as the simulation drives it. */
 sealed interface Steering {
-    long everyMillis();
+    /** Between the core's ticks, which cost as much as there are jobs. Only the core's own drain needs them often. */
+    default long tickMillis(int liveJobs) {
+        return Math.max(60_000, 500L * liveJobs);
+    }
 
-    /** Is called at that interval. */
-    void steer(Survey survey, Pool pool, Playback playback);
+    /** Is called each {@link Contest#ROUND}. */
+    void steer(Pool pool, Playback playback);
 
     /** Heddle's own. Its nodes leave when the core's drain lets them. */
-    record ByDemand(DemandPolicy policy, Bounds bounds, long everyMillis) implements Steering {
+    record ByDemand(DemandPolicy policy, Bounds bounds) implements Steering {
         @Override
-        public void steer(Survey survey, Pool pool, Playback playback) {
+        public long tickMillis(int liveJobs) {
+            return Contest.ROUND.toMillis();
+        }
+
+        @Override
+        public void steer(Pool pool, Playback playback) {
+            Survey survey = playback.cluster().survey();
             Map<NodeKey, Double> costs = new HashMap<>();
             survey.nodes().forEach(node -> costs.put(node.node(), DemandPolicy.costOfDraining(node)));
             List<Member> members = pool.machines().stream()
@@ -44,31 +53,33 @@ sealed interface Steering {
      * Tracks the mean CPU of the nodes that are ready, draining ones included, and drains the oldest. They leave as soon as
      * their containers and the output that is still needed are gone, which is sooner than a manager could know.
      */
-    record ByCpu(TargetTracking policy, Cloud cloud, long everyMillis, long sampleMillis) implements Steering {
+    record ByCpu(TargetTracking policy, Cloud cloud, long sampleMillis) implements Steering {
         @Override
-        public void steer(Survey survey, Pool pool, Playback playback) {
-            if (playback.cluster().millis() % sampleMillis < everyMillis) {
-                sample(survey, pool, playback);
+        public void steer(Pool pool, Playback playback) {
+            pool.machines().stream()
+                    .filter(machine -> machine.state == Member.State.LEAVING
+                            && machine.containers == 0
+                            && !playback.needsOutputOn(machine.node))
+                    .toList()
+                    .forEach(machine -> playback.cluster().apply(new Command.Decommission(machine.node)));
+            if (playback.cluster().millis() % sampleMillis < Contest.ROUND.toMillis()) {
+                sample(pool, playback);
             }
-            survey.nodes().stream()
-                    .filter(node -> !node.takesWork() && node.used().isNone() && !playback.needsOutputOn(node.node()))
-                    .forEach(node -> playback.cluster().apply(new Command.Decommission(node.node())));
         }
 
-        private void sample(Survey survey, Pool pool, Playback playback) {
+        private void sample(Pool pool, Playback playback) {
             double busy = (double) playback.busyMilliCores()
                     / cloud.start().nodeSize().milliCores();
             List<Member> members = pool.machines().stream()
                     .map(machine -> new Member(machine.node.host(), machine.state, (double) machine.askedAt))
                     .toList();
-            pool.take(
-                    Steps.toward(policy.sample(busy, survey.nodes().size()), cloud.bounds(), members),
-                    Member.State.LEAVING);
+            int ready = members.size() - Member.count(members, Member.State.STARTING);
+            pool.take(Steps.toward(policy.sample(busy, ready), cloud.bounds(), members), Member.State.LEAVING);
         }
     }
 
-    record Fixed(long everyMillis) implements Steering {
+    record Fixed() implements Steering {
         @Override
-        public void steer(Survey survey, Pool pool, Playback playback) {}
+        public void steer(Pool pool, Playback playback) {}
     }
 }

@@ -17,7 +17,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,14 +72,14 @@ class ContestTest {
     @Test
     void tasksWhoseOutputIsLostRunAgainAndCountAsKilled() throws IOException {
         Cloud cloud = new Cloud(Setup.withOneQueue(4, NODE), new Bounds(4, 4), START_UP);
-        ElasticRun run = new ElasticRun(cloud, trace(LONG_REDUCE), new Steering.Fixed(5000));
+        ElasticRun run = new ElasticRun(cloud, trace(LONG_REDUCE), new Steering.Fixed());
         run.cluster()
                 .after(
                         600_000,
                         () -> run.cluster().survey().nodes().stream()
                                 .filter(node -> node.used().isNone())
                                 .forEach(node -> run.cluster().apply(new Command.Decommission(node.node()))));
-        Bill bill = run.play(Double.POSITIVE_INFINITY).orElseThrow();
+        Bill bill = run.play(Double.POSITIVE_INFINITY, ended -> {}).orElseThrow();
         assertThat(bill.killedContainers()).isEqualTo(12);
         assertThat(bill.nodeHours()).isCloseTo((3 * 600 + 3660) / 3600.0, within(0.01));
     }
@@ -87,6 +89,33 @@ class ContestTest {
         Bill bill = contest(1, new Bounds(1, 10), "a,,0,4,1024,1,600,0,0\n").targetTracking(40);
         assertThat(bill.peakNodes()).isEqualTo(3);
         assertThat(bill.nodeHours() * 3600).isBetween(600 + 2 * 420.0, 601 + 2 * 481.0);
+    }
+
+    @Test
+    void targetTrackingSeesANewNodeAtWorkAndGoesOnGrowing() throws IOException {
+        Bill bill = contest(1, new Bounds(1, 100), "a,,0,100,1024,1,200,0,0\n").targetTracking(40);
+
+        // It goes to 3 nodes at 180 s, to 8 as those arrive, and to 20 as those do. The last four tasks start at 600 s.
+        assertThat(bill.peakNodes()).isGreaterThanOrEqualTo(20);
+        assertThat(bill.meanJobSeconds()).isCloseTo(800, within(2.0));
+    }
+
+    @Test
+    void aSizeIsFoundInFewTriesWhereTheDelayFallsAsAPowerOfIt() {
+        for (int answer : List.of(2, 17, 85, 640, 1000)) {
+            List<Integer> tried = new ArrayList<>();
+            SizeSearch search = new SizeSearch(
+                    size -> {
+                        tried.add(size);
+                        return Optional.of(new Bill(
+                                0, 0, 30 + 10 * Math.pow((answer - 0.5) / size, 4), 0, size, 0, 0, List.of()));
+                    },
+                    30,
+                    40);
+
+            assertThat(search.smallest(2, 1000, 100).orElseThrow().peakNodes()).isEqualTo(answer);
+            assertThat(tried).hasSizeLessThanOrEqualTo(answer == 2 ? 9 : 6);
+        }
     }
 
     @Test
