@@ -26,6 +26,7 @@
     <module>console</module>
     <module>manager</module>
     <module>agent</module>
+    <module>router</module>
     <module>sim</module>
     <module>fleet</module>
     <module>hadoop</module>
@@ -59,6 +60,7 @@
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-console</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-agent</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.heddle</groupId><artifactId>heddle-router</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-sim</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-fleet</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-cli</artifactId><version>${project.version}</version></dependency>

@@ -9,6 +9,7 @@
   <dependencies>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-agent</artifactId></dependency>
+    <dependency><groupId>dev.heddle</groupId><artifactId>heddle-router</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-sim</artifactId></dependency>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-fleet</artifactId></dependency>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId></dependency>

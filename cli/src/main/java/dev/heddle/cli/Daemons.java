@@ -1,4 +1,5 @@
 package dev.heddle.cli;
+import dev.heddle.router.config.RouterConfig;
 
 import dev.heddle.agent.AgentConfig;
 import dev.heddle.cli.indexer.IndexerConfig;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /** What takes knowledge of both daemons, which share their files. */
 final class Daemons {
     static final List<Consumer<Settings>> READERS = List.of(
-            ManagerConfig::read, AgentConfig::read, LogRetention.Config::read, IndexerConfig::read, FleetWatch::new);
+            ManagerConfig::read, AgentConfig::read, LogRetention.Config::read, IndexerConfig::read, FleetWatch::new, RouterConfig::check);
 
     private static final Logger LOG = LoggerFactory.getLogger(Daemons.class);
 

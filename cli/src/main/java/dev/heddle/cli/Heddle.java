@@ -33,6 +33,7 @@ public final class Heddle {
             UpCommand.class,
             ManagerCommand.class,
             AgentCommand.class,
+            RouterCommand.class,
             LogIndexerCommand.class,
             RunCommand.class,
             AppsCommand.class,

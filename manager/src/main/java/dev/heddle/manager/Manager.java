@@ -1,4 +1,6 @@
 package dev.heddle.manager;
+import dev.heddle.yarn.daemon.Ports;
+import dev.heddle.yarn.daemon.Parts;
 
 import dev.heddle.api.Encryption;
 import dev.heddle.api.FleetView;
@@ -9,7 +11,7 @@ import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.RpcGate;
 import dev.heddle.manager.access.WebGate;
 import dev.heddle.manager.config.Addresses;
-import dev.heddle.manager.config.Identities;
+import dev.heddle.yarn.security.Identities;
 import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.election.Election;
 import dev.heddle.manager.election.PairService;

@@ -1,4 +1,7 @@
 package dev.heddle.manager;
+import dev.heddle.manager.masters.PasswordDesk;
+import dev.heddle.yarn.daemon.Ports;
+import dev.heddle.yarn.daemon.Parts;
 
 import dev.heddle.cluster.Cluster;
 import dev.heddle.cluster.ClusterConfig;
@@ -211,7 +214,8 @@ final class Tenure implements AutoCloseable {
                                 clientService().protocol(gate.clients(delegationTokens::requireCurrent)),
                                 new ShellService(shells)
                                         .protocol(gate.clients(delegationTokens::requireCurrent, Action.SHELL)),
-                                passes.protocol(gate.clients(delegationTokens::requireCurrent, Action.READ_LOGS))),
+                                passes.protocol(gate.clients(delegationTokens::requireCurrent, Action.READ_LOGS)),
+ new PasswordDesk(published, masterTokens).protocol(gate.clients(delegationTokens::requireCurrent, Action.GET_MASTER_PASSWORD))),
                         delegationTokens,
                         parts);
         masterPort = host.ports()

@@ -52,6 +52,7 @@ class ArchitectureTest {
         "console,   console api",
         "manager,   manager console api yarn store autoscale cluster scheduler",
         "agent,     agent console api yarn store cluster scheduler",
+        "router,    router console api yarn store cluster scheduler",
         "fleet,     fleet api autoscale cluster scheduler",
         "sim,       sim yarn autoscale cluster scheduler"
     })

@@ -84,8 +84,7 @@ class ManagerAccessIT {
             "ApplicationClientProtocolPB",
             "PassProtocol",
             "ApplicationClientProtocolPB",
-            "UsageProtocol",
-            "ResourceTrackerPB");
+            "MasterPasswordProtocol", "ApplicationClientProtocolPB", "UsageProtocol", "ResourceTrackerPB");
 
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     static Path folder;

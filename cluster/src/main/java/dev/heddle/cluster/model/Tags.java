@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The application tags through which an unchanged engine asks for more: {@code heddle.gang=N}, {@code heddle.hoard=N},
  * {@code heddle.gang-timeout=SECONDS}, {@code heddle.gpu-share=FRACTION},
- * {@code heddle.parent=APPLICATION_ID}, {@code heddle.job=NAME} and {@code heddle.logs=ship}. A colon may stand for the equals sign.
+ * {@code heddle.parent=APPLICATION_ID}, {@code heddle.job=NAME}, {@code heddle.cluster=NAME}, {@code heddle.data-centre=NAME} and {@code heddle.logs=ship}. A colon may stand for the equals sign.
  */
 public record Tags(
         @Nullable Gang gang,
@@ -28,7 +28,7 @@ public record Tags(
     public static final String SHIP_LOGS = "heddle.logs=ship";
 
     private static final Pattern TAG =
-            Pattern.compile("heddle\\.(gang|hoard|gang-timeout|gpu-share|parent|job|logs)\\s*[=:]\\s*(.*)");
+            Pattern.compile("heddle\\.(gang|hoard|gang-timeout|gpu-share|parent|job|logs|cluster|data-centre)\\s*[=:]\\s*(.*)");
     private static final int MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
     /** Refuses a tag of Heddle's whose value makes no sense. */
@@ -54,6 +54,16 @@ public record Tags(
             throw refused("The tag heddle.logs must be 'ship', not '%s'.".formatted(value));
         }
         return value != null;
+    }
+
+    /** The cluster that a router is told to choose. */
+    public static Optional<String> clusterIn(List<String> tags) {
+        return Optional.ofNullable(values(tags).get("cluster"));
+    }
+
+    /** The data centre in which a router is told to choose. */
+    public static Optional<String> dataCentreIn(List<String> tags) {
+        return Optional.ofNullable(values(tags).get("data-centre"));
     }
 
     /** Empty too where {@link #read} would refuse the tag. */

@@ -19,6 +19,7 @@ public enum Action {
     SET_DEADLINE(Need.SIGN_IN, true),
     SIGNAL(Need.SIGN_IN, true),
     SHELL(Need.SIGN_IN, true),
+    GET_MASTER_PASSWORD(Need.SIGN_IN, true),
     GET_DELEGATION_TOKEN(Need.SIGN_IN, true),
     RENEW_DELEGATION_TOKEN(Need.SIGN_IN, true),
     CANCEL_DELEGATION_TOKEN(Need.SIGN_IN, true),

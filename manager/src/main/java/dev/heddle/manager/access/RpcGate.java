@@ -1,4 +1,6 @@
 package dev.heddle.manager.access;
+import dev.heddle.yarn.security.UserLimits;
+import dev.heddle.yarn.security.Allowance;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.yarn.rpc.Endpoint;

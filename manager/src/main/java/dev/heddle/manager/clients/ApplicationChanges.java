@@ -9,7 +9,7 @@ import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.Identity;
-import dev.heddle.manager.access.UserLimits;
+import dev.heddle.yarn.security.UserLimits;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.origin.Origins;

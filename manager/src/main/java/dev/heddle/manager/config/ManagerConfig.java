@@ -1,11 +1,12 @@
 package dev.heddle.manager.config;
+import dev.heddle.yarn.security.Identities;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.heddle.cluster.ClusterConfig;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.NodePrincipal;
-import dev.heddle.manager.access.UserLimits;
+import dev.heddle.yarn.security.UserLimits;
 import dev.heddle.manager.election.Election;
 import dev.heddle.manager.history.Archive;
 import dev.heddle.manager.masters.Launcher;

@@ -1,4 +1,7 @@
 package dev.heddle.manager.election;
+import java.io.IOException;
+import dev.heddle.yarn.zookeeper.Ensemble;
+import dev.heddle.yarn.zookeeper.ZooKeeperLogin;
 
 import dev.heddle.manager.writer.Threads;
 import dev.heddle.scheduler.resource.ResourceTypes;
@@ -45,15 +48,9 @@ public final class Election implements AutoCloseable {
     public record Config(
             List<String> ids,
             Setting<Optional<String>> id,
-            String servers,
-            String root,
-            Duration session,
-            Setting<String> accessList,
-            Setting<String> credentials,
-            ZooKeeperLogin login,
+            Ensemble ensemble, String root,
             boolean automatic) {
         private static final String PAIR = "yarn.resourcemanager.ha.";
-        private static final String NAME = "[\\w-][\\w.-]{0,127}";
 
         /** Nothing for a manager that is alone. */
         public static Optional<Config> read(Settings site) {
@@ -61,44 +58,25 @@ public final class Election implements AutoCloseable {
                 return Optional.empty();
             }
             Setting<List<String>> ids = site.list(PAIR + "rm-ids");
-            if (Set.copyOf(ids.value()).size() < 2 || !ids.value().stream().allMatch(id -> id.matches(NAME))) {
+            if (Set.copyOf(ids.value()).size() < 2 || !ids.value().stream().allMatch(id -> id.matches(Ensemble.NAME))) {
                 throw ids.invalid("a standby needs at least two managers. List their ids, such as rm1,rm2.");
             }
             Setting<Optional<String>> id = site.optionalText(PAIR + "id");
             if (!id.value().map(ids.value()::contains).orElse(true)) {
                 throw id.invalid("no such manager. Use one of " + ids.keyAndValue() + ".");
             }
-            Setting<List<String>> own = site.list("yarn.resourcemanager.zk-address");
-            Setting<List<String>> shared = site.list("hadoop.zk.address");
-            if (own.value().isEmpty() && shared.value().isEmpty()) {
-                throw shared.invalid("a pair of managers needs ZooKeeper. List its servers as host:port,host:port.");
-            }
-            return Optional.of(new Config(
-                    ids.value(),
-                    id,
-                    String.join(",", (own.value().isEmpty() ? shared : own).value()),
-                    root(site),
-                    site.millis("hadoop.zk.timeout-ms", 10_000)
-                            .atLeast(100)
-                            .atMost(Integer.MAX_VALUE)
-                            .value(),
-                    site.text("hadoop.zk.acl", "world:anyone:rwcda"),
-                    site.text("hadoop.zk.auth", ""),
-                    ZooKeeperLogin.read(site),
+return Optional.of(new Config(ids.value(), id, Ensemble.read(site, "a pair of managers"), root(site),
                     site.flag(PAIR + "automatic-failover.enabled", true).value()));
         }
 
         private static String root(Settings site) {
-            Setting<String> parent = site.text("heddle.zookeeper.path", "/heddle");
-            if (!parent.value().matches("(/" + NAME + ")++")) {
-                throw parent.invalid("this is not a ZooKeeper path. Write one such as /heddle.");
-            }
+String parent = Ensemble.parent(site);
             Setting<String> cluster = site.text("yarn.resourcemanager.cluster-id", "");
-            if (!cluster.value().matches(NAME)) {
+            if (!cluster.value().matches(Ensemble.NAME)) {
                 throw cluster.invalid(
                         "a pair needs a name for its cluster, which no other in this ZooKeeper has. Use letters, digits and _.-");
             }
-            return parent.value() + "/" + cluster.value();
+            return parent + "/" + cluster.value();
         }
     }
 
@@ -133,13 +111,13 @@ public final class Election implements AutoCloseable {
         this.id = id;
         this.types = types;
         this.office = office;
-        this.zooKeeper = ZooKeeperClient.build(config, CONNECT_TIMEOUT_MILLIS, RETRY);
+        this.zooKeeper = config.ensemble().client(CONNECT_TIMEOUT_MILLIS, RETRY);
     }
 
     public void start() {
         zooKeeper
                 .getConnectionStateListenable()
-                .addListener((client, state) -> LOG.info("ZooKeeper at {}: {}", config.servers(), state));
+                .addListener((client, state) -> LOG.info("ZooKeeper at {}: {}", config.ensemble().servers(), state));
         zooKeeper.start();
         if (config.automatic()) {
             thread.execute(this::stand);
@@ -158,7 +136,7 @@ public final class Election implements AutoCloseable {
     CompletableFuture<Void> becomeActive() {
         return CompletableFuture.runAsync(this::stand, thread)
                 .thenCompose(standing -> won.copy())
-                .orTimeout(2 * config.session().toMillis(), TimeUnit.MILLISECONDS)
+                .orTimeout(2 * config.ensemble().session().toMillis(), TimeUnit.MILLISECONDS)
                 .whenCompleteAsync(
                         (active, failure) -> {
                             if (failure != null && !config.automatic()) {
@@ -214,7 +192,7 @@ public final class Election implements AutoCloseable {
             return;
         }
         try {
-            ZooKeeperClient.protect(zooKeeper, config);
+            protect();
             office.take(new ZooKeeperStore(zooKeeper, config.root() + "/state", fence, types));
             won.complete(null);
             watch(latch, fence);
@@ -285,5 +263,13 @@ public final class Election implements AutoCloseable {
         Thread closer = Threads.named("election-end").newThread(zooKeeper::close);
         closer.start();
         Threads.awaitEnd(closer);
+    }
+
+    private void protect() {
+        try {
+            config.ensemble().protect(zooKeeper, config.root());
+        } catch (IOException e) {
+            throw new StoreException.Unreachable(String.valueOf(e.getMessage()), e);
+        }
     }
 }

@@ -2,7 +2,7 @@ package dev.heddle.manager.operators;
 
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.manager.access.Gatekeeper;
-import dev.heddle.manager.config.Identities;
+import dev.heddle.yarn.security.Identities;
 import dev.heddle.manager.nodes.Drains;
 import dev.heddle.manager.nodes.HostLists;
 import dev.heddle.yarn.config.Settings;

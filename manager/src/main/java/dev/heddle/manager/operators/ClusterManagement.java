@@ -26,7 +26,7 @@ import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.manager.access.Action;
-import dev.heddle.manager.access.Allowance;
+import dev.heddle.yarn.security.Allowance;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.Identity;
 import dev.heddle.manager.logs.PassDesk;

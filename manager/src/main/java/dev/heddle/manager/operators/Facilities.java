@@ -3,7 +3,7 @@ package dev.heddle.manager.operators;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.FleetView;
 import dev.heddle.api.Management;
-import dev.heddle.manager.access.Allowance;
+import dev.heddle.yarn.security.Allowance;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.Identity;
 import dev.heddle.manager.config.ManagerConfig;

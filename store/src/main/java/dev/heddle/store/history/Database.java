@@ -1,4 +1,5 @@
 package dev.heddle.store.history;
+import dev.heddle.store.SqliteLibrary;
 
 import java.nio.file.Path;
 import java.sql.DriverManager;

@@ -53,9 +53,14 @@ public final class Login implements AutoCloseable {
          * @param daemon the start of its keys, such as {@code yarn.nodemanager.}
          */
         public static Config read(Settings site, String daemon) {
+            return read(site, daemon + "principal", daemon + "keytab");
+        }
+
+        /** For a daemon whose two keys are not spelt like the others'. */
+        public static Config read(Settings site, String principalKey, String keytabKey) {
             Setting<String> authentication = site.text(AUTHENTICATION, "simple");
-            Setting<String> principal = site.text(daemon + "principal", "");
-            Setting<String> file = site.text(daemon + "keytab", "/etc/krb5.keytab");
+            Setting<String> principal = site.text(principalKey, "");
+            Setting<String> file = site.text(keytabKey, "/etc/krb5.keytab");
             Setting<List<String>> protection = site.list("hadoop.rpc.protection", "authentication");
             if (!protection.value().stream().allMatch(each -> PROTECTIONS.contains(each.toLowerCase(Locale.ROOT)))) {
                 throw protection.invalid("no such protection. Write authentication, integrity or privacy.");

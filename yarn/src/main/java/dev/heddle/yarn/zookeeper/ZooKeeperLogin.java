@@ -1,4 +1,4 @@
-package dev.heddle.manager.election;
+package dev.heddle.yarn.zookeeper;
 
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
@@ -14,7 +14,7 @@ import org.apache.hadoop.security.authentication.util.JaasConfiguration;
 import org.apache.hadoop.util.curator.ZKCuratorManager.HadoopZookeeperFactory;
 
 /**
- * How the manager proves itself to ZooKeeper, and ZooKeeper to it, under Hadoop's keys. A {@code Client} entry in Java's own
+ * How a daemon proves itself to ZooKeeper, and ZooKeeper to it, under Hadoop's keys. A {@code Client} entry in Java's own
  * login configuration goes before the principal and the keytab.
  *
  * @param server the first part of ZooKeeper's own principal

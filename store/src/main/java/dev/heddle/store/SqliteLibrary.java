@@ -1,4 +1,4 @@
-package dev.heddle.store.history;
+package dev.heddle.store;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,17 +8,17 @@ import java.sql.SQLException;
 import java.util.stream.Stream;
 
 /**
- * SQLite's driver unpacks its native library into the temporary folder, where each killed manager would leave a copy for ever.
+ * SQLite's driver unpacks its native library into the temporary folder, where each killed daemon would leave a copy for ever.
  * A loaded library needs no file, so it is unpacked into a folder of its own, which is removed at once.
  */
-final class SqliteLibrary {
+public final class SqliteLibrary {
     private static final String FOLDER = "org.sqlite.tmpdir";
 
     private static boolean isLoaded;
 
     private SqliteLibrary() {}
 
-    static synchronized void load() throws SQLException {
+    public static synchronized void load() throws SQLException {
         if (isLoaded) {
             return;
         }

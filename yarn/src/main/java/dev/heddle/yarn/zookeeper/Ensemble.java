@@ -1,6 +1,6 @@
-package dev.heddle.manager.election;
+package dev.heddle.yarn.zookeeper;
 
-import dev.heddle.store.StoreException;
+import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Setting;
 import java.io.IOException;
@@ -21,31 +21,57 @@ import org.apache.zookeeper.data.ACL;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Builds the connection to ZooKeeper from Hadoop's settings for it. */
-final class ZooKeeperClient {
-    private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperClient.class);
+/** The site's ZooKeeper, by Hadoop's settings for it. */
+public record Ensemble(String servers, Duration session, Setting<String> accessList, Setting<String> credentials, ZooKeeperLogin login) {
+    /** One part of a path. */
+    public static final String NAME = "[\\w-][\\w.-]{0,127}";
 
-    private ZooKeeperClient() {}
+    private static final Logger LOG = LoggerFactory.getLogger(Ensemble.class);
 
-    static CuratorFramework build(Election.Config config, int connectTimeoutMillis, Duration retry) {
-        List<ACL> access = accessList(config);
+    /** Opens no socket. What needs it is named in the refusal if the site has none. */
+    public static Ensemble read(Settings site, String neededBy) {
+        Setting<List<String>> own = site.list("yarn.resourcemanager.zk-address");
+        Setting<List<String>> shared = site.list("hadoop.zk.address");
+        if (own.value().isEmpty() && shared.value().isEmpty()) {
+            throw shared.invalid(neededBy + " needs ZooKeeper. List its servers as host:port,host:port.");
+        }
+        return new Ensemble(
+                String.join(",", (own.value().isEmpty() ? shared : own).value()),
+                site.millis("hadoop.zk.timeout-ms", 10_000).atLeast(100).atMost(Integer.MAX_VALUE).value(),
+                site.text("hadoop.zk.acl", "world:anyone:rwcda"),
+                site.text("hadoop.zk.auth", ""),
+                ZooKeeperLogin.read(site));
+    }
+
+    /** The node beneath which Heddle keeps everything. */
+    public static String parent(Settings site) {
+        Setting<String> parent = site.text("heddle.zookeeper.path", "/heddle");
+        if (!parent.value().matches("(/" + NAME + ")++")) {
+            throw parent.invalid("this is not a ZooKeeper path. Write one such as /heddle.");
+        }
+        return parent.value();
+    }
+
+    /** It has yet to be started. */
+    public CuratorFramework client(int connectTimeoutMillis, Duration retry) {
+        List<ACL> access = rights();
         if (isOpen(access) && UserGroupInformation.isSecurityEnabled()) {
             LOG.warn(
                     "{}: whoever can reach ZooKeeper can read users' tokens there, and act as them. Name the managers alone, as in sasl:USER:rwcda.",
-                    config.accessList().keyAndValue());
+                    accessList.keyAndValue());
         }
-        int sessionMillis = (int) config.session().toMillis();
+        int sessionMillis = (int) session.toMillis();
         return CuratorFrameworkFactory.builder()
-                .connectString(config.servers())
+                .connectString(servers)
                 .ensembleTracker(false)
-                .zookeeperFactory(config.login().factory())
+                .zookeeperFactory(login.factory())
                 .sessionTimeoutMs(sessionMillis)
                 .connectionTimeoutMs(Math.min(sessionMillis, connectTimeoutMillis))
-                // The journal and the election each try again themselves, for as long as it takes.
+                // Callers try again themselves, for as long as it takes.
                 .retryPolicy(new RetryOneTime((int) retry.toMillis()))
                 .connectionStateErrorPolicy(new SessionConnectionStateErrorPolicy())
                 .authorization(
-                        parse(config.credentials(), ZKUtil::parseAuth, "scheme:secret, such as digest:user:password")
+                        parse(credentials, ZKUtil::parseAuth, "scheme:secret, such as digest:user:password")
                                 .stream()
                                 .map(credential -> new AuthInfo(credential.getScheme(), credential.getAuth()))
                                 .toList())
@@ -64,22 +90,22 @@ final class ZooKeeperClient {
     }
 
     /** Closes what was made while the site's access list was still open, since a node keeps the list that it was made with. */
-    static void protect(CuratorFramework zooKeeper, Election.Config config) {
-        List<ACL> access = accessList(config);
+    public void protect(CuratorFramework zooKeeper, String root) throws IOException {
+        List<ACL> access = rights();
         try {
-            if (!isOpen(access) && isOpen(zooKeeper.getACL().forPath(config.root()))) {
-                protect(zooKeeper, config.root(), access);
-                LOG.info("{} in ZooKeeper was open to all, and now has the site's access list", config.root());
+            if (!isOpen(access) && isOpen(zooKeeper.getACL().forPath(root))) {
+                protect(zooKeeper, root, access);
+                LOG.info("{} in ZooKeeper was open to all, and now has the site's access list", root);
             }
         } catch (KeeperException.NoAuthException | KeeperException.InvalidACLException e) {
             throw new ConfigException(
-                    config.accessList().location(),
-                    "%s cannot be applied to %s in ZooKeeper (%s). Give this manager all rights in it, and check its login."
-                            .formatted(config.accessList().key(), config.root(), e.getMessage()));
+                    accessList.location(),
+                    "%s cannot be applied to %s in ZooKeeper (%s). Give this daemon all rights in it, and check its login."
+                            .formatted(accessList.key(), root, e.getMessage()));
         } catch (Exception e) {
-            throw new StoreException.Unreachable(
+            throw new IOException(
                     "The access list of %s in ZooKeeper cannot be checked: %s."
-                            .formatted(config.root(), e.getMessage()),
+                            .formatted(root, e.getMessage()),
                     e);
         }
     }
@@ -98,8 +124,8 @@ final class ZooKeeperClient {
         }
     }
 
-    private static List<ACL> accessList(Election.Config config) {
-        return parse(config.accessList(), ZKUtil::parseACLs, "scheme:id:rights, such as world:anyone:rwcda");
+    private List<ACL> rights() {
+        return parse(accessList, ZKUtil::parseACLs, "scheme:id:rights, such as world:anyone:rwcda");
     }
 
     private static boolean isOpen(List<ACL> access) {

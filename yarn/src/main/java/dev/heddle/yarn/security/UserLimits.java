@@ -1,4 +1,4 @@
-package dev.heddle.manager.access;
+package dev.heddle.yarn.security;
 
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.yarn.config.Settings;

@@ -1,4 +1,4 @@
-package dev.heddle.manager;
+package dev.heddle.yarn.daemon;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -7,18 +7,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What has been opened so far, to be closed in the reverse order. One thread at a time calls it. */
-final class Parts implements AutoCloseable {
+public final class Parts implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
 
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
 
-    <T extends AutoCloseable> T own(T part) {
+    public <T extends AutoCloseable> T own(T part) {
         open.push(part);
         return part;
     }
 
     /** Runs the step, and closes everything if it throws. */
-    <T> T orClose(Supplier<T> step) {
+    public <T> T orClose(Supplier<T> step) {
         try {
             return step.get();
         } catch (RuntimeException | Error e) {
@@ -33,7 +33,7 @@ final class Parts implements AutoCloseable {
             try {
                 open.pop().close();
             } catch (Exception e) {
-                LOG.warn("A part of the manager did not stop cleanly: {}", e.toString());
+                LOG.warn("A part did not stop cleanly: {}", e.toString());
             }
         }
     }

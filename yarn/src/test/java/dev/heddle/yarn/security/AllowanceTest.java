@@ -1,4 +1,4 @@
-package dev.heddle.manager.access;
+package dev.heddle.yarn.security;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;

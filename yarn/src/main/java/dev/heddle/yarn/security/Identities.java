@@ -1,4 +1,4 @@
-package dev.heddle.manager.config;
+package dev.heddle.yarn.security;
 
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Settings;
@@ -15,7 +15,7 @@ public final class Identities {
 
     private Identities() {}
 
-    static void honour(Settings site) {
+    public static void honour(Settings site) {
         site.keysUnder(OWN_PROXY_USERS).forEach(site::honour);
     }
 

@@ -1,4 +1,4 @@
-package dev.heddle.manager;
+package dev.heddle.yarn.daemon;
 
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Settings;
@@ -10,18 +10,18 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.token.SecretManager;
 import org.jspecify.annotations.Nullable;
 
-/** Binds the manager's RPC ports, and keeps the site's {@code hadoop-policy.xml} in force on those that are open. */
-final class Ports {
+/** Binds a daemon's RPC ports, and keeps the site's {@code hadoop-policy.xml} in force on those that are open. */
+public final class Ports {
     private final Settings site;
     private final boolean checksAccess;
     private final Set<Port> open = ConcurrentHashMap.newKeySet();
 
-    Ports(Settings site, boolean checksAccess) {
+    public Ports(Settings site, boolean checksAccess) {
         this.site = site;
         this.checksAccess = checksAccess;
     }
 
-    Port bind(Port.Config config, List<Port.Protocol> protocols, @Nullable SecretManager<?> tokens, Parts owner) {
+    public Port bind(Port.Config config, List<Port.Protocol> protocols, @Nullable SecretManager<?> tokens, Parts owner) {
         Port port = owner.own(Port.bind(config, protocols, site.hadoop(), tokens));
         open.add(port);
         owner.own(() -> open.remove(port));
@@ -31,14 +31,14 @@ final class Ports {
         return port;
     }
 
-    List<Class<?>> protocols() {
+    public List<Class<?>> protocols() {
         return open.stream()
                 .flatMap(port -> port.protocols().stream())
                 .<Class<?>>map(Port.Protocol::type)
                 .toList();
     }
 
-    void readmit(Settings now) {
+    public void readmit(Settings now) {
         if (!checksAccess) {
             throw new ConfigException(
                     "Protocols' access lists are off. Set hadoop.security.authorization to true, and restart the manager.");

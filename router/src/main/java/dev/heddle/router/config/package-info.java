@@ -1,0 +1,2 @@
+/** The router's settings. */
+package dev.heddle.router.config;

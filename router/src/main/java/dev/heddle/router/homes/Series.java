@@ -1,0 +1,64 @@
+package dev.heddle.router.homes;
+import dev.heddle.store.StoreException;
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.store.homes.HomeStore;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.time.Duration;
+import dev.heddle.router.members.Crew;
+
+/** Gives out ids that no other router gives, and forgets the homes of those that are days old. Any thread may call it. */
+final class Series {
+    /** Far longer than any client tries a submission again. After it an application is found by asking the members. */
+    private static final Duration KEPT = Duration.ofDays(3);
+
+    /** A series is begun this often, so that no home is kept for much less than the others. */
+    private static final Duration OPEN = Duration.ofHours(12);
+
+    /** The names of this many fit easily in one of ZooKeeper's replies. */
+    private static final int LENGTH = 9_999;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Series.class);
+
+    private final HomeStore store;
+    private final LongSupplier millis;
+    private final Crew sweeper = new Crew("sweeper", 1);
+    private long current;
+    private int last = LENGTH;
+
+    Series(HomeStore store, LongSupplier millis) {
+        this.store = store;
+        this.millis = millis;
+    }
+
+    synchronized ApplicationKey next() {
+        long now = millis.getAsLong();
+        if (last == LENGTH || now - current > OPEN.toMillis()) {
+            long fresh = Math.max(now, current + 1);
+            while (!store.open(fresh)) {
+                fresh++;
+            }
+            current = fresh;
+            last = 0;
+            var unused = sweeper.run(() -> sweep(now));
+        }
+        return new ApplicationKey(current, ++last);
+    }
+
+    /** Well before its home may be forgotten, an id is no longer taken: a retry would then look like a first submission. */
+    void requireRecent(ApplicationKey id) {
+        if (millis.getAsLong() - id.clusterTimestamp() > KEPT.minus(OPEN).toMillis()) {
+            throw HomeStore.notOurs(id);
+        }
+    }
+
+    private long sweep(long now) {
+        try {
+            store.forgetBefore(now - KEPT.toMillis());
+        } catch (StoreException e) {
+            LOG.warn("Old homes are kept until the next series of ids begins. {}", e.getMessage());
+        }
+        return now;
+    }
+}

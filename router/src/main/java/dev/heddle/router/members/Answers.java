@@ -1,0 +1,22 @@
+package dev.heddle.router.members;
+import java.util.Optional;
+import java.util.Map;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * What all the members said to one question, each map in the site's order of them.
+ *
+ * @param refused those that answered with an error
+ */
+public record Answers<R>(Map<Member, R> given, Map<Member, Throwable> refused, Map<Member, Absent> silent) {
+    /** For a reader: which members the answer lacks, and why. Empty if it is whole. */
+    public Optional<String> missing() {
+        return Optional.of(Stream.concat(
+                                silent.values().stream().map(Absent::getMessage),
+                                refused.entrySet().stream().map(each -> "Cluster %s refused: %s".formatted(
+                                        each.getKey().name(), String.valueOf(each.getValue().getMessage()).lines().findFirst().orElse(""))))
+                        .collect(joining(" ")))
+                .filter(text -> !text.isEmpty());
+    }
+}

@@ -1,0 +1,128 @@
+package dev.heddle.store.homes;
+import dev.heddle.store.SqliteLibrary;
+import java.util.List;
+import java.util.Optional;
+import org.jdbi.v3.core.Jdbi;
+import dev.heddle.cluster.routing.Home;
+import org.jdbi.v3.core.JdbiException;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.nio.file.Path;
+import org.jdbi.v3.core.Handle;
+import java.nio.file.Files;
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.store.StoreException;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.sqlite.SQLiteConfig;
+import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+
+/** Homes in a file, which routers on one machine may share. Reads have a connection of their own, so they never wait for the disk's flush. */
+public final class SqliteHomes implements HomeStore {
+    /** "Hdlr": tells this file from any other SQLite database. */
+    private static final int APPLICATION_ID = 0x48646C72;
+
+    private static final int BUSY_MILLIS = 10_000;
+
+    private final Path file;
+    private final Handle writes;
+    private final Handle reads;
+
+    /** Makes the folder and the file if need be. */
+    public SqliteHomes(Path folder) {
+        this.file = folder.resolve("homes.db");
+        try {
+            Files.createDirectories(requireNonNull(folder.toAbsolutePath().getParent()));
+            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            SqliteLibrary.load();
+            try (Handle database = connect()) {
+                database.useTransaction(this::prepare);
+                database.createQuery("PRAGMA journal_mode = WAL").mapTo(String.class).one();
+            }
+            this.writes = connect();
+            this.reads = connect();
+        } catch (IOException | SQLException | JdbiException e) {
+            throw failure(e);
+        }
+    }
+
+    private Handle connect() {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
+        config.setBusyTimeout(BUSY_MILLIS);
+        config.enforceForeignKeys(true);
+        return Jdbi.create(() -> config.createConnection("jdbc:sqlite:" + file.toUri())).open();
+    }
+
+    private void prepare(Handle database) {
+        int version = number(database, "PRAGMA user_version");
+        if (number(database, "SELECT count(*) FROM sqlite_schema") == 0) {
+            database.execute("PRAGMA application_id = " + APPLICATION_ID);
+            database.execute("PRAGMA user_version = " + VERSION);
+            database.execute("CREATE TABLE series (id INTEGER PRIMARY KEY)");
+            database.execute("""
+                    CREATE TABLE homes (series INTEGER NOT NULL REFERENCES series ON DELETE CASCADE, number INTEGER NOT NULL,
+                      cluster TEXT NOT NULL, owner TEXT NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (series, number)) WITHOUT ROWID""");
+        } else if (number(database, "PRAGMA application_id") != APPLICATION_ID) {
+            throw new StoreException("%s is not a router's. It has not been changed. Move it away, or set another heddle.data.dir.".formatted(file), null);
+        } else if (version > VERSION) {
+            throw HomeStore.newer(file.toString(), version);
+        }
+    }
+
+    private static int number(Handle database, String query) {
+        return database.createQuery(query).mapTo(int.class).one();
+    }
+
+    @Override
+    public boolean open(long series) {
+        return with(writes, database -> database.execute("INSERT OR IGNORE INTO series VALUES (?)", series)) == 1;
+    }
+
+    @Override
+    public Optional<Home> find(ApplicationKey id) {
+        return with(reads, database -> database
+                .select("SELECT cluster, owner, reason FROM homes WHERE series = ? AND number = ?", id.clusterTimestamp(), id.number())
+                .map((row, context) -> new Home(row.getString(1), row.getString(2), row.getString(3)))
+                .findOne());
+    }
+
+    @Override
+    public Home claim(ApplicationKey id, Home home) {
+        int added = with(writes, database -> database.execute(
+                "INSERT OR IGNORE INTO homes SELECT id, ?, ?, ?, ? FROM series WHERE id = ?",
+                id.number(), home.cluster(), home.user(), home.reason(), id.clusterTimestamp()));
+        return added == 1 ? home : find(id).orElseThrow(() -> HomeStore.notOurs(id));
+    }
+
+    @Override
+    public void forgetBefore(long series) {
+        with(writes, database -> database.execute("DELETE FROM series WHERE id < ?", series));
+    }
+
+    @Override
+    public void close() {
+        for (Handle database : List.of(reads, writes)) {
+            with(database, open -> {
+                open.close();
+                return open;
+            });
+        }
+    }
+
+    private <T> T with(Handle database, Function<Handle, T> work) {
+        synchronized (database) {
+            try {
+                return work.apply(database);
+            } catch (JdbiException e) {
+                throw failure(e);
+            }
+        }
+    }
+
+    private StoreException failure(Exception cause) {
+        return new StoreException("The homes in %s cannot be used: %s. Check the folder's permissions and the space on its disk, or restore the file."
+                .formatted(file, StoreException.causeOf(cause)), cause);
+    }
+}
