@@ -9,6 +9,7 @@
   <dependencies>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-cluster</artifactId></dependency>
     <dependency><groupId>org.apache.curator</groupId><artifactId>curator-framework</artifactId></dependency>
+    <dependency><groupId>dev.heddle</groupId><artifactId>heddle-api</artifactId></dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId><artifactId>hadoop-common</artifactId><version>${hadoop.version}</version>
       <exclusions>

@@ -5,10 +5,12 @@
 @import dev.heddle.api.Usage
 @import dev.heddle.console.pages.ApplicationPage
 @import dev.heddle.console.pages.Links
+@import dev.heddle.console.pages.Scope
 @import dev.heddle.console.pages.Show
 @param ApplicationPage page
+@param Scope scope
 !{ApplicationView application = page.application(); String address = Links.application(application.id());}
-@template.part.layout(title = application.name(), section = "Applications", body = @`
+@template.part.layout(scope = scope, title = application.name(), section = "Applications", body = @`
   @template.part.live(id = "application", on = !application.state().hasEnded() || application.containers() > 0, body = @`
     <div class="heading">
       <h1>${application.name()} @template.part.state(application.status())<small>${application.id()}</small></h1>
@@ -28,6 +30,10 @@
       <section class="card">
         <h2>Facts</h2>
         <dl>
+          @if(application.cluster() != null)
+            <dt>Cluster</dt>
+            <dd id="cluster"><a href="${Links.in(application.cluster(), "/")}">${application.cluster()}</a> <small>${application.placement()}</small></dd>
+          @endif
           <dt>User</dt><dd><a href="${Links.applications("user", application.user())}">${application.user()}</a></dd>
           <dt>Queue</dt><dd><a href="${Links.applications("queue", application.queue())}">${application.queue()}</a>, priority ${application.priority()}</dd>
           <dt>Type</dt><dd>${application.type()}</dd>

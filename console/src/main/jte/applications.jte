@@ -1,11 +1,13 @@
 @import dev.heddle.api.ApplicationView
 @import dev.heddle.console.pages.ApplicationPages
+@import dev.heddle.console.pages.Scope
 @import dev.heddle.console.pages.Show
 @import dev.heddle.console.request.Parameters
 @import java.util.List
 @param ApplicationPages.Listing page
+@param Scope scope
 !{Parameters query = page.query();}
-@template.part.layout(title = "Applications", section = "Applications", body = @`
+@template.part.layout(scope = scope, title = "Applications", section = "Applications", body = @`
   <div class="heading">
     <h1>Applications</h1>
     <a class="button" href="/trace">Trace</a>
@@ -34,10 +36,11 @@
       <label>${name}<input name="${key}" value="${query.text(key)}" size="8"></label>
     @endfor
     <label>Within hours<input name="withinHours" type="number" min="1" value="${query.text("withinHours")}"></label>
+    @template.part.chosen(scope)
     <button>Filter</button>
   </form>
   @template.part.live(id = "applications", on = query.text("text") == null && query.text("after") == null, body = @`
-    @if(page.applications().missing() != null)
+    @if(page.applications().missing() != null && scope.gaps().isEmpty())
       <p class="card wait text">Older applications are missing. ${page.applications().missing()}</p>
     @endif
     <section class="card">

@@ -1,9 +1,11 @@
 @import dev.heddle.console.pages.ApplicationPages
 @import dev.heddle.console.pages.Links
+@import dev.heddle.console.pages.Scope
 @import dev.heddle.console.request.Parameters
 @param ApplicationPages.Logs page
+@param Scope scope
 !{Parameters query = page.query();}
-@template.part.layout(title = "Logs of " + page.application().name(), section = "Applications", assets = "logs.js", body = @`
+@template.part.layout(scope = scope, title = "Logs of " + page.application().name(), section = "Applications", assets = "logs.js", body = @`
   <div class="heading">
     <h1>Logs of <a href="${Links.application(page.application().id())}">${page.application().name()}</a><small>${page.application().id()}</small></h1>
     @if(page.search().isPresent())

@@ -3,11 +3,13 @@
 @import dev.heddle.console.pages.Links
 @import dev.heddle.console.pages.Measure
 @import dev.heddle.console.pages.NodePages
+@import dev.heddle.console.pages.Scope
 @import dev.heddle.console.pages.Show
 @import java.util.Map
 @param NodePages.Node page
+@param Scope scope
 !{NodeView node = page.node(); String address = Links.node(node.id());}
-@template.part.layout(title = node.id(), section = "Nodes", body = @`
+@template.part.layout(scope = scope, title = node.id(), section = "Nodes", body = @`
   @template.part.live(id = "node", body = @`
     <h1>${node.id()} @template.part.state(node.state())</h1>
     @if(!node.note().isEmpty())
@@ -15,6 +17,9 @@
     @endif
     <section class="card">
       <dl>
+        @if(node.cluster() != null)
+          <dt>Cluster</dt><dd><a href="${Links.in(node.cluster(), "/nodes")}">${node.cluster()}</a></dd>
+        @endif
         @for(Measure measure : Measure.values())
           <dt>${Show.word(measure)}</dt>
           <dd>${measure.show(node.used())} granted of ${measure.show(node.capacity())}@template.part.bar(measure.of(node.used()), measure.of(node.capacity()))</dd>
@@ -35,7 +40,7 @@
     <section class="card">
       <h2>Containers</h2>
       @if(page.containers().isEmpty())
-        <p class="note">None.</p>
+        <p class="note">${node.containers() == 0 ? "None." : "None that can be listed for you."}</p>
       @else
         <table>
           <thead><tr><th>Container</th><th>State</th><th>Granted</th><th class="number">Time</th><th></th></tr></thead>
@@ -58,14 +63,14 @@
   <section class="card administrator">
     <h2>Change</h2>
     @if(node.state() == NodeView.State.DRAINING || node.state() == NodeView.State.DECOMMISSIONED)
-      <form class="filters" hx-post="${address}/undrain"><button>Cancel the drain</button></form>
+      <form class="filters" hx-post="${Links.in(node.cluster(), address + "/undrain")}"><button>Cancel the drain</button></form>
     @else
-      <form class="filters" hx-post="${address}/drain" hx-confirm="Drain ${node.id()}?">
+      <form class="filters" hx-post="${Links.in(node.cluster(), address + "/drain")}" hx-confirm="Drain ${node.id()}?">
         <label>Minutes to wait for its work<input name="minutes" type="number" min="0" placeholder="Default"></label>
         <button class="danger">Drain</button>
       </form>
     @endif
-    <form class="filters" hx-post="${address}/label">
+    <form class="filters" hx-post="${Links.in(node.cluster(), address + "/label")}">
       <label>Label
         <select name="label">
           <option value="">None</option>
@@ -76,14 +81,14 @@
       </label>
       <button>Set the label</button>
     </form>
-    <form class="filters" hx-post="${address}/size">
+    <form class="filters" hx-post="${Links.in(node.cluster(), address + "/size")}">
       <label>Memory, MB<input name="memoryMb" type="number" min="0" value="${node.capacity().memoryMb()}"></label>
       <label>Cores<input name="cores" type="number" min="0" value="${(long) node.capacity().cores()}"></label>
       @for(Map.Entry<String, Long> type : node.capacity().others().entrySet())
         <label>${type.getKey()}<input name="${type.getKey()}" type="number" min="0" value="${type.getValue()}"></label>
       @endfor
       <button>Declare</button>
-      <button type="button" hx-post="${address}/own-size">Use the agent's own</button>
+      <button type="button" hx-post="${Links.in(node.cluster(), address + "/own-size")}">Use the agent's own</button>
     </form>
   </section>
 `)

@@ -2,12 +2,14 @@
 @import dev.heddle.console.pages.Links
 @import dev.heddle.console.pages.Measure
 @import dev.heddle.console.pages.NodePages
+@import dev.heddle.console.pages.Scope
 @import dev.heddle.console.pages.Show
 @import dev.heddle.console.request.Parameters
 @param NodePages.Nodes page
+@param Scope scope
 !{Parameters query = page.query();}
-@template.part.layout(title = "Nodes", section = "Nodes", assets = "charts.js", body = @`
-  <div class="heading"><h1>Nodes</h1><a class="button" href="/labels">Labels</a></div>
+@template.part.layout(scope = scope, title = "Nodes", section = "Nodes", assets = "charts.js", body = @`
+  <div class="heading"><h1>Nodes</h1><a class="button" href="${scope.link("/labels")}">Labels</a></div>
   <form class="filters">
     <label>Host or rack contains<input name="text" value="${query.text("text")}"></label>
     <label>State
@@ -26,6 +28,7 @@
         @endfor
       </select>
     </label>
+    @template.part.chosen(scope)
     <button>Show</button>
   </form>
   @template.part.live(id = "nodes", on = page.matching().size() <= 2000, body = @`
@@ -38,11 +41,14 @@
     <section class="card">
       <h2>${Show.number(page.matching().size())} ${page.matching().size() == 1 ? "node" : "nodes"}</h2>
       <table>
-        <thead><tr><th>Node</th><th>State</th><th>Rack</th><th>Label</th><th class="number">Containers</th><th>Memory granted</th><th>Cores granted</th><th>Used</th></tr></thead>
+        <thead><tr><th>Node</th>@if(scope.isMany())<th>Cluster</th>@endif<th>State</th><th>Rack</th><th>Label</th><th class="number">Containers</th><th>Memory granted</th><th>Cores granted</th><th>Used</th></tr></thead>
         <tbody>
         @for(NodeView node : page.table().items())
           <tr>
-            <td class="name"><a href="${Links.node(node.id())}">${node.id()}</a><small class="clamped">${node.note()}</small></td>
+            <td class="name"><a href="${Links.in(node.cluster(), Links.node(node.id()))}">${node.id()}</a><small class="clamped">${node.note()}</small></td>
+            @if(scope.isMany())
+              <td><a href="${Links.in(node.cluster(), "/nodes")}">${node.cluster()}</a></td>
+            @endif
             <td>@template.part.state(node.state())</td>
             <td>${node.rack()}</td>
             <td>${node.partition()}</td>

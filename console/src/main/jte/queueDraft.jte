@@ -1,6 +1,8 @@
 @import dev.heddle.api.Management
+@import dev.heddle.console.pages.Scope
 @param Management.QueuesInForce page
-<form class="card" hx-post="/queues/plan" hx-target="#plan" hx-disabled-elt="find button">
+@param Scope scope
+<form class="card" hx-post="${scope.link("/queues/plan")}" hx-target="#plan" hx-disabled-elt="find button">
   <h2><label for="draft">${page.draft().file()}</label></h2>
   <p class="note">
     ${page.edited() ? "This has been edited here, and differs from the site's file." : ""}

@@ -1,5 +1,11 @@
-@template.part.layout(title = "Edit the queues", section = "Queues", body = @`
+@import dev.heddle.console.pages.Scope
+@param Scope scope
+@template.part.layout(scope = scope, title = "Edit the queues", section = "Queues", body = @`
   <h1>Edit the queues</h1>
   @template.part.signIn()
-  <div class="columns" hx-get="/queues/draft" hx-trigger="signed-in from:body" hx-disinherit="*"></div>
+  @if(scope.isOne())
+    <div class="columns" hx-get="${scope.link("/queues/draft")}" hx-trigger="signed-in from:body" hx-disinherit="*"></div>
+  @else
+    <p class="note">Each cluster has its own queues. Choose one above.</p>
+  @endif
 `)

@@ -1,9 +1,11 @@
 @import dev.heddle.api.Plan
 @import dev.heddle.console.pages.Links
 @import dev.heddle.console.pages.QueuePages
+@import dev.heddle.console.pages.Scope
 @import dev.heddle.console.pages.Show
 @import java.util.List
 @param QueuePages.Planned page
+@param Scope scope
 !{Plan plan = page.plan();}
 <h2>The plan</h2>
 @for(String warning : plan.warnings())
@@ -57,7 +59,7 @@
 @if(!plan.settled())
   <p class="card wait">The time ran out, so more would be preempted than is shown.</p>
 @endif
-<form id="apply" hx-post="/queues/apply">
+<form id="apply" hx-post="${scope.link("/queues/apply")}">
   <input type="hidden" name="version" value="${page.version()}">
   <input type="hidden" name="text" value="${page.text()}">
   <button class="primary">Apply</button>

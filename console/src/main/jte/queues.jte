@@ -3,11 +3,13 @@
 @import dev.heddle.console.pages.Links
 @import dev.heddle.console.pages.Measure
 @import dev.heddle.console.pages.QueuePages
+@import dev.heddle.console.pages.Scope
 @import dev.heddle.console.pages.Show
 @import java.util.List
 @param QueuePages.Tree page
+@param Scope scope
 !{Measure by = page.by(); double total = by.of(page.total());}
-@template.part.layout(title = "Queues", section = "Queues", body = @`
+@template.part.layout(scope = scope, title = "Queues", section = "Queues", body = @`
   <div class="heading">
     <h1>Queues</h1>
     @if(!page.labels().isEmpty())
@@ -23,7 +25,7 @@
         <a href="${page.query().with("by", measure)}" aria-current="${measure == by ? "true" : null}">${Show.word(measure)}</a>
       @endfor
     </nav>
-    <a class="button" href="/queues/edit">Edit</a>
+    <a class="button" href="${scope.link("/queues/edit")}">Edit</a>
   </div>
   @template.part.live(id = "queues", body = @`
     <section class="card">
@@ -34,20 +36,24 @@
       <table class="queues">
         <thead>
         <tr>
-          <th>Queue</th><th class="picture">Of ${by.show(page.total())}</th><th class="number">Guarantee</th><th class="number">Share</th><th class="number">Granted</th>
+          <th>Queue</th>@if(scope.isMany())<th>Cluster</th>@endif<th class="picture">Of ${by.show(page.total())}</th><th class="number">Guarantee</th><th class="number">Share</th><th class="number">Granted</th>
           <th class="number">Reserved</th><th class="number">Waiting</th><th>Applications</th>
         </tr>
         </thead>
         <tbody>
-        @for(QueueView queue : page.queues())
+        @for(QueuePages.Row row : page.rows())
+          !{QueueView queue = row.queue(); String itsApplications = Links.in(row.cluster(), Links.applications("queue", queue.path()));}
           !{QueueView.OnLabel books = queue.on(page.label()); double used = by.of(books.used()); double reserved = by.of(books.reserved());}
           <tr>
             <th scope="row">
-              ${"\u2003".repeat(queue.path().split("\\.").length - 1)}<a href="${queue.children().isEmpty() ? Links.applications("queue", queue.path()) : page.query().with("under", queue.path())}" title="${queue.path()}">${queue.name()}</a>
+              ${"\u2003".repeat(queue.path().split("\\.").length - 1)}<a href="${queue.children().isEmpty() ? itsApplications : page.query().with("under", queue.path())}" title="${queue.path()}">${queue.name()}</a>
               @if(!queue.rules().open())
                 @template.part.state("STOPPED")
               @endif
             </th>
+            @if(scope.isMany())
+              <td><a href="${Links.in(row.cluster(), "/queues")}">${row.cluster()}</a></td>
+            @endif
             <td>
               <svg aria-hidden="true">
                 <rect class="track" y="4" height="14" width="${Show.percent(by.of(books.maximum()), total)}"></rect>
@@ -65,7 +71,7 @@
             @for(Size size : List.of(books.guarantee(), books.fairShare(), books.used(), books.reserved(), books.asked()))
               <td class="number">${by.of(size) == 0 ? "–" : by.show(size)}</td>
             @endfor
-            <td><a href="${Links.applications("queue", queue.path())}&amp;state=ACCEPTED,RUNNING">${queue.runningApplications()} run, ${queue.waitingApplications()} wait</a></td>
+            <td><a href="${itsApplications}&amp;state=ACCEPTED,RUNNING">${queue.runningApplications()} run, ${queue.waitingApplications()} wait</a></td>
           </tr>
         @endfor
         </tbody>

@@ -1,7 +1,9 @@
 @import dev.heddle.api.ContainerView
 @import dev.heddle.console.pages.Links
+@import dev.heddle.console.pages.Scope
 @param ContainerView page
-@template.part.layout(title = "Shell in " + page.id(), section = "Applications", assets = "xterm.css xterm.js xterm-addon-fit.js shell.js", body = @`
+@param Scope scope
+@template.part.layout(scope = scope, title = "Shell in " + page.id(), section = "Applications", assets = "xterm.css xterm.js xterm-addon-fit.js shell.js", body = @`
   <div class="heading">
     <h1>Shell <small><a href="${Links.application(Links.applicationOf(page.id()))}">${page.id()}</a> on <a href="${Links.node(page.node())}">${page.node()}</a></small></h1>
     <span id="shell-status" class="note" role="status"></span>

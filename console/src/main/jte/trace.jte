@@ -1,8 +1,10 @@
 @import dev.heddle.api.Trace
 @import dev.heddle.console.pages.ApplicationPages
+@import dev.heddle.console.pages.Scope
 @import java.util.List
 @param ApplicationPages.Traced page
-@template.part.layout(title = "Trace", section = "Applications", body = @`
+@param Scope scope
+@template.part.layout(scope = scope, title = "Trace", section = "Applications", body = @`
   <h1>Trace</h1>
   <form class="filters">
     <label class="grow">An application, a container, a query, a trace id, or a line of HDFS's audit log<input name="subject" value="${page.subject()}"></label>

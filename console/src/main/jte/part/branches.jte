@@ -6,7 +6,7 @@
   @for(Trace.Branch branch : branches)
     <li>
       @template.part.state(branch.application().status())
-      <a href="${Links.application(branch.application().id())}">${branch.application().name()}</a> <small>${branch.application().id()}</small>
+      <a href="${Links.application(branch.application().id())}">${branch.application().name()}</a> <small>${branch.application().id()} ${branch.application().cluster()}</small>
       @if(!branch.children().isEmpty())
         @template.part.branches(branch.children())
       @endif

@@ -1,5 +1,9 @@
+@import dev.heddle.api.Gap
+@import dev.heddle.console.pages.Links
+@import dev.heddle.console.pages.Scope
 @import gg.jte.Content
 @import java.util.List
+@param Scope scope
 @param String title
 @param String section = ""
 @param String assets = ""
@@ -29,7 +33,7 @@
   <a class="brand" href="/"><img src="/assets/icon.svg" alt="" width="22" height="22">Heddle</a>
   <nav aria-label="Sections">
     @for(String name : List.of("Overview", "Queues", "Applications", "Nodes", "Fleet"))
-      <a href="/${name.equals("Overview") ? "" : name.toLowerCase(java.util.Locale.ROOT)}" aria-current="${name.equals(section) ? "page" : null}">${name}</a>
+      <a href="${scope.link(Links.section(name))}" aria-current="${name.equals(section) ? "page" : null}">${name}</a>
     @endfor
   </nav>
   <form action="/search" role="search">
@@ -41,6 +45,19 @@
 </header>
 <p id="message" role="alert" hidden></p>
 <main id="main">
+  @if(scope.isMany())
+    <nav id="clusters" class="choices" aria-label="Cluster">
+      <a href="${scope.switchTo(null, Links.section(section))}" aria-current="${scope.chosen() == null ? "true" : null}">All clusters</a>
+      @for(String name : scope.names())
+        <a href="${scope.switchTo(name, Links.section(section))}" aria-current="${name.equals(scope.chosen()) ? "true" : null}">${name}</a>
+      @endfor
+    </nav>
+  @endif
+  <div id="gaps">
+    @for(Gap gap : scope.gaps())
+      <p class="card wait text">${gap.describe()}</p>
+    @endfor
+  </div>
   ${body}
 </main>
 </body>

@@ -1,4 +1,7 @@
 package dev.heddle.api;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import com.fasterxml.jackson.databind.JsonNode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -28,21 +31,14 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The active manager's {@link Operations}, reached through {@code /api/v1}. It holds no connection or thread, and any thread may
- * call it. It uses {@code HttpURLConnection} because {@code HttpClient} takes longer to start than a command to run.
- */
+/** The active manager's {@link Operations}, or a router's, reached through {@code /api/v1}. Any thread may call it. */
 public final class ApiClient implements Operations {
     private static final String BEARER = "Bearer ";
     private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
-    private static final int READ_TIMEOUT_MILLIS = 8_000;
+private static final String ROOT = "/api/v1/";
 
-    private static final int PLAN_TIMEOUT_MILLIS = 90_000;
-
-    /** Twice the default ZooKeeper session, whose end is what lets a standby take over. */
-    private static final Duration LONGEST_ELECTION = Duration.ofSeconds(20);
-
-    private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
+/** A router first has to find the cluster that a change is for. */
+private static final Duration CHANGE_PATIENCE = Duration.ofSeconds(30);
 
     /** A way to sign in. */
     public interface Credential {
@@ -67,13 +63,13 @@ public final class ApiClient implements Operations {
         }
     }
 
-    private final List<Manager> managers;
-    private volatile Manager active;
+    private final Line line;
+private final Map<String, Gap> gaps = new ConcurrentSkipListMap<>();
 
     public ApiClient(List<Manager> managers) {
-        this.managers = List.copyOf(managers);
-        this.active = managers.get(0);
-    }
+        this.line = new Line(managers); }
+
+@Override public List<Gap> gaps() { return List.copyOf(gaps.values()); }
 
     /** Whether the manager with this console serves requests now. */
     public static boolean isActive(URI console, Optional<SSLContext> tls) {
@@ -91,7 +87,7 @@ public final class ApiClient implements Operations {
     public static HttpURLConnection open(URL url, Optional<SSLContext> tls) throws IOException {
         HttpURLConnection connection = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
         connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
-        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
+        connection.setReadTimeout((int) Line.USUAL_PATIENCE.toMillis());
         connection.setInstanceFollowRedirects(false);
         if (connection instanceof HttpsURLConnection secure && tls.isPresent()) {
             secure.setSSLSocketFactory(tls.get().getSocketFactory());
@@ -101,10 +97,8 @@ public final class ApiClient implements Operations {
 
     /** For the active manager's console. It is the plain address for a user whom the browser can sign in by Kerberos. */
     public String signInLink() {
-        cluster();
-        Manager manager = active;
-        String authorization = manager.credentials().stream()
-                .flatMap(credential -> authorization(credential).stream())
+        cluster(); Manager manager = line.active(); String authorization = manager.credentials().stream()
+                .flatMap(credential -> Line.authorization(credential).stream())
                 .findFirst()
                 .orElseThrow(
                         () -> new ApiException(
@@ -186,12 +180,7 @@ public final class ApiClient implements Operations {
     @Override
     public Plan plan(QueueDraft draft) {
         cluster();
-        Manager manager = active;
-        try {
-            return call(manager, "POST", "plan", draft, new TypeReference<Plan>() {});
-        } catch (IOException e) {
-            throw new ApiException(Code.UNAVAILABLE, silence(manager, e));
-        }
+        return line.change(new Line.Request("POST", ROOT + "plan", true, draft, Line.LONG_PATIENCE), reply -> read(reply, new TypeReference<Plan>() {}));
     }
 
     @Override
@@ -253,133 +242,25 @@ public final class ApiClient implements Operations {
         return value == null ? "" : "&" + name + "=" + URLEncoder.encode(value, UTF_8);
     }
 
-    /** Asks each manager in turn, the last active one first. While one is on standby, an election may still end well. */
-    private <T> T get(String path, TypeReference<T> type) {
-        Instant deadline = Instant.now().plus(LONGEST_ELECTION);
-        while (true) {
-            List<String> excuses = new ArrayList<>();
-            boolean hasStandby = false;
-            for (Manager manager : Stream.concat(Stream.of(active), managers.stream())
-                    .distinct()
-                    .toList()) {
-                try {
-                    T answer = call(manager, "GET", path, null, type);
-                    active = manager;
-                    return answer;
-                } catch (IOException e) {
-                    excuses.add(silence(manager, e));
-                } catch (ApiException e) {
-                    if (e.code() != Code.STANDBY) {
-                        throw e;
-                    }
-                    hasStandby = true;
-                    excuses.add("The manager at %s is on standby.".formatted(manager.console()));
-                }
-            }
-            if (!hasStandby
-                    || Instant.now().isAfter(deadline)
-                    || Thread.currentThread().isInterrupted()) {
-                excuses.add(
-                        hasStandby
-                                ? "Check ZooKeeper, or make one active with yarn rmadmin -transitionToActive."
-                                : "Start a manager, or check yarn.resourcemanager.webapp.address.");
-                throw new ApiException(Code.UNAVAILABLE, String.join(" ", excuses));
-            }
-            LockSupport.parkNanos(BETWEEN_ROUNDS.toNanos());
-        }
-    }
 
-    /** Reads first, so that the change goes to the active manager, and an absent manager is reported as such. */
-    private <T> T change(String method, String path, TypeReference<T> type) {
-        cluster();
-        Manager manager = active;
-        try {
-            return call(manager, method, path, null, type);
-        } catch (IOException e) {
-            throw new ApiException(
-                    Code.UNAVAILABLE, silence(manager, e) + " The change may have been made. It is safe to repeat.");
-        }
-    }
+private <T> T get(String path, TypeReference<T> type) {
+ return line.read(new Line.Request("GET", ROOT + path, true, null, Line.USUAL_PATIENCE), reply -> read(reply, type));
+}
 
-    /** A request that is refused as unauthorised has changed nothing, so it is safe to send again. */
-    private static <T> T call(
-            Manager manager, String method, String path, @Nullable QueueDraft draft, TypeReference<T> type)
-            throws IOException {
-        ApiException refusal = null;
-        for (Credential credential : manager.credentials()) {
-            try {
-                Optional<String> authorization = authorization(credential);
-                if (authorization.isPresent()) {
-                    return send(manager, method, path, authorization.get(), draft, type);
-                }
-            } catch (ApiException e) {
-                if (e.code() != Code.UNAUTHORIZED) {
-                    throw e;
-                }
-                refusal = e;
-            }
-        }
-        if (refusal != null) {
-            throw refusal;
-        }
-        return send(manager, method, path, null, draft, type);
-    }
+private <T> T change(String method, String path, TypeReference<T> type) {
+ cluster();
+ return line.change(new Line.Request(method, ROOT + path, true, null, CHANGE_PATIENCE), reply -> read(reply, type));
+}
 
-    private static Optional<String> authorization(Credential credential) {
-        try {
-            return credential.authorization();
-        } catch (IOException e) {
-            throw new ApiException(Code.UNAUTHORIZED, String.valueOf(e.getMessage()));
-        }
-    }
-
-    private static <T> T send(
-            Manager manager,
-            String method,
-            String path,
-            @Nullable String authorization,
-            @Nullable QueueDraft draft,
-            TypeReference<T> type)
-            throws IOException {
-        URI console = manager.console();
-        HttpURLConnection connection = open(console.resolve("/api/v1/" + path).toURL(), manager.tls());
-        connection.setReadTimeout(draft == null ? READ_TIMEOUT_MILLIS : PLAN_TIMEOUT_MILLIS);
-        connection.setRequestMethod(method);
-        if (authorization != null) {
-            connection.setRequestProperty("Authorization", authorization);
-        }
-        if (draft != null) {
-            connection.setRequestProperty("Content-Type", "application/json");
-            connection.setDoOutput(true);
-            Json.MAPPER.writeValue(connection.getOutputStream(), draft);
-        }
-        boolean served = connection.getResponseCode() == HttpURLConnection.HTTP_OK;
-        try (InputStream body = served ? connection.getInputStream() : connection.getErrorStream()) {
-            if (served) {
-                return Json.MAPPER.readValue(body, type);
-            }
-            ApiException.Body refusal = body == null ? null : Json.MAPPER.readValue(body, ApiException.Body.class);
-            throw refusal == null || refusal.code() == null
-                    ? notHeddle(console)
-                    : new ApiException(refusal.code(), refusal.message());
-        } catch (JacksonException e) {
-            throw notHeddle(console);
-        }
-    }
-
-    private static String silence(Manager manager, IOException e) {
-        if (e instanceof SSLException) {
-            return "No secure connection to %s can be made (%s). Check yarn.http.policy, and the trust store in ssl-client.xml."
-                    .formatted(manager.console(), e.getMessage());
-        }
-        return "The manager at %s does not answer (%s)."
-                .formatted(manager.console(), e instanceof UnknownHostException ? "unknown host" : e.getMessage());
-    }
-
-    private static ApiException notHeddle(URI console) {
-        return new ApiException(
-                Code.INTERNAL,
-                "The server at %s is not a Heddle manager. For a stock ResourceManager, use the yarn command."
-                        .formatted(console));
-    }
+private <T> T read(HttpURLConnection reply, TypeReference<T> type) throws IOException {
+ try (InputStream body = reply.getInputStream()) {
+  if (reply.getHeaderField(Gap.HEADER) == null) { return Json.MAPPER.readValue(body, type); }
+  JsonNode partial = Json.MAPPER.readTree(body);
+  for (JsonNode each : partial.path("gaps")) {
+    Gap gap = Json.MAPPER.treeToValue(each, Gap.class);
+    gaps.put(gap.cluster(), gap);
+  }
+  return Json.MAPPER.treeToValue(partial, type);
+ }
+}
 }

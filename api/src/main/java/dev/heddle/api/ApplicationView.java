@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param asked what it still waits for
  * @param logUpload null where that is not known, as after a restart of the manager
  * @param origin who caused it, the first cause first
+ * @param cluster its home, in a view over several; else null
+ * @param placement why a router put it there; null in lists, and if none did
  */
 public record ApplicationView(
         String id,
@@ -46,7 +48,13 @@ public record ApplicationView(
         Size asked,
         Spent spent,
         @Nullable LogUpload logUpload,
-        List<Cause> origin) {
+        List<Cause> origin, @Nullable String cluster, @Nullable String placement) {
+
+/** As one of several clusters' applications. */
+public ApplicationView in(String home, @Nullable String reason) {
+ return new ApplicationView(id, name, type, user, queue, tags, state, outcome, progress, submittedAtMillis, endedAtMillis, containers, used, diagnostics, trackingUrl, verdict, priority, launchedAtMillis, deadlineMillis, label, masterLabel, unmanaged, master, rpcAddress, asked, spent, logUpload, origin, home, reason);
+}
+
 
     /** One word for people: the outcome once there is one, since FINISHED alone hides a failure. */
     public String status() {
@@ -82,8 +90,7 @@ public record ApplicationView(
                 null,
                 Size.NONE,
                 new Spent(0, 0, new Preempted(0, 0, 0, 0, 0, 0)),
-                null,
-                List.of());
+                null, List.of(), cluster, placement);
     }
 
     /** Where an application is in its life. The names are YARN's. */

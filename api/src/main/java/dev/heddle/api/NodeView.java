@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param reserved held for an ask that waits for more room here
  * @param drainDeadlineMillis when a draining node leaves, whatever it still holds; null if it has no such time
  * @param measured the memory and cores that its containers really use; null if its agent does not say
+ * @param cluster its cluster, in a view over several; else null
  */
 public record NodeView(
         String id,
@@ -29,7 +30,13 @@ public record NodeView(
         Size reserved,
         @Nullable Long drainDeadlineMillis,
         Map<String, String> attributes,
-        @Nullable Size measured) {
+        @Nullable Size measured, @Nullable String cluster) {
+
+/** As one of several clusters' nodes. */
+public NodeView in(String owner) {
+ return new NodeView(id, httpAddress, rack, partition, state, note, version, lastContactAtMillis, containers, capacity, used, reserved, drainDeadlineMillis, attributes, measured, owner);
+}
+
 
     public String host() {
         return id.substring(0, id.lastIndexOf(':'));

@@ -16,4 +16,8 @@ public record Notice(
         String cause,
         @Nullable String user,
         @Nullable String queue,
-        String page) {}
+        String page) {
+
+/** As one of several clusters' notices. */
+public Notice in(String cluster) { return new Notice(kind, atMillis, cluster + ": " + title, cause, user, queue, page + (page.contains("?") ? "&" : "?") + "cluster=" + cluster); }
+}

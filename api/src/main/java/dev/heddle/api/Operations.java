@@ -1,4 +1,5 @@
 package dev.heddle.api;
+import java.util.List;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -90,4 +91,8 @@ public interface Operations {
     AccessToken.Issued issueAccessToken(String name, @Nullable String user, @Nullable Duration life);
 
     AccessToken revokeAccessToken(String id);
+
+
+/** In a view over several clusters, those that some answer so far has had to leave out. */
+default List<Gap> gaps() { return List.of(); }
 }

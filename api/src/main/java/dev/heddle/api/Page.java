@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Part of a list.
  *
  * @param next where the following page starts; null on the last
- * @param missing why the list may lack some items, as when history cannot be read; null if it is whole
+ * @param missing why the list may lack some items, as when history cannot be read or a cluster is silent; null if it is whole
  */
 public record Page<T>(
         List<T> items, @Nullable String next, @Nullable String missing) {

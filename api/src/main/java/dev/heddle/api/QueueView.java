@@ -1,4 +1,5 @@
 package dev.heddle.api;
+import java.util.Map;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param asked what its applications still wait for
  * @param labels its figures on the nodes of each label that it uses or has a named share of. Those beside this field are
  *     for the nodes that have no label.
+ * @param byCluster on the root of a view over several clusters, the trees of which it is the sum; else null
  */
 public record QueueView(
         String path,
@@ -31,7 +33,7 @@ public record QueueView(
         int containers,
         long waitingContainers,
         int reservations,
-        Rules rules) {
+        Rules rules, @Nullable Map<String, QueueView> byCluster) {
     /** The last part of its path. */
     public String name() {
         return path.substring(path.lastIndexOf('.') + 1);

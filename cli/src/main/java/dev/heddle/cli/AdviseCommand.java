@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "advise", description = "Say what size a recurring job's containers need.")
-final class AdviseCommand extends Report<Advice> {
+final class AdviseCommand extends Listing<Advice> {
     private static final int RUNS_SHOWN = 7;
 
     @Parameters(
@@ -24,8 +24,9 @@ final class AdviseCommand extends Report<Advice> {
     @Nullable
     String user;
 
-    @Override
-    Advice fetch(Operations cluster) {
+    @Override @Nullable String subject() { return name.matches("application_\\d+_\\d+") ? name : null; }
+
+@Override Advice fetch(Operations cluster) {
         return cluster.advice(name, user);
     }
 

@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "apps", description = "List applications, newest first.")
-final class AppsCommand extends Report<AppsCommand.Answer> {
+final class AppsCommand extends Listing<AppsCommand.Answer> {
     /** {@code more} says that the limit left some out. */
     record Answer(List<ApplicationView> applications, boolean more) {}
 
@@ -42,7 +42,7 @@ final class AppsCommand extends Report<AppsCommand.Answer> {
         List<ApplicationView> found = Page.collect(
                 request -> {
                     Page<ApplicationView> page = cluster.applications(filter, request);
-                    if (page.missing() != null && page.next() == null) {
+                    if (page.missing() != null && cluster.gaps().isEmpty() && page.next() == null) {
                         Terminal.ERR.println("Older applications are missing. " + page.missing());
                     }
                     return page;
@@ -53,16 +53,15 @@ final class AppsCommand extends Report<AppsCommand.Answer> {
 
     @Override
     void print(Answer answer, Terminal out) {
-        Table table = new Table().row("ID", "STATUS", "PROGRESS", "USER", "QUEUE", "SUBMITTED", "NAME");
+        Table table = new Table().row(row(heading(answer.applications().stream().map(ApplicationView::cluster)), "ID", "STATUS", "PROGRESS", "USER", "QUEUE", "SUBMITTED", "NAME"));
         for (ApplicationView app : answer.applications()) {
-            table.row(
-                    app.id(),
+            table.row(row(app.cluster(), app.id(),
                     app.status(),
                     Math.round(app.progress() * 100) + "%",
                     app.user(),
                     app.queue(),
                     time(app.submittedAtMillis()),
-                    app.name());
+                    app.name()));
         }
         table.printTo(out);
         if (answer.more()) {

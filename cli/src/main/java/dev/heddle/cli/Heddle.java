@@ -48,7 +48,7 @@ public final class Heddle {
             QueuesCommand.class,
             TopCommand.class,
             AdviseCommand.class,
-            ConsoleCommand.class,
+            ConsoleCommand.class, EnvCommand.class,
             TokenCommand.class,
             CheckCommand.class,
             PlanCommand.class,

@@ -12,6 +12,8 @@ final class KillCommand extends Report<ApplicationView> {
     @Parameters(paramLabel = "ID", description = "The application.")
     String id = "";
 
+@Override String subject() { return id; }
+
     @Override
     ApplicationView fetch(Operations cluster) {
         // Read first, so that a wrong id is not reported as a missing token.

@@ -1,4 +1,5 @@
 package dev.heddle.cli;
+import dev.heddle.yarn.web.WebAddress;
 
 import dev.heddle.api.LogLines;
 import dev.heddle.api.LogQuery;
@@ -61,10 +62,10 @@ final class LogsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Settings settings = conf.settings();
+        Settings settings = conf.settingsOf(id);
         Login.configure(settings);
         ApplicationLogs.read(
-                        settings.hadoop(),
+                        (WebAddress.leadsToRouter(settings) ? conf.settingsBehindRouter(settings, id) : settings).hadoop(),
                         ManagerCall.agentsOf(settings, id),
                         ManagerAddress.connect(settings),
                         id,

@@ -9,7 +9,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 
 @Command(name = "nodes", description = "List nodes.")
-final class NodesCommand extends Report<NodesCommand.Answer> {
+final class NodesCommand extends Listing<NodesCommand.Answer> {
     record Answer(List<NodeView> nodes) {}
 
     @Override
@@ -27,10 +27,9 @@ final class NodesCommand extends Report<NodesCommand.Answer> {
 
     static void printTable(List<NodeView> nodes, Terminal out) {
         Table table =
-                new Table().row("ID", "STATE", "RACK", "LABEL", "CONTAINERS", "USED", "RESERVED", "CAPACITY", "NOTE");
+                new Table().row(row(heading(nodes.stream().map(NodeView::cluster)), "ID", "STATE", "RACK", "LABEL", "CONTAINERS", "USED", "RESERVED", "CAPACITY", "NOTE"));
         for (NodeView node : nodes) {
-            table.row(
-                    node.id(),
+            table.row(row(node.cluster(), node.id(),
                     node.state(),
                     node.rack(),
                     node.partition(),
@@ -38,7 +37,7 @@ final class NodesCommand extends Report<NodesCommand.Answer> {
                     amount(node.used()),
                     amount(node.reserved()),
                     amount(node.capacity()),
-                    note(node));
+                    note(node)));
         }
         table.printTo(out);
     }

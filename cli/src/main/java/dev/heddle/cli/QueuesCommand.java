@@ -1,4 +1,6 @@
 package dev.heddle.cli;
+import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 import dev.heddle.api.Operations;
 import dev.heddle.api.QueueView;
@@ -7,7 +9,7 @@ import dev.heddle.cli.shell.Terminal;
 import picocli.CommandLine.Command;
 
 @Command(name = "queues", description = "Show the queue tree.")
-final class QueuesCommand extends Report<QueueView> {
+final class QueuesCommand extends Listing<QueueView> {
     @Override
     QueueView fetch(Operations cluster) {
         return cluster.queues();
@@ -15,15 +17,13 @@ final class QueuesCommand extends Report<QueueView> {
 
     @Override
     void print(QueueView root, Terminal out) {
-        Table table = new Table()
-                .row("QUEUE", "RUNNING", "WAITING", "USED", "RESERVED", "ASKED", "GUARANTEE", "FAIR SHARE", "MAXIMUM");
-        addRows(root, table);
+        Map<String, QueueView> trees = root.byCluster();
+Table table = new Table().row(row(trees == null ? null : "CLUSTER", "QUEUE", "RUNNING", "WAITING", "USED", "RESERVED", "ASKED", "GUARANTEE", "FAIR SHARE", "MAXIMUM")); if (trees == null) { addRows(null, root, table); } else { trees.forEach((cluster, tree) -> addRows(cluster, tree, table)); }
         table.printTo(out);
     }
 
-    private static void addRows(QueueView queue, Table table) {
-        table.row(
-                queue.path(),
+    private static void addRows(@Nullable String cluster, QueueView queue, Table table) {
+        table.row(row(cluster, queue.path(),
                 queue.runningApplications(),
                 queue.waitingApplications(),
                 amount(queue.used()),
@@ -31,10 +31,9 @@ final class QueuesCommand extends Report<QueueView> {
                 amount(queue.asked()),
                 amount(queue.guarantee()),
                 amount(queue.fairShare()),
-                amount(queue.maximum()));
+                amount(queue.maximum())));
         for (QueueView.OnLabel books : queue.labels()) {
-            table.row(
-                    "  on " + books.label(),
+            table.row(row(cluster, "  on " + books.label(),
                     "",
                     "",
                     amount(books.used()),
@@ -42,8 +41,8 @@ final class QueuesCommand extends Report<QueueView> {
                     amount(books.asked()),
                     amount(books.guarantee()),
                     amount(books.fairShare()),
-                    amount(books.maximum()));
+                    amount(books.maximum())));
         }
-        queue.children().forEach(child -> addRows(child, table));
+        queue.children().forEach(child -> addRows(cluster, child, table));
     }
 }

@@ -28,7 +28,7 @@ final class ShellCommand implements Callable<Integer> {
                 .orElseThrow(() ->
                         new Failure("'%s' is not a container's id. To list an application's containers: heddle app ID"
                                 .formatted(id)));
-        Settings site = conf.settings();
+        Settings site = conf.settingsOf(container.toString());
         return RemoteShell.attach(TicketRequest.send(site, container), Tls.client(site));
     }
 }

@@ -1,4 +1,5 @@
 package dev.heddle.cli;
+import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,7 +19,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "top", description = "Show what containers use, beside what they asked for.")
-final class TopCommand extends Report<Usage> {
+final class TopCommand extends Listing<Usage> {
     private static final Duration REFRESH = Duration.ofSeconds(3);
     private static final byte[] CLEAR_SCREEN = "\033[H\033[2J".getBytes(UTF_8);
 
@@ -38,8 +39,9 @@ final class TopCommand extends Report<Usage> {
     @Option(names = "--once", description = "Print once. Off a terminal, and with --json, it always does.")
     boolean once;
 
-    @Override
-    Usage fetch(Operations cluster) {
+    @Override @Nullable String subject() { return id; }
+
+@Override Usage fetch(Operations cluster) {
         return cluster.usage(id, rows);
     }
 
@@ -49,18 +51,21 @@ final class TopCommand extends Report<Usage> {
             show(first, out);
             return;
         }
-        Operations cluster = conf.operations();
-        for (Usage usage = first; !Thread.currentThread().isInterrupted(); usage = fetch(cluster)) {
-            out.write(CLEAR_SCREEN);
-            show(usage, out);
-            LockSupport.parkNanos(REFRESH.toNanos());
-        }
+        Usage usage = first;
+Operations cluster = connect();
+while (!Thread.currentThread().isInterrupted()) {
+ out.write(CLEAR_SCREEN); show(usage, out);
+ cluster.gaps().forEach(gap -> out.println(gap.describe()));
+ LockSupport.parkNanos(REFRESH.toNanos());
+ // A cluster that was left out would stay so.
+ cluster = cluster.gaps().isEmpty() ? cluster : connect();
+ usage = fetch(cluster);
+}
     }
 
     private void show(Usage usage, Terminal out) {
-        Table table = new Table()
-                .row(
-                        " ",
+        String heading = heading(Stream.of(usage.queues(), usage.applications(), usage.nodes()).flatMap(List::stream).map(Usage.Row::cluster));
+Table table = new Table().row(row(heading, " ",
                         "CONTAINERS",
                         "MEMORY",
                         "CHARGED",
@@ -72,9 +77,9 @@ final class TopCommand extends Report<Usage> {
                         "WRITE/S",
                         "NET IN/S",
                         "NET OUT/S",
-                        "NAME");
+                        "NAME"));
         if (id == null) {
-            add(table, "", List.of(usage.cluster()));
+            add(table, "", List.of(heading == null ? usage.cluster() : usage.cluster().in("all")));
             add(table, "queue ", usage.queues());
             add(table, "user ", usage.users());
         }
@@ -87,8 +92,7 @@ final class TopCommand extends Report<Usage> {
     private static void add(Table table, String kind, List<Usage.Row> rows) {
         for (Usage.Row row : rows) {
             Usage.Used used = row.used();
-            table.row(
-                    kind + row.id(),
+            table.row(row(row.cluster(), kind + row.id(),
                     row.containers() + (row.measured() == row.containers() ? "" : " (" + row.measured() + " measured)"),
                     figure(row, used.memoryMb(), megabytes -> bytes(megabytes << 20)),
                     bytes(row.charged().memoryMb() << 20),
@@ -100,7 +104,7 @@ final class TopCommand extends Report<Usage> {
                     figure(row, used.diskWriteBytesPerSecond(), TopCommand::bytes),
                     figure(row, used.networkInBytesPerSecond(), TopCommand::bytes),
                     figure(row, used.networkOutBytesPerSecond(), TopCommand::bytes),
-                    row.name());
+                    row.name()));
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.heddle.cli;
+import org.jspecify.annotations.Nullable;
 
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.Operations;
@@ -12,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "trace", description = "Show who caused a job, and what it has caused.")
-final class TraceCommand extends Report<Trace> {
+final class TraceCommand extends Listing<Trace> {
     @Parameters(
             paramLabel = "SUBJECT",
             arity = "1..*",
@@ -20,8 +21,9 @@ final class TraceCommand extends Report<Trace> {
                     "An application, a container, a query or a trace id; or a line of HDFS's audit log, its caller context or its client name.")
     List<String> subject = new ArrayList<>();
 
-    @Override
-    Trace fetch(Operations cluster) {
+    @Override @Nullable String subject() { return subject.size() == 1 && subject.get(0).matches("(application|container)_\\w+") ? subject.get(0) : null; }
+
+@Override Trace fetch(Operations cluster) {
         return cluster.trace(String.join(" ", subject));
     }
 
@@ -51,8 +53,7 @@ final class TraceCommand extends Report<Trace> {
                                 application.id(),
                                 application.name(),
                                 application.user(),
-                                application.status(),
-                                remark)));
+                                application.status() + (application.cluster() == null ? "" : " on " + application.cluster()), remark)));
         job.children().forEach(child -> print(child, depth + 1, "", out));
     }
 

@@ -1,4 +1,8 @@
 package dev.heddle.console;
+import io.javalin.Javalin;
+import java.util.function.Consumer;
+import dev.heddle.api.relay.Relay;
+import dev.heddle.console.json.RelayRoutes;
 
 import dev.heddle.api.ApiClient;
 import dev.heddle.api.ApiException;
@@ -21,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The manager's web port. The {@link Doorman} stands before every request. Requests run on the console's own threads.
+ * A manager's or a router's web port. The {@link Doorman} stands before every request. Requests run on the console's own threads.
  */
 public final class Console implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
@@ -33,14 +37,25 @@ public final class Console implements AutoCloseable {
     }
 
     /**
-     * Starts serving.
+     * Starts serving for a manager.
      * @param peers the consoles of the cluster's other managers, to which readers are sent while this one is on standby
      * @throws IOException if the address cannot be bound
      */
     public static Console start(
             InetSocketAddress address, Optional<Encryption> encryption, Gate gate, MasterProxy proxy, List<URI> peers)
             throws IOException {
-        Doorman doorman = new Doorman(gate);
+ return start(address, encryption, gate, peers, routes -> {
+   new RelayRoutes().addTo(routes);
+   routes.get("/proxy/*", proxy::redirect);
+ });
+}
+
+/** Starts serving for a router, whose gate gives {@link ManyClusters}. */
+public static Console startOverMany(InetSocketAddress address, Optional<Encryption> encryption, Gate gate) throws IOException {
+ return start(address, encryption, gate, List.of(), routes -> routes.get("/proxy/*", MasterProxy::redirectHome));
+}
+
+private static Console start(InetSocketAddress address, Optional<Encryption> encryption, Gate gate, List<URI> peers, Consumer<Javalin> ownRoutes) throws IOException { Doorman doorman = new Doorman(gate);
         return new Console(WebServer.start("console", address, encryption, routes -> {
             routes.before(Console::confineBrowsers);
             doorman.addTo(routes);
@@ -48,9 +63,7 @@ public final class Console implements AutoCloseable {
             new StockRoutes().addTo(routes);
             new Pages().addTo(routes);
             new Probes().addTo(routes);
-            new ShellRelay(encryption.map(Encryption::client)).addTo(routes);
-            routes.get("/proxy/*", proxy::redirect);
-            routes.exception(
+            new ShellRelay(encryption.map(Encryption::client)).addTo(routes); ownRoutes.accept(routes); routes.exception(
                     ApiException.class,
                     (refusal, request) -> activePeer(refusal, request, peers, encryption)
                             .ifPresentOrElse(
@@ -74,7 +87,7 @@ public final class Console implements AutoCloseable {
                 }
                 LOG.error("Failed to serve {} {}", request.method(), request.path(), e);
                 refuse(
-                        new ApiException(Code.INTERNAL, "The manager failed to serve this. Its log has the cause."),
+                        new ApiException(Code.INTERNAL, "The server failed to serve this. Its log has the cause."),
                         request,
                         doorman);
             });
@@ -108,7 +121,7 @@ public final class Console implements AutoCloseable {
     /** Callers of {@code /api} are left to try the other managers themselves, since each has a token of its own. */
     private static Optional<URI> activePeer(
             ApiException refusal, Context request, List<URI> peers, Optional<Encryption> encryption) {
-        return refusal.code() == Code.STANDBY && !request.path().startsWith("/api/")
+        return refusal.code() == Code.STANDBY && !isJson(request)
                 ? peers.stream()
                         .filter(peer -> ApiClient.isActive(peer, encryption.map(Encryption::client)))
                         .findFirst()
@@ -118,7 +131,7 @@ public final class Console implements AutoCloseable {
     /** Words a refusal in the form that the route's callers read. */
     private static void refuse(ApiException refusal, Context request, Doorman doorman) {
         doorman.setStatus(request, refusal);
-        if (request.path().startsWith("/api/")) {
+        if (isJson(request)) {
             ApiRoutes.reply(request, refusal.body());
         } else if (request.path().startsWith("/ws/")) {
             StockRoutes.refuse(request, refusal);
@@ -126,4 +139,7 @@ public final class Console implements AutoCloseable {
             Pages.refuse(request, refusal);
         }
     }
+
+
+private static boolean isJson(Context request) { return request.path().startsWith("/api/") || request.path().startsWith(Relay.PATH); }
 }

@@ -1,4 +1,5 @@
 package dev.heddle.console;
+import dev.heddle.console.request.Doorman;
 
 import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.toMap;
@@ -33,13 +34,13 @@ final class Probes {
     void addTo(Javalin routes) {
         routes.get("/health", request -> request.result("ok\n"));
         routes.get("/ready", request -> {
-            Optional<String> trouble = trouble(request);
+            Optional<String> trouble = isRouter(request) ? Optional.empty() : trouble(request);
             request.status(trouble.isEmpty() ? 200 : 503).result(trouble.orElse("ready") + "\n");
         });
         // Hadoop's own route for load balancers, with its status for a standby.
         routes.get("/isActive", request -> {
             try {
-                cluster(request).queuesVersion();
+                if (!isRouter(request)) { cluster(request).queuesVersion(); }
                 request.result("active\n");
             } catch (ApiException inactive) {
                 request.status(HttpStatus.METHOD_NOT_ALLOWED).result("not active\n");
@@ -48,7 +49,10 @@ final class Probes {
         routes.get("/metrics", this::metrics);
     }
 
-    private Optional<String> trouble(Context request) {
+    /** Every router serves, whatever its clusters do. */
+private static boolean isRouter(Context request) { return Doorman.clusters(request).isPresent(); }
+
+private Optional<String> trouble(Context request) {
         try {
             return Optional.ofNullable(cluster(request).vitals().storeTrouble());
         } catch (ApiException inactive) {
@@ -72,8 +76,13 @@ final class Probes {
                             .limit(MAX_QUEUES)
                             .toList());
         } catch (ApiException inactive) {
-            active = false;
-        }
+            active = isRouter(request); }
+Doorman.clusters(request).ifPresent(many -> {
+ Map<Labels, Integer> missing = new HashMap<>();
+ many.names().forEach(name -> missing.put(Labels.of("cluster", name), 0));
+ many.gaps().forEach(gap -> missing.put(Labels.of("cluster", gap.cluster()), 1));
+ gauge(metrics, "member_missing", "1 for a cluster that these figures leave out", missing);
+});
         gauge(metrics, "active", "1 on the active manager, 0 on a standby", Map.of(Labels.EMPTY, active ? 1 : 0));
         gauge(
                 metrics,

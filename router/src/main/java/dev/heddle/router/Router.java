@@ -19,6 +19,7 @@ import dev.heddle.yarn.zookeeper.Ensemble;
 import java.time.Duration;
 import dev.heddle.yarn.security.Identities;
 import dev.heddle.router.rpc.Callers;
+import dev.heddle.router.web.RouterConsole;
 import dev.heddle.store.StoreException;
 import dev.heddle.router.config.RouterConfig;
 import dev.heddle.router.rpc.ApplicationCalls;
@@ -67,7 +68,8 @@ public final class Router implements AutoCloseable {
         Port masters = ports.bind(config.masters(), List.of(relay.protocol()), relay, parts);
         clients.start();
         masters.start();
-        LOG.info("Router ready: clients {}, masters {}, members {}", clients, masters, members);
+        RouterConsole console = parts.own(RouterConsole.start(site, members, routing));
+LOG.info("Router ready: clients {}, masters {}, console {}, members {}", clients, masters, console, members);
     }
 
     private HomeStore inZooKeeper(Ensemble ensemble, String root) {

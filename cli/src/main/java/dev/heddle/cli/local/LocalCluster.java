@@ -1,4 +1,5 @@
 package dev.heddle.cli.local;
+import java.util.Map;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -59,17 +60,14 @@ public final class LocalCluster {
         void await() throws InterruptedException;
     }
 
-    private final Path folder;
-    private final LocalSite site;
+    private final LocalSite site; private final Path log;
     private final Cleanup cleanup;
     private final ApiClient operations;
     private final List<ManagerInfo> managers = new ArrayList<>();
     private final AtomicInteger liveAgents = new AtomicInteger();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
-    private LocalCluster(Path folder, LocalSite site, Cleanup cleanup) {
-        this.folder = folder;
-        this.site = site;
+    private LocalCluster(LocalSite site, Path log, Cleanup cleanup) { this.site = site; this.log = log;
         this.cleanup = cleanup;
         this.operations = ManagerAddress.connect(Settings.load(site.conf()));
     }
@@ -77,7 +75,21 @@ public final class LocalCluster {
     /** Returns once every agent has registered. */
     public static LocalCluster start(Path data, int nodes, boolean pair, Cleanup cleanup)
             throws IOException, InterruptedException, ExecutionException {
-        Path folder = data.toAbsolutePath().normalize();
+ Path folder = claim(data, cleanup);
+ LocalSite site;
+ try (Ports ports = new Ports()) { site = cleanup.open(() -> LocalSite.ofCluster(folder, pair, ports, Map.of(), Map.of()), written -> () -> {}); }
+ return start(site, logIn(folder), nodes, pair, cleanup);
+}
+
+static LocalCluster start(LocalSite site, Path log, int nodes, boolean pair, Cleanup cleanup) throws IOException, InterruptedException, ExecutionException {
+ LocalCluster cluster = new LocalCluster(site, log, cleanup);
+ cluster.startDaemons(nodes, pair);
+ cluster.awaitAgents();
+ return cluster;
+}
+
+/** Locks the folder, and sends this process's log there. */
+static Path claim(Path data, Cleanup cleanup) throws IOException { Path folder = data.toAbsolutePath().normalize();
         if (!PLAIN_PATH.matcher(folder.toString()).matches()) {
             throw new Failure("Hadoop's engines cannot run in %s. Choose a path without spaces or punctuation."
                     .formatted(folder));
@@ -88,15 +100,13 @@ public final class LocalCluster {
             throw new Failure("A cluster is already running in %s. Stop it, or choose another folder with --data."
                     .formatted(folder));
         }
-        LocalCluster cluster =
-                new LocalCluster(folder, cleanup.open(() -> LocalSite.write(folder, pair), site -> () -> {}), cleanup);
-        cluster.startDaemons(nodes, pair);
-        cluster.awaitAgents();
-        return cluster;
-    }
+        Logging.toFile(logIn(folder));
+return folder; }
+
+static Path logIn(Path folder) { return folder.resolve("heddle.log"); }
 
     private void startDaemons(int nodes, boolean pair) throws IOException {
-        Logging.toFile(log());
+        
         DefaultMetricsSystem.setMiniClusterMode(true); // Each agent's shuffle service registers the same names.
         if (pair) {
             startPair();
@@ -114,11 +124,11 @@ public final class LocalCluster {
     }
 
     private void startPair() throws IOException {
-        cleanup.open(() -> LocalZooKeeper.start(folder.resolve("zookeeper"), site.zooKeeperPort()));
+        cleanup.open(() -> LocalZooKeeper.start(conf().resolveSibling("zookeeper"), site.zooKeeperPort()));
         AtomicInteger live = new AtomicInteger(LocalSite.PAIR.size());
         for (String id : LocalSite.PAIR) {
             Path conf = site.managerConf(id);
-            Path log = conf.resolveSibling("heddle.log");
+            Path ownLog = conf.resolveSibling("heddle.log");
             // In a session of its own, Ctrl-C does not stop it before the agents that still need it.
             ProcessBuilder command = new ProcessBuilder(
                     "setsid",
@@ -126,12 +136,12 @@ public final class LocalCluster {
                     "manager",
                     "--conf",
                     conf.toString());
-            Process process = cleanup.open(() -> Child.start(command.redirectOutput(log.toFile())))
+            Process process = cleanup.open(() -> Child.start(command.redirectOutput(ownLog.toFile())))
                     .process();
             managers.add(new ManagerInfo(id, site.console(id), process.pid()));
             var unused = process.onExit().thenRun(() -> {
                 tell("Manager %s has stopped; its log is %s. To start it again: heddle manager --conf %s"
-                        .formatted(id, log, conf));
+                        .formatted(id, ownLog, conf));
                 if (live.decrementAndGet() == 0 && !isServed()) {
                     end(new Failure("No manager is left."));
                 }
@@ -209,7 +219,10 @@ public final class LocalCluster {
         ended.completeExceptionally(fault == null ? new Failure("The manager has stopped.") : fault);
     }
 
-    /** Blocks until the cluster has no manager, and throws why. */
+    /** For a cluster whose end does not end the command. */
+void tellOfEnd(String name) { var unused = ended.whenComplete((none, fault) -> tell(name + " is down. " + Failure.messageOf(fault))); }
+
+/** Blocks until the cluster has no manager, and throws why. */
     public void awaitEnd() throws InterruptedException, ExecutionException {
         ended.get();
     }
@@ -222,9 +235,7 @@ public final class LocalCluster {
         return site.conf();
     }
 
-    public Path log() {
-        return folder.resolve("heddle.log");
-    }
+    public Path log() { return log; }
 
     public List<ManagerInfo> managers() {
         return managers;

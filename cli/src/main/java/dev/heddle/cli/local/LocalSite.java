@@ -31,7 +31,7 @@ final class LocalSite {
 
     /** Keys that an earlier start may have set, and this one may not. */
     private static final String STALE =
-            "yarn\\.resourcemanager\\.(.*address(\\.rm\\d)?|ha\\.(enabled|rm-ids)|cluster-id)|hadoop\\.zk\\.address";
+            "yarn\\.resourcemanager\\.(.*address(\\.rm\\d)?|ha\\.(enabled|rm-ids)|cluster-id)|hadoop\\.zk\\.address|heddle\\.cluster\\.c\\d+\\.conf";
 
     private final Path folder;
     private final Map<String, String> yarn;
@@ -41,7 +41,46 @@ final class LocalSite {
         this.yarn = yarn;
     }
 
-    static LocalSite write(Path folder, boolean pair) throws IOException {
+/**
+ * A cluster's.
+ *
+ * @param own set at each start
+ * @param defaults set unless the user has
+ */
+static LocalSite ofCluster(Path folder, boolean pair, Ports ports, Map<String, String> own, Map<String, String> defaults) throws IOException {
+ Map<String, String> keys = managerKeys(pair, ports);
+ keys.putAll(Map.of(AGENT + "hostname", Ports.HOST, AGENT + "address", Ports.HOST + ":0", AGENT + "webapp.address", Ports.HOST + ":0", AGENT + "recovery.supervised", "false", AGENT + "remote-app-log-dir", folder.resolve("aggregated").toUri().toString()));
+ keys.putAll(own);
+ Map<String, String> usual = new TreeMap<>(defaults);
+ usual.putAll(Map.of("yarn.scheduler.minimum-allocation-mb", "256", AGENT + "resource.memory-mb", "8192", AGENT + "resource.cpu-vcores", "8", AGENT + "aux-services", "mapreduce_shuffle", AGENT + "disk-health-checker.max-disk-utilization-per-disk-percentage", "100"));
+ LocalSite site = write(folder, ports, keys, usual);
+ Path conf = site.conf();
+        // A Capacity file would win over the user's Fair file.
+        if (Files.notExists(conf.resolve("capacity-scheduler.xml"))
+                && Files.notExists(conf.resolve("fair-scheduler.xml"))) {
+            save(
+                    conf.resolve("capacity-scheduler.xml"),
+                    Map.of(
+                            "yarn.scheduler.capacity.root.queues", "default",
+                            "yarn.scheduler.capacity.root.default.capacity", "100",
+                            "yarn.scheduler.capacity.maximum-am-resource-percent", "0.5"));
+        }
+ return site;
+}
+
+/** A router's, which clients take for a manager. */
+static LocalSite ofRouter(Path folder, Ports ports, Map<String, String> own) throws IOException {
+ String clients = ports.nextAddress();
+ String web = ports.nextAddress();
+ Map<String, String> keys = new TreeMap<>(own);
+ keys.putAll(Map.of("yarn.router.clientrm.address", clients, MANAGER + "address", clients, "yarn.router.webapp.address", web, MANAGER + "webapp.address", web, MANAGER + "scheduler.address", ports.nextAddress(),
+   // Nothing listens there, and Hadoop's default is every address.
+   MANAGER + "admin.address", ports.nextAddress()));
+ return write(folder, ports, keys, Map.of());
+}
+
+/** What clients need. */
+private static LocalSite write(Path folder, Ports ports, Map<String, String> keys, Map<String, String> defaults) throws IOException {
         Path conf = Files.createDirectories(folder.resolve("conf"));
         Settings.load(conf); // Refuses a damaged file, with its line, before anything is rewritten.
 
@@ -51,42 +90,12 @@ final class LocalSite {
         Files.createSymbolicLink(jars, Installation.home().resolve("hadoop"));
         String classPath = "%s,%s/*".formatted(conf, jars);
 
-        Map<String, String> own = new TreeMap<>(Map.of(
-                "heddle.data.dir",
-                folder + "/state",
-                "yarn.application.classpath",
-                classPath,
-                AGENT + "hostname",
-                Ports.HOST,
-                AGENT + "address",
-                Ports.HOST + ":0",
-                AGENT + "webapp.address",
-                Ports.HOST + ":0",
-                AGENT + "recovery.supervised",
-                "false",
-                AGENT + "remote-app-log-dir",
-                folder.resolve("aggregated").toUri().toString()));
-        String history;
-        try (Ports ports = new Ports()) {
-            own.putAll(managerKeys(pair, ports));
-            history = ports.nextAddress(); // Nothing listens there, and Hadoop's default is every address.
-        }
-        Map<String, String> yarn = update(
-                conf.resolve(YARN_SITE),
-                own,
-                Map.of(
-                        "yarn.scheduler.minimum-allocation-mb",
-                        "256",
-                        "yarn.log-aggregation-enable",
-                        "true",
-                        AGENT + "resource.memory-mb",
-                        "8192",
-                        AGENT + "resource.cpu-vcores",
-                        "8",
-                        AGENT + "aux-services",
-                        "mapreduce_shuffle",
-                        AGENT + "disk-health-checker.max-disk-utilization-per-disk-percentage",
-                        "100"));
+        Map<String, String> own = new TreeMap<>(keys);
+own.putAll(Map.of("heddle.data.dir", folder + "/state", "yarn.application.classpath", classPath));
+Map<String, String> usual = new TreeMap<>(defaults);
+usual.put("yarn.log-aggregation-enable", "true");
+String history = ports.nextAddress(); // Nothing listens there, and Hadoop's default is every address.
+Map<String, String> yarn = update(conf.resolve(YARN_SITE), own, usual);
         update(
                 conf.resolve("core-site.xml"),
                 Map.of("hadoop.tmp.dir", folder + "/tmp"),
@@ -103,16 +112,6 @@ final class LocalSite {
                         "yarn.app.mapreduce.am.staging-dir",
                         folder + "/staging"),
                 Map.of("mapreduce.framework.name", "yarn"));
-        // A Capacity file would win over the user's Fair file.
-        if (Files.notExists(conf.resolve("capacity-scheduler.xml"))
-                && Files.notExists(conf.resolve("fair-scheduler.xml"))) {
-            save(
-                    conf.resolve("capacity-scheduler.xml"),
-                    Map.of(
-                            "yarn.scheduler.capacity.root.queues", "default",
-                            "yarn.scheduler.capacity.root.default.capacity", "100",
-                            "yarn.scheduler.capacity.maximum-am-resource-percent", "0.5"));
-        }
         return new LocalSite(folder, yarn);
     }
 

@@ -1,4 +1,7 @@
 package dev.heddle.console.json;
+import dev.heddle.console.request.Doorman;
+import dev.heddle.api.Gap;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 
 import static dev.heddle.console.request.Doorman.cluster;
 import static io.javalin.http.HandlerType.DELETE;
@@ -54,7 +57,7 @@ public final class ApiRoutes {
                 }
             });
         }
-        server.get("/api/v1/openapi.json", request -> reply(request, new OpenApi().describe(routes)));
+        server.get("/api/v1/openapi.json", request -> reply(request, new OpenApi(Doorman.clusters(request).isPresent()).describe(routes)));
     }
 
     private List<Route> routes() {
@@ -233,8 +236,9 @@ public final class ApiRoutes {
     }
 
     public static void reply(Context request, Object body) {
-        try {
-            request.contentType(ContentType.APPLICATION_JSON).result(Json.MAPPER.writeValueAsBytes(body));
+        List<Gap> gaps = Doorman.declareGaps(request);
+try { Object said = gaps.isEmpty() ? body : Json.MAPPER.<ObjectNode>valueToTree(body).putPOJO("gaps", gaps);
+request.contentType(ContentType.APPLICATION_JSON).result(Json.MAPPER.writeValueAsBytes(said));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -248,11 +252,7 @@ public final class ApiRoutes {
                     .readerFor(QueueDraft.class)
                     .with(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
                     .readValue(body);
-            if (draft != null
-                    && !draft.text().isEmpty()
-                    && !draft.includes().containsValue(null)
-                    && Stream.concat(Stream.of(draft.file()), draft.includes().keySet().stream())
-                            .allMatch(name -> name.matches("[^\\x00]{1,4096}"))) {
+            if (draft != null && isWhole(draft)) {
                 return draft;
             }
         } catch (IOException malformed) {
@@ -262,4 +262,10 @@ public final class ApiRoutes {
                 "The body must be JSON of up to %d MiB, with kind (FAIR or CAPACITY), file, text and includes"
                         .formatted(MAX_DRAFT_BYTES >> 20));
     }
+
+
+static boolean isWhole(QueueDraft draft) { return !draft.text().isEmpty()
+                    && !draft.includes().containsValue(null)
+                    && Stream.concat(Stream.of(draft.file()), draft.includes().keySet().stream())
+                            .allMatch(name -> name.matches("[^\\x00]{1,4096}")); }
 }

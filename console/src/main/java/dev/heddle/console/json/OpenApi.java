@@ -1,4 +1,5 @@
 package dev.heddle.console.json;
+import dev.heddle.console.request.Parameters;
 
 import static java.util.stream.Collectors.joining;
 
@@ -26,7 +27,11 @@ final class OpenApi {
 
     private final Map<String, Object> schemas = new TreeMap<>();
 
-    Map<String, Object> describe(List<Route> routes) {
+    private final boolean isRouter;
+
+OpenApi(boolean isRouter) { this.isRouter = isRouter; }
+
+Map<String, Object> describe(List<Route> routes) {
         Map<String, Map<String, Object>> paths = new TreeMap<>();
         routes.forEach(route -> paths.computeIfAbsent("/" + route.path(), path -> new TreeMap<>())
                 .put(route.method().name().toLowerCase(Locale.ROOT), operation(route)));
@@ -52,8 +57,7 @@ final class OpenApi {
         if (route.path().contains("{id}")) {
             parameters.add(Map.of("name", "id", "in", "path", "required", true, "schema", type("string")));
         }
-        route.parameters()
-                .forEach(name -> parameters.add(Map.of(
+        Stream.concat(route.parameters().stream(), Stream.of(Parameters.CLUSTER).filter(name -> isRouter)).forEach(name -> parameters.add(Map.of(
                         "name",
                         name,
                         "in",

@@ -1,4 +1,6 @@
 package dev.heddle.console.pages;
+import org.jspecify.annotations.Nullable;
+import java.util.Locale;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,7 +11,9 @@ import java.net.URLEncoder;
 public final class Links {
     private Links() {}
 
-    public static String application(String id) {
+    public static String section(String name) { return name.equals("Overview") ? "/" : "/" + name.toLowerCase(Locale.ROOT); }
+
+public static String application(String id) {
         return "/applications/" + encoded(id);
     }
 
@@ -29,7 +33,12 @@ public final class Links {
         return "/nodes/" + encoded(id).replace("%3A", ":");
     }
 
-    public static String of(ApplicationView.Cause cause) {
+    /** An address within one of a router's clusters. */
+public static String in(@Nullable String cluster, String address) {
+ return cluster == null ? address : address + (address.contains("?") ? "&" : "?") + "cluster=" + encoded(cluster);
+}
+
+public static String of(ApplicationView.Cause cause) {
         return switch (cause.kind()) {
             case USER -> applications("user", cause.name());
             case APPLICATION -> application(cause.name());

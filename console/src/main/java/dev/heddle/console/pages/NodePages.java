@@ -1,4 +1,8 @@
 package dev.heddle.console.pages;
+import dev.heddle.api.ManyClusters;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.groupingBy;
@@ -39,17 +43,18 @@ public final class NodePages {
 
     /** The heat map has all that match, and the table a page of them. */
     public record Nodes(Parameters query, Heat heat, List<NodeView> matching, Page<NodeView> table) {
-        /** A line for each: its id, its state and its heat. */
+        /** A line for each: its id, its state, its heat and its page. */
         public String cells() {
             return matching.stream()
-                    .map(node -> node.id() + "\t" + node.state() + "\t" + heat.percent(node))
+                    .map(node -> node.id() + "\t" + node.state() + "\t" + heat.percent(node) + "\t" + Links.in(node.cluster(), Links.node(node.id())))
                     .collect(joining("\n"));
         }
     }
 
     public record Node(NodeView node, List<ContainerView> containers, Set<String> labels) {}
 
-    public record Labels(Management.Labels labels, Map<String, List<NodeView>> nodes) {}
+    /** A label of one cluster, with its nodes that are in service. */
+public record Label(@Nullable String cluster, String name, boolean exclusive, List<NodeView> nodes) {}
 
     private interface Change {
         void make(Management cluster, String id, Parameters form);
@@ -57,25 +62,7 @@ public final class NodePages {
 
     void addTo(Javalin routes) {
         routes.get("/nodes", this::list);
-        routes.get(
-                "/nodes/{id}",
-                request -> Pages.render(
-                        request,
-                        "node",
-                        new Node(
-                                cluster(request).node(request.pathParam("id")),
-                                cluster(request).containersOn(request.pathParam("id")),
-                                cluster(request).labels().exclusive().keySet())));
-        routes.get(
-                "/labels",
-                request -> Pages.render(
-                        request,
-                        "labels",
-                        new Labels(
-                                cluster(request).labels(),
-                                Page.collect(cluster(request)::nodes).stream()
-                                        .filter(node -> node.state() == NodeView.State.RUNNING)
-                                        .collect(groupingBy(NodeView::partition)))));
+        routes.get("/nodes/{id}", this::node); routes.get("/labels", this::labels);
         change(
                 routes,
                 "/nodes/{id}/drain",
@@ -112,7 +99,25 @@ public final class NodePages {
         });
     }
 
-    private void list(Context request) {
+    private void node(Context request) {
+ NodeView node = cluster(request).node(request.pathParam("id"));
+ Management owner = cluster(request) instanceof ManyClusters many ? many.only(requireNonNull(node.cluster())) : cluster(request);
+ Pages.render(request, "node", new Node(node, Pages.ifOffered(() -> owner.containersOn(node.id())).orElse(List.of()), owner.labels().exclusive().keySet()));
+}
+
+private void labels(Context request) {
+ Management cluster = cluster(request);
+ Pages.render(request, "labels", cluster instanceof ManyClusters many
+   ? many.fromEach(NodePages::labelsOf).entrySet().stream().flatMap(each -> each.getValue().stream().map(label -> new Label(each.getKey(), label.name(), label.exclusive(), label.nodes()))).sorted(Comparator.comparing(Label::name)).toList()
+   : labelsOf(cluster));
+}
+
+private static List<Label> labelsOf(Management cluster) {
+ Map<String, List<NodeView>> nodes = Page.collect(cluster::nodes).stream().filter(node -> node.state() == NodeView.State.RUNNING).collect(groupingBy(NodeView::partition));
+ return cluster.labels().exclusive().entrySet().stream().map(label -> new Label(null, label.getKey(), label.getValue(), nodes.getOrDefault(label.getKey(), List.of()))).toList();
+}
+
+private void list(Context request) {
         Parameters query = Parameters.query(request).only(List.of("text", "state", "label", "heat", "limit", "after"));
         Set<NodeView.State> states = query.choices("state", NodeView.State.class);
         String text = query.text("text", "").strip();

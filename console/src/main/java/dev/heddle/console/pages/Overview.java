@@ -1,4 +1,6 @@
 package dev.heddle.console.pages;
+import dev.heddle.api.ManyClusters;
+import java.util.Map;
 
 import dev.heddle.api.ClusterView;
 import dev.heddle.api.Management;
@@ -12,14 +14,18 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The first page. */
+/**
+ * The first page.
+ *
+ * @param members at a router, the totals of each cluster
+ */
 public record Overview(
         ClusterView cluster,
         QueueView queues,
         Vitals vitals,
         List<Notice> notices,
         Span span,
-        List<Vitals.Sample> samples) {
+        List<Vitals.Sample> samples, Map<String, ClusterView> members) {
     /** How far back the charts go. */
     public enum Span {
         RECENT(15, "15 min"),
@@ -44,8 +50,7 @@ public record Overview(
                 vitals,
                 cluster.notices(),
                 span,
-                Stream.concat(cluster.samples(Duration.ofMinutes(span.minutes)).stream(), Stream.of(vitals.now()))
-                        .toList());
+                Stream.concat(Pages.ifOffered(() -> cluster.samples(Duration.ofMinutes(span.minutes))).orElse(List.of()).stream(), Stream.of(vitals.now())).toList(), cluster instanceof ManyClusters many ? many.fromEach(Management::cluster) : Map.of());
     }
 
     /** As the chart takes them: seconds, capacity, asked, granted, used and stranded. */

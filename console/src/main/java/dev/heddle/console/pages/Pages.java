@@ -1,4 +1,5 @@
 package dev.heddle.console.pages;
+import java.util.function.Supplier;
 
 import static dev.heddle.console.request.Doorman.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -133,7 +134,7 @@ public final class Pages {
         return cluster(request).nodes(atOrAfter).items().stream()
                 .filter(node -> node.id().equals(text) || node.host().equals(text))
                 .findFirst()
-                .map(node -> Links.node(node.id()))
+                .map(node -> Links.in(node.cluster(), Links.node(node.id())))
                 .orElseGet(() -> pageFor(text));
     }
 
@@ -163,7 +164,7 @@ public final class Pages {
     static void render(Context request, String template, Object page) {
         StringOutput html = new StringOutput();
         try {
-            Templates.ENGINE.render(template + ".jte", Map.of("page", page), html);
+            Templates.ENGINE.render(template + ".jte", Map.of("page", page, "scope", Scope.of(request)), html);
         } catch (TemplateException e) {
             // A form shows its parameters, which checks them.
             throw e.getCause() instanceof ApiException wrong ? wrong : e;
@@ -171,7 +172,15 @@ public final class Pages {
         request.contentType("text/html; charset=utf-8").result(html.toString().getBytes(UTF_8));
     }
 
-    /** The answer to a form whose change has been made. */
+    /** For a part of a page that a stock cluster has not. */
+static <T> Optional<T> ifOffered(Supplier<T> part) {
+ try { return Optional.of(part.get()); } catch (ApiException e) {
+  if (e.code() != ApiException.Code.UNSUPPORTED) { throw e; }
+  return Optional.empty();
+ }
+}
+
+/** The answer to a form whose change has been made. */
     static void reload(Context request) {
         request.header("HX-Refresh", "true");
     }

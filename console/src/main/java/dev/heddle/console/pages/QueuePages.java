@@ -1,4 +1,9 @@
 package dev.heddle.console.pages;
+import dev.heddle.console.request.Doorman;
+import java.util.Objects;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.groupingBy;
 
 import static dev.heddle.console.request.Doorman.cluster;
 
@@ -21,7 +26,7 @@ public final class QueuePages {
     /**
      * The tree on the nodes of one label.
      *
-     * @param total those nodes together, which is the width of every bar
+     * @param total those nodes together in the largest cluster, which is the width of every bar
      */
     public record Tree(
             Parameters query,
@@ -29,8 +34,10 @@ public final class QueuePages {
             Measure by,
             Set<String> labels,
             Size total,
-            List<QueueView> queues,
-            long omitted) {}
+            List<Row> rows, long omitted) {}
+
+/** At a router, a queue has a row for each cluster that has it. */
+public record Row(QueueView queue, @Nullable String cluster) {}
 
     public record Planned(Plan plan, String text, long version) {}
 
@@ -47,8 +54,7 @@ public final class QueuePages {
         });
         routes.post("/queues/apply", request -> {
             cluster(request).replaceQueues(draft(request), version(request));
-            request.header("HX-Redirect", "/queues");
-        });
+            request.header("HX-Redirect", Links.in(Doorman.chosen(request).orElse(null), "/queues")); });
     }
 
     private void tree(Context request) {
@@ -64,17 +70,12 @@ public final class QueuePages {
                 .filter(queue -> queue.path().equals(under))
                 .findAny()
                 .orElseThrow(() -> new ApiException(ApiException.Code.NOT_FOUND, "No such queue: " + under));
-        Pages.render(
-                request,
-                "queues",
-                new Tree(
-                        query,
-                        label,
-                        query.choice("by", Measure.MEMORY),
-                        labels,
-                        root.on(label).maximum(),
-                        top.flattened().limit(MAX_ROWS).toList(),
-                        top.flattened().skip(MAX_ROWS).count()));
+        Map<String, QueueView> trees = Objects.requireNonNullElse(root.byCluster(), Map.of("", root));
+Map<String, List<Row>> byPath = trees.entrySet().stream().flatMap(tree -> tree.getValue().flattened().map(queue -> new Row(queue, tree.getKey().isEmpty() ? null : tree.getKey()))).collect(groupingBy(row -> row.queue().path()));
+List<Row> rows = top.flattened().flatMap(queue -> byPath.getOrDefault(queue.path(), List.of()).stream()).toList();
+Measure by = query.choice("by", Measure.MEMORY);
+Size total = trees.values().stream().map(tree -> tree.on(label).maximum()).max(Comparator.comparingDouble(by::of)).orElseThrow();
+Pages.render(request, "queues", new Tree(query, label, by, labels, total, rows.subList(0, Math.min(MAX_ROWS, rows.size())), Math.max(0, rows.size() - MAX_ROWS)));
     }
 
     private QueueDraft draft(Context request) {

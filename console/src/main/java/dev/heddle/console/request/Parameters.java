@@ -45,7 +45,10 @@ public record Parameters(Map<String, List<String>> values) {
             "endedTo");
     public static final List<String> OF_LOGS = List.of("container", "file", "text", "tailBytes", "follow");
 
-    private static final List<String> OF_SIGNING_IN = List.of("user.name", "doAs");
+    /** At a router, it narrows any route to one cluster. */
+public static final String CLUSTER = "cluster";
+
+private static final List<String> OF_ANY_ROUTE = List.of("user.name", "doAs", CLUSTER);
     private static final int DEFAULT_LIMIT = 100;
     private static final Pattern BAD_ESCAPE = Pattern.compile("(?:^|&)([^&=]*+)[^&]*?%(?!\\p{XDigit}{2})");
 
@@ -66,7 +69,7 @@ public record Parameters(Map<String, List<String>> values) {
     /** Refuses any other: a misspelt filter would let everything through. */
     public Parameters only(Collection<String> known) {
         values.keySet().stream()
-                .filter(name -> !name.isEmpty() && !known.contains(name) && !OF_SIGNING_IN.contains(name))
+                .filter(name -> !name.isEmpty() && !known.contains(name) && !OF_ANY_ROUTE.contains(name))
                 .findAny()
                 .ifPresent(name -> {
                     throw wrong("There is no parameter '%s' here. There are: %s"

@@ -4,6 +4,7 @@ import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.heddle.console.request.Body;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationDetail;
 import dev.heddle.api.ApplicationFilter;
@@ -61,13 +62,9 @@ final class ApplicationRoutes {
         routes.get(StockRoutes.ROOT + "/appstatistics", this::statistics);
         routes.get(
                 ONE,
-                request -> ApplicationShapes.of(cluster(request))
-                        .application(view(request))
-                        .without(deselected(request))
-                        .send(request, "app"));
+                request -> { ApplicationView view = view(request); ApplicationShapes.of(cluster(request), view).application(view).without(deselected(request)).send(request, "app"); });
         routes.get(ONE + "/appattempts", request -> {
-            ApplicationDetail detail = detail(request);
-            ApplicationShapes shapes = ApplicationShapes.of(cluster(request));
+            ApplicationDetail detail = detail(request); ApplicationShapes shapes = ApplicationShapes.of(cluster(request), detail.application());
             Doc.of(
                             "appAttempt",
                             detail.attempts().stream()
@@ -76,17 +73,14 @@ final class ApplicationRoutes {
         });
         routes.get(
                 ONE + "/appattempts/{attempt}",
-                request -> ApplicationShapes.of(cluster(request))
-                        .attempt(attempt(request), view(request))
-                        .send(request, "appAttempt"));
+                request -> { AttemptView attempt = attempt(request); ApplicationView view = view(request); ApplicationShapes.of(cluster(request), view).attempt(attempt, view).send(request, "appAttempt"); });
         routes.get(ONE + "/appattempts/{attempt}/containers", this::containers);
         routes.get(ONE + "/appattempts/{attempt}/containers/{container}", request -> {
             String id = request.pathParam("container");
             if (!id.contains(attempt(request).id().replaceAll("appattempt|\\d+$", ""))) {
                 throw Parameters.wrong(id + " is not a container of this application");
             }
-            ApplicationShapes.of(cluster(request))
-                    .container(cluster(request).container(id), view(request))
+            ApplicationView view = view(request); ApplicationShapes.of(cluster(request), view).container(cluster(request).container(id), view)
                     .send(request, "container");
         });
         property(
@@ -212,8 +206,7 @@ final class ApplicationRoutes {
     /** Of a live attempt, the live ones. Of an ended one, those that it ran. */
     private void containers(Context request) {
         AttemptView attempt = attempt(request);
-        ApplicationView view = view(request);
-        ApplicationShapes shapes = ApplicationShapes.of(cluster(request));
+        ApplicationView view = view(request); ApplicationShapes shapes = ApplicationShapes.of(cluster(request), view);
         Doc.of(
                         "container",
                         Page.<ContainerView>collect(page -> cluster(request).containers(view.id(), page), MAX_LISTED)

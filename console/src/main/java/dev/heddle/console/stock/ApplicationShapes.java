@@ -1,4 +1,5 @@
 package dev.heddle.console.stock;
+import dev.heddle.api.ManyClusters;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
@@ -35,7 +36,12 @@ record ApplicationShapes(ClusterView cluster, Map<String, QueueView> queues, Vit
                 System.currentTimeMillis());
     }
 
-    Doc application(ApplicationView view) {
+    /** For one application, of which its own cluster says all. */
+static ApplicationShapes of(Management cluster, ApplicationView view) {
+ return of(cluster instanceof ManyClusters many && view.cluster() != null ? many.only(view.cluster()) : cluster);
+}
+
+Doc application(ApplicationView view) {
         boolean ended = view.state().hasEnded();
         boolean tracked = view.state() != ApplicationView.State.ACCEPTED;
         ApplicationView.Preempted preempted = view.spent().preempted();
@@ -53,7 +59,7 @@ record ApplicationShapes(ClusterView cluster, Map<String, QueueView> queues, Vit
                 .with("trackingUrl", tracked ? proxyUrl(view) : null)
                 .with("diagnostics", view.diagnostics())
                 .with("clusterId", cluster.id())
-                .with("applicationType", view.type())
+                .with("cluster", view.cluster()).with("placement", view.placement()).with("applicationType", view.type())
                 .with("applicationTags", String.join(",", view.tags()))
                 .with("priority", view.priority())
                 .with("startedTime", view.submittedAtMillis())

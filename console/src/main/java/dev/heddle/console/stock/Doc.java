@@ -1,4 +1,5 @@
 package dev.heddle.console.stock;
+import dev.heddle.console.request.Doorman;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonSerializable;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Part of a reply, which is written as JSON or as XML. As in stock, a null and an empty list are left out. */
 final class Doc extends JsonSerializable.Base {
-    static final XmlMapper XML = XmlMapper.builder()
+    private static final XmlMapper XML = XmlMapper.builder()
             .enable(ToXmlGenerator.Feature.WRITE_XML_DECLARATION)
             .enable(ToXmlGenerator.Feature.AUTO_DETECT_XSI_TYPE)
             .build();
@@ -77,7 +78,8 @@ final class Doc extends JsonSerializable.Base {
     }
 
     private void send(Context request, String name, Doc json) {
-        String accepted = Objects.toString(request.header("Accept"), "");
+        with("gaps", Doorman.declareGaps(request).stream().map(gap -> Doc.of("cluster", gap.cluster()).with("cause", gap.cause())).toList());
+String accepted = Objects.toString(request.header("Accept"), "");
         try {
             if (accepted.contains("/xml") && !accepted.contains("/json")) {
                 XML.writer()

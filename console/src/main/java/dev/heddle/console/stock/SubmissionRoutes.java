@@ -2,6 +2,7 @@ package dev.heddle.console.stock;
 
 import static dev.heddle.console.request.Doorman.cluster;
 
+import dev.heddle.console.request.Body;
 import dev.heddle.api.Launch;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;

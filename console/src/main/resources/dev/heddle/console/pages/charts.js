@@ -67,6 +67,6 @@
       const node = at(event);
       canvas.title = node ? `${node[0]}: ${node[1].toLowerCase()}${node[2] >= 0 ? `, ${node[2]}%` : ""}` : "";
     };
-    canvas.onclick = event => at(event) && location.assign(`/nodes/${encodeURIComponent(at(event)[0])}`);
+    canvas.onclick = event => at(event) && location.assign(at(event)[3]);
   });
 })();

@@ -91,7 +91,7 @@ const heddle = {
   let isStale = false;
   document.addEventListener("htmx:afterRequest", event => {
     if (!event.detail.successful) {
-      heddle.say(event.detail.xhr.responseText || "The manager does not answer.");
+      heddle.say(event.detail.xhr.responseText || "The server does not answer.");
       isStale = isRefresh(event);
     } else if (isStale) {
       heddle.say("");

@@ -1,4 +1,5 @@
 package dev.heddle.manager.access;
+import dev.heddle.yarn.web.Reception;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,7 +31,7 @@ import org.apache.commons.codec.digest.DigestUtils;
 public final class AccessTokens {
     public static final Duration USUAL_LIFE = Duration.ofDays(30);
 
-    static final String PREFIX = "heddle_";
+    private static final String PREFIX = Reception.ACCESS_TOKEN_PREFIX;
 
     private static final Duration LONGEST_LIFE = Duration.ofDays(366);
     private static final int MAX_FOR_A_USER = 100;

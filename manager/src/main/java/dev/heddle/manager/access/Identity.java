@@ -1,4 +1,5 @@
 package dev.heddle.manager.access;
+import dev.heddle.yarn.web.Reception;
 
 import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.security.Audit;
@@ -26,10 +27,6 @@ public record Identity(Audit.Who who, Standing standing) {
         return who.user();
     }
 
-    /** Whose allowance it draws on. Anonymous callers have one for each address, so that none can shut out the rest. */
-    public String account() {
-        return standing == Standing.ANONYMOUS
-                ? "The anonymous caller at " + who.from()
-                : "User " + Problem.quote(user());
-    }
+    /** Whose allowance it draws on. */
+public String account() { return Reception.account(who); }
 }

@@ -39,6 +39,7 @@ import dev.heddle.store.history.Facet;
 import dev.heddle.store.history.Search;
 import dev.heddle.yarn.queues.QueueSource;
 import dev.heddle.yarn.wire.Limits;
+import dev.heddle.yarn.web.Launches;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;

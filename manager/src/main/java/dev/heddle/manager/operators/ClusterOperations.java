@@ -1,4 +1,5 @@
 package dev.heddle.manager.operators;
+import dev.heddle.yarn.web.Statuses;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -347,17 +348,7 @@ public sealed class ClusterOperations implements Operations permits ClusterManag
         } catch (ConfigException e) {
             throw new ApiException(ApiException.Code.BAD_REQUEST, String.valueOf(e.getMessage()));
         } catch (RefusedException e) {
-            ApiException.Code code = switch (e.code()) {
-                case UNKNOWN_APPLICATION, UNKNOWN_CONTAINER -> ApiException.Code.NOT_FOUND;
-                case NOT_STORED -> ApiException.Code.UNAVAILABLE;
-                case DENIED ->
-                    visitor.standing() == Identity.Standing.ANONYMOUS
-                            ? ApiException.Code.UNAUTHORIZED
-                            : ApiException.Code.FORBIDDEN;
-                case STALE_VERSION -> ApiException.Code.CONFLICT;
-                default -> ApiException.Code.BAD_REQUEST;
-            };
-            throw new ApiException(code, String.valueOf(e.getMessage()));
+            throw Statuses.of(e, visitor.who());
         }
     }
 

@@ -103,7 +103,7 @@ final class RequestTargets {
                         "rest-submission",
                         ApiException.class,
                         input -> call(
-                                "manager.operators.Launches",
+                                "yarn.web.Launches",
                                 "onWire",
                                 call("console.stock.SubmissionRoutes", "launch", body(input))),
                         """
@@ -194,7 +194,7 @@ final class RequestTargets {
     }
 
     private static Object body(byte[] input) {
-        return call("console.stock.Body", "of", request(input));
+        return call("console.request.Body", "of", request(input));
     }
 
     private static Object request(byte[] body) {

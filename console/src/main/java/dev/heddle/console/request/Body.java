@@ -1,12 +1,11 @@
-package dev.heddle.console.stock;
+package dev.heddle.console.request;
 
+import com.fasterxml.jackson.dataformat.xml.XmlMapper;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.heddle.api.Json;
-import dev.heddle.console.request.Doorman;
-import dev.heddle.console.request.Parameters;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,15 +19,16 @@ import java.util.function.Function;
 import java.util.stream.StreamSupport;
 
 /** Part of a request's body, which may have come as JSON or as XML. In both, a list of one may stand without its brackets. */
-record Body(JsonNode node) {
+public record Body(JsonNode node) {
+    private static final XmlMapper XML = new XmlMapper();
     private static final int MAX_BYTES = 32 << 20;
     private static final int LARGE_BYTES = 256 << 10;
     private static final int MAX_PARTS = 500_000;
 
-    static Body of(Context request) throws IOException {
+    public static Body of(Context request) throws IOException {
         byte[] bytes = bytesOf(request);
         boolean xml = Objects.toString(request.contentType(), "").contains("/xml");
-        ObjectMapper format = xml ? Doc.XML : Json.MAPPER;
+        ObjectMapper format = xml ? XML : Json.MAPPER;
         try (JsonParser parts = format.createParser(bytes)) {
             // Three bytes can become an object thirty times that size.
             for (int count = 0; parts.nextToken() != null; count++) {
@@ -68,23 +68,23 @@ record Body(JsonNode node) {
         throw Parameters.wrong("The body is over the limit of %d MiB.".formatted(MAX_BYTES >> 20));
     }
 
-    Body at(String name) {
+    public Body at(String name) {
         return new Body(node.path(name));
     }
 
-    boolean has(String name) {
+    public boolean has(String name) {
         return node.hasNonNull(name);
     }
 
-    String text() {
+    public String text() {
         return node.isValueNode() && !node.isNull() ? node.asText() : "";
     }
 
-    String text(String name) {
+    public String text(String name) {
         return at(name).text();
     }
 
-    List<Body> list(String name) {
+    public List<Body> list(String name) {
         if (node.isArray() || !text().isBlank()) {
             throw Parameters.wrong("Here a list must stand in an object, under the name " + name);
         }
@@ -98,12 +98,12 @@ record Body(JsonNode node) {
                         : List.of(new Body(value));
     }
 
-    List<String> texts(String name) {
+    public List<String> texts(String name) {
         return list(name).stream().map(Body::text).toList();
     }
 
     /** A map, as JAXB writes one. */
-    <T> Map<String, T> entries(String name, Function<Body, T> value) {
+    public <T> Map<String, T> entries(String name, Function<Body, T> value) {
         if (!at(name).has("entry") && !node.path(name).isEmpty()) {
             throw Parameters.wrong("%s must be a list named entry, each with a key and a value".formatted(name));
         }
@@ -114,7 +114,7 @@ record Body(JsonNode node) {
     }
 
     /** Its plain fields, to be checked as a query's are. */
-    Parameters values() {
+    public Parameters values() {
         Map<String, List<String>> values = new HashMap<>();
         node.properties().forEach(field -> values.put(field.getKey(), texts(field.getKey())));
         return new Parameters(values);

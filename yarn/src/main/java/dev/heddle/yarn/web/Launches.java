@@ -1,4 +1,4 @@
-package dev.heddle.manager.operators;
+package dev.heddle.yarn.web;
 
 import static org.apache.commons.codec.binary.Base64.decodeBase64;
 
@@ -37,10 +37,10 @@ import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ResourceRequestProto;
 
 /** Turns a submission that came over HTTP into the one that YARN's client protocol would have carried. */
-final class Launches {
+public final class Launches {
     private Launches() {}
 
-    static ApplicationSubmissionContextProto onWire(Launch launch) {
+    public static ApplicationSubmissionContextProto onWire(Launch launch) {
         ApplicationKey id = ApplicationKey.parse(launch.id())
                 .orElseThrow(() -> wrong("application-id", launch.id(), "one from new-application"));
         ResourceProto.Builder size = ResourceProto.newBuilder()
