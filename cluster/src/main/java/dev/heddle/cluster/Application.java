@@ -50,7 +50,10 @@ final class Application {
     @Nullable
     Applicant applicant;
 
-    List<Reason> reasons = List.of();
+    /** Null unless it has tried to borrow. */
+@Nullable Debts debts;
+
+List<Reason> reasons = List.of();
     /** As given. Its applicant has those that are in force. */
     Estimates estimates = Estimates.NONE;
 
@@ -77,7 +80,10 @@ final class Application {
         return Objects.requireNonNull(applicant);
     }
 
-    Attempt attempt() {
+    /** Whether there is anything to say of why it waits, or of what it has borrowed. */
+boolean needsExplaining() { return applicant != null && (applicant.isWaiting() || debts != null); }
+
+Attempt attempt() {
         return Objects.requireNonNull(attempt);
     }
 
@@ -95,8 +101,7 @@ final class Application {
                 attempts,
                 current == null ? null : current.address,
                 state.ended() || current == null ? 1 : current.progress,
-                containerCount,
-                applicant == null ? Resources.NONE : applicant.granted(),
+                debts == null ? containerCount : containerCount + debts.count(), applicant == null ? Resources.NONE : applicant.granted(),
                 applicant == null ? Resources.NONE : applicant.waiting(),
                 meter.read(now),
                 reasons,

@@ -1,4 +1,5 @@
 package dev.heddle.cluster;
+import dev.heddle.scheduler.view.QueueStatus;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
@@ -46,7 +47,7 @@ public final class Cluster {
     private final Expiry expiry;
     private final Requests requests;
     private final Masters masters;
-    private final Agents agents;
+    private final Agents agents; private final Borrowing borrowing; private final Lending lending;
 
     public Cluster(ClusterConfig config, QueuePlan plan, Durable.NodeSettings settings, Workers workers) {
         scheduler = new Scheduler(config.types(), plan, config.heartbeat(), workers);
@@ -62,7 +63,7 @@ public final class Cluster {
         overrides = new Overrides(settings, scheduler, nodeRoll, nodes, roll, turn);
         quarantine = new Quarantine(nodeRoll, nodes, config.quarantine(), turn);
         safeMode = new SafeMode(nodeRoll, config.safeMode(), turn);
-        reasons = new Reasons(scheduler, roll, nodeRoll, safeMode, publisher);
+        borrowing = new Borrowing(scheduler.overflow(), roll, safeMode, config.nodeExpiry(), turn); reasons = new Reasons(scheduler, roll, nodeRoll, safeMode, new LoanReasons(borrowing, scheduler.overflow()), publisher);
         recovery = new Recovery(scheduler, roll, applications, attempts, containers, config.epoch(), turn);
         expiry = new Expiry(scheduler, roll, nodeRoll, applications, containers, nodes, census, config, turn);
         requests = new Requests(scheduler, roll, applications, attempts, reasons, nodeRoll, publisher, config, turn);
@@ -74,10 +75,7 @@ public final class Cluster {
                 containers,
                 decisions,
                 nodeRoll,
-                quarantine,
-                publisher,
-                config.epoch(),
-                turn);
+                quarantine, borrowing, publisher, config.epoch(), turn); lending = new Lending(scheduler, roll, nodeRoll, requests, applications, masters, containers, decisions, safeMode, config, turn);
         agents = new Agents(
                 scheduler,
                 nodeRoll,
@@ -122,20 +120,18 @@ public final class Cluster {
         if (!applyFromMaster(command)
                 && !applyFromAgent(command)
                 && !applyFromWriter(command)
-                && !applyFromUser(command)) {
+                && !applyFromUser(command) && !applyBetweenClusters(command)) {
             throw new IllegalStateException("nothing handles " + command);
         }
         return turn.end();
     }
 
-    /** A page of the application's live containers, in the order of their ids. */
+    /** A page of the application's live containers, borrowed ones included, in the order of their ids. */
     public List<ContainerStatus> containers(ApplicationKey application, @Nullable ContainerKey after, int limit) {
-        return roll.get(application).containers.live().stream()
-                .filter(container -> after == null || container.info.id().compareTo(after) > 0)
-                .sorted(Comparator.comparing(container -> container.info.id()))
-                .limit(limit)
-                .map(container -> new ContainerStatus(container.info, container.state))
-                .toList();
+        Application holder = roll.get(application);
+return Stream.concat(holder.containers.live().stream().map(container -> new ContainerStatus(container.info, container.state)),
+Stream.ofNullable(holder.debts).flatMap(Debts::holdings).map(Loan.Holding::status))
+.filter(container -> after == null || container.info().id().compareTo(after) > 0) .sorted(Comparator.comparing(container -> container.info().id())) .limit(limit).toList();
     }
 
     /** A node's live containers, in the order of their ids; none for a node that is unknown. */
@@ -190,7 +186,9 @@ public final class Cluster {
         return requests.mayModify(caller, roll.get(application));
     }
 
-    public Durable.NodeSettings nodeSettings() {
+    public QueueStatus queues() { return scheduler.queues(); }
+
+public Durable.NodeSettings nodeSettings() {
         return overrides.settings();
     }
 
@@ -282,7 +280,16 @@ public final class Cluster {
         return true;
     }
 
-    private void estimate(Command.Estimate estimate) {
+    private boolean applyBetweenClusters(Command command) {
+if (command instanceof Command.Borrow borrow) { borrowing.call(borrow.lender());
+} else if (command instanceof Command.LenderAnswered answer) { borrowing.answered(answer.lender(), answer.reply());
+} else if (command instanceof Command.LenderFailed failure) { borrowing.failed(failure.lender(), failure.cause());
+} else if (command instanceof Command.Lend lend) { lending.lend(lend);
+} else if (command instanceof Command.Federate federate) { borrowing.federate(federate.federation());
+} else { return false; }
+return true; }
+
+private void estimate(Command.Estimate estimate) {
         Application application = roll.findLive(estimate.application());
         if (application != null) {
             application.estimates = estimate.estimates();

@@ -1,4 +1,9 @@
 package dev.heddle.cluster;
+import dev.heddle.cluster.loan.Federation;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.loan.LoanRequest;
+import java.util.function.Function;
+import dev.heddle.cluster.loan.EpochRange;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
@@ -126,7 +131,27 @@ public sealed interface Command {
 
     record UnregisterNode(NodeKey node) implements Command {}
 
-    // From the writer.
+    // Between clusters.
+
+/** Says which clusters this one may borrow from. Until then it borrows from none. */
+record Federate(Federation federation) implements Command {}
+
+/** Answered by {@link Effect.CallLender}, or by nothing. The shell then owes one of the two below before the next of these. */
+record Borrow(String lender) implements Command {}
+
+record LenderAnswered(String lender, LoanReply reply) implements Command {}
+
+record LenderFailed(String lender, String cause) implements Command {}
+
+/**
+ * Another cluster's call. Answered by {@link Effect.AnswerHome}, which must wait for the store. Each order succeeds or fails alone.
+ *
+ * @param epochs this cluster's
+ * @param admit gives the user for whom an order is carried out, or refuses it
+ */
+record Lend(LoanRequest request, EpochRange epochs, Function<LoanRequest.Order, Caller> admit) implements Command {}
+
+// From the writer.
 
     /** Ends a batch: grants what can be granted, and publishes the applications that changed. */
     record Settle() implements Command {}

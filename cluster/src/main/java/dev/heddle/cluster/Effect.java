@@ -1,4 +1,7 @@
 package dev.heddle.cluster;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.loan.LoanRequest;
+import dev.heddle.cluster.loan.Lent;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
@@ -34,19 +37,19 @@ public sealed interface Effect {
     /** Its token is no longer valid. */
     record AttemptEnded(AttemptKey attempt) implements Effect {}
 
-    /** A master has registered. The survivors are running containers that earlier attempts left to it. */
+    /** A master has registered. The survivors are running containers that earlier attempts left to it; the borrowed are such on other clusters. */
     record Registered(
             AttemptKey attempt,
             String queue,
             Resources largestContainer,
-            boolean memoryOnly,
-            List<ContainerInfo> survivors)
+            boolean memoryOnly, List<ContainerInfo> survivors, List<Lent> borrowed)
             implements Effect {}
 
     /**
      * A master's outbox. No container is both granted and ended in one delivery.
      *
      * @param survivors those of earlier attempts that were found after it registered
+     * @param borrowed grants on other clusters' nodes; those that run already are survivors
      * @param changedNodes at most one entry a node
      * @param toBePreempted all of its containers that are marked now
      */
@@ -54,8 +57,7 @@ public sealed interface Effect {
             AttemptKey attempt,
             List<ContainerInfo> granted,
             List<Exit> ended,
-            List<ContainerInfo> survivors,
-            List<NodeStatus> changedNodes,
+            List<ContainerInfo> survivors, List<Lent> borrowed, List<NodeStatus> changedNodes,
             List<ContainerInfo> toBePreempted,
             List<Resized> resized,
             Resources headroom,
@@ -69,7 +71,12 @@ public sealed interface Effect {
     /** A container has another size, which its agent must learn from a new token. */
     record Resized(ContainerInfo container, boolean larger) implements Effect {}
 
-    /** For the node's outbox: kill the container. */
+    /** Make the call once the store has what came before it, or is failing. */
+record CallLender(LoanRequest request) implements Effect {}
+
+record AnswerHome(LoanReply reply) implements Effect {}
+
+/** For the node's outbox: kill the container. */
     record StopContainer(NodeKey node, ContainerKey container) implements Effect {}
 
     /** For the node's outbox: the container's end has been heard, and need not be kept. */

@@ -1,4 +1,5 @@
 package dev.heddle.cluster;
+import dev.heddle.cluster.loan.StandIn;
 
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
@@ -38,7 +39,7 @@ final class Masters {
     private final Decisions decisions;
     private final NodeRoll nodes;
     private final Quarantine quarantine;
-    private final Publisher publisher;
+    private final Borrowing borrowing; private final Publisher publisher;
     private final long epoch;
     private final Turn turn;
 
@@ -50,8 +51,7 @@ final class Masters {
             Containers containers,
             Decisions decisions,
             NodeRoll nodes,
-            Quarantine quarantine,
-            Publisher publisher,
+            Quarantine quarantine, Borrowing borrowing, Publisher publisher,
             long epoch,
             Turn turn) {
         this.scheduler = scheduler;
@@ -62,7 +62,7 @@ final class Masters {
         this.decisions = decisions;
         this.nodes = nodes;
         this.quarantine = quarantine;
-        this.publisher = publisher;
+        this.borrowing = borrowing; this.publisher = publisher;
         this.epoch = epoch;
         this.turn = turn;
     }
@@ -92,7 +92,7 @@ final class Masters {
         Submission submission = application.submission;
         // Federation's proxy takes over an unmanaged master in this way.
         boolean takesOver = submission.unmanaged() && submission.keepContainers();
-        if (attempt.state() == AttemptState.SCHEDULED) {
+        if (StandIn.is(submission)) { throw standIn(id); } if (attempt.state() == AttemptState.SCHEDULED) {
             throw new RefusedException(Code.UNKNOWN_ATTEMPT, "%s has no master yet.".formatted(id));
         }
         if (attempt.state() == AttemptState.FINISHING || (attempt.state() == AttemptState.RUNNING && !takesOver)) {
@@ -116,8 +116,7 @@ final class Masters {
                 id,
                 applicant.queuePath(),
                 scheduler.largestContainer(applicant),
-                scheduler.tuning().memoryOnly(),
-                survivors));
+                scheduler.tuning().memoryOnly(), survivors, application.debts == null ? List.of() : application.debts.registered(takesOver)));
     }
 
     void allocate(Command.Allocate call) {
@@ -128,7 +127,7 @@ final class Masters {
             checkRelease(attempt, id);
         }
         attempt.heardAt = turn.steadyMillis();
-        containers.acknowledge(application.outbox);
+        containers.acknowledge(application.outbox); if (application.debts != null) { application.debts.acknowledge(); }
         for (ContainerKey id : call.releases()) {
             release(application, id);
         }
@@ -140,12 +139,14 @@ final class Masters {
             attempt.progress = progress;
             application.useIsStale = true;
         }
-        decisions.carryOut(scheduler.ask(application.applicant(), call.asks(), call.blacklist(), call.unblacklist()));
+        decisions.carryOut(scheduler.ask(application.applicant(), call.asks(), call.blacklist(), call.unblacklist())); borrowing.heard(application);
     }
 
     void resize(Command.Resize call) {
         Application application = registered(call.attempt()).application;
-        Container container = containers.find(call.container());
+        if (application.debts != null && application.debts.find(call.container()) != null) {
+throw new RefusedException(Code.UNKNOWN_CONTAINER, "%s is borrowed from another cluster, and keeps its size.".formatted(call.container())); }
+Container container = containers.find(call.container());
         if (container == null
                 || container.application != application
                 || container.state == ContainerState.GRANTED
@@ -168,17 +169,17 @@ final class Masters {
         Outbox outbox = application.outbox;
         List<NodeStatus> changedNodes = nodes.bulletinsAfter(outbox.bulletin);
         outbox.bulletin = nodes.lastBulletin();
-        turn.emit(new Effect.Delivery(
+        Effect.Delivery own = new Effect.Delivery(
                 id,
                 handOver(outbox.granted),
                 outbox.sendEnds(),
-                handOver(outbox.survivors),
+                handOver(outbox.survivors), List.of(),
                 changedNodes,
                 toBePreempted(applicant),
                 outbox.sendResizes(),
                 scheduler.headroom(applicant),
                 nodes.inTouch(),
-                applicant.priority()));
+                applicant.priority()); turn.emit(application.debts == null ? own : application.debts.addTo(own));
         if (application.useIsStale) {
             publisher.publish(application);
         }
@@ -190,7 +191,7 @@ final class Masters {
                 && application.state == ApplicationState.FINISHED
                 && finish.attempt().number() == application.attempts.size();
         if (!repeated) {
-            Attempt attempt = registered(finish.attempt());
+            Attempt attempt = registered(finish.attempt()); if (StandIn.is(attempt.application.submission)) { throw standIn(attempt.id); }
             attempt.heardAt = turn.steadyMillis();
             applications.unregistered(attempt, finish);
         }
@@ -206,7 +207,10 @@ final class Masters {
         return attempt;
     }
 
-    private static void checkRelease(Attempt attempt, ContainerKey id) {
+    private static RefusedException standIn(AttemptKey id) {
+return new RefusedException(Code.DENIED, "%s only borrows here. Call the manager of its home.".formatted(id)); }
+
+private static void checkRelease(Attempt attempt, ContainerKey id) {
         boolean own = id.attempt().equals(attempt.id)
                 || (attempt.application.submission.keepContainers()
                         && id.application().equals(attempt.application.id));
@@ -223,17 +227,17 @@ final class Masters {
         }
     }
 
-    private void release(Application application, ContainerKey id) {
+    void release(Application application, ContainerKey id) {
         Container container = containers.find(id);
         if (container != null) {
             containers.revoke(container, Exit.ABORTED, RELEASED);
-        } else if (id.epoch() != epoch && application.disowned.size() < MAX_DISOWNED && application.disowned.add(id)) {
+        } else if ((application.debts == null || !application.debts.release(id, RELEASED)) && id.epoch() != epoch && application.disowned.size() < MAX_DISOWNED && application.disowned.add(id)) {
             application.outbox.orphans.add(new Outbox.Orphan(new Exit(id, Exit.ABORTED, RELEASED), null));
         }
     }
 
     /** Empties the list, leaving out what has ended since it was put there. */
-    private List<ContainerInfo> handOver(List<Container> waiting) {
+    List<ContainerInfo> handOver(List<Container> waiting) {
         if (waiting.isEmpty()) {
             return List.of();
         }
@@ -250,7 +254,7 @@ final class Masters {
         return handed;
     }
 
-    private List<ContainerInfo> toBePreempted(Applicant applicant) {
+    List<ContainerInfo> toBePreempted(Applicant applicant) {
         Set<Grant> marked = applicant.marked();
         return marked.isEmpty()
                 ? List.of()

@@ -36,7 +36,7 @@ final class Publisher {
 
     void publish(Application application) {
         application.useIsStale = false;
-        if (!application.reasons.isEmpty() && (application.applicant == null || !application.applicant.isWaiting())) {
+        if (!application.reasons.isEmpty() && !application.needsExplaining()) {
             application.reasons = List.of();
         }
         turn.emit(new Effect.PublishApplication(application.status(turn.steadyMillis())));

@@ -17,10 +17,10 @@ final class Reasons {
     private final Roll roll;
     private final NodeRoll nodes;
     private final SafeMode safeMode;
-    private final Publisher publisher;
+    private final LoanReasons loans; private final Publisher publisher;
     private final List<Application> unexplained = new ArrayList<>();
 
-    Reasons(Scheduler scheduler, Roll roll, NodeRoll nodes, SafeMode safeMode, Publisher publisher) {
+    Reasons(Scheduler scheduler, Roll roll, NodeRoll nodes, SafeMode safeMode, LoanReasons loans, Publisher publisher) { this.loans = loans;
         this.scheduler = scheduler;
         this.roll = roll;
         this.nodes = nodes;
@@ -36,7 +36,7 @@ final class Reasons {
         if (safeMode.isOn()) {
             return List.of(safeMode.reason());
         }
-        List<Reason> reasons = scheduler.why(applicant);
+        List<Reason> reasons = loans.after(scheduler.why(applicant), application);
         if (nodes.outOfService.isEmpty()
                 || reasons.stream()
                         .noneMatch(reason -> reason.moreNodesWouldHelp() || reason instanceof Reason.NeverFits)) {
@@ -71,7 +71,7 @@ final class Reasons {
 
     private void explain(Application application) {
         List<Reason> reasons =
-                application.applicant != null && application.applicant.isWaiting() ? why(application) : List.of();
+                application.needsExplaining() ? why(application) : List.of();
         if (application.applicant != null && !reasons.equals(application.reasons)) {
             application.reasons = reasons;
             publisher.changed(application);

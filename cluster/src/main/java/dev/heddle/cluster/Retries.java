@@ -1,4 +1,5 @@
 package dev.heddle.cluster;
+import dev.heddle.cluster.loan.StandIn;
 
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Exit;
@@ -50,7 +51,7 @@ final class Retries {
         Submission submission = application.submission;
         Durable.AttemptRecord last = application.attempts.get(application.attempts.size() - 1);
         if (submission.unmanaged()) {
-            return "Its unmanaged master has failed.";
+            return StandIn.is(submission) ? "Its home has stopped calling." : "Its unmanaged master has failed.";
         }
         if (application.attempts.size() >= MAX_ATTEMPTS) {
             return "It has had %d attempts, which is the most that any application may have.".formatted(MAX_ATTEMPTS);

@@ -2,6 +2,8 @@ package dev.heddle.manager;
 import dev.heddle.manager.masters.PasswordDesk;
 import dev.heddle.yarn.daemon.Ports;
 import dev.heddle.yarn.daemon.Parts;
+import dev.heddle.manager.loans.Borrower;
+import dev.heddle.manager.loans.LoanService;
 
 import dev.heddle.cluster.Cluster;
 import dev.heddle.cluster.ClusterConfig;
@@ -215,7 +217,8 @@ final class Tenure implements AutoCloseable {
                                 new ShellService(shells)
                                         .protocol(gate.clients(delegationTokens::requireCurrent, Action.SHELL)),
                                 passes.protocol(gate.clients(delegationTokens::requireCurrent, Action.READ_LOGS)),
- new PasswordDesk(published, masterTokens).protocol(gate.clients(delegationTokens::requireCurrent, Action.GET_MASTER_PASSWORD))),
+ new PasswordDesk(published, masterTokens).protocol(gate.clients(delegationTokens::requireCurrent, Action.GET_MASTER_PASSWORD)),
+new LoanService(writer, journal, published, host.gatekeeper(), agentTokens, config.limits(), config.epochs().all(), sizes).protocol(gate.clients(delegationTokens::requireCurrent))),
                         delegationTokens,
                         parts);
         masterPort = host.ports()
@@ -273,8 +276,10 @@ final class Tenure implements AutoCloseable {
     }
 
     private void serve() {
-        // One thread for each chore, so that a store or a disk that hangs cannot hold up the tick.
-        ScheduledExecutorService chores = Executors.newScheduledThreadPool(7, Threads.named("chore"));
+        Borrower borrower = parts.own(new Borrower(host.site().dir(), host.config().epochs().all(), writer, journal, published, jobTokens));
+borrower.follow(host.config().borrowing());
+// One thread for each chore, so that a store or a disk that hangs cannot hold up the tick.
+        ScheduledExecutorService chores = Executors.newScheduledThreadPool(8, Threads.named("chore"));
         parts.own(chores::shutdownNow);
         for (Runnable chore : List.<Runnable>of(
                 new Ticker(writer, nodes, pace, agentPort::backlog),
@@ -282,7 +287,7 @@ final class Tenure implements AutoCloseable {
                 sizer::review,
                 observers,
                 delegationTokens::sweep,
-                jobTokens::review,
+                jobTokens::review, borrower,
                 () -> keys.roll(writer))) {
             var unused = chores.scheduleWithFixedDelay(
                     () -> attempt(chore), CHORE_INTERVAL.toMillis(), CHORE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);

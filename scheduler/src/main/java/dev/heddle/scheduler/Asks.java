@@ -167,21 +167,19 @@ final class Asks {
                 ask.since = conditions.now;
             }
         }
-        grant.ask = ask;
-        ask.undelivered++;
-        ask.setCount(ask.count() - 1);
-    }
+        grant.ask = ask; take(ask); }
+
+/** Counts a container against the total alone. */
+void take(Ask ask) { ask.undelivered++; ask.setCount(ask.count() - 1); }
 
     void delivered(Grant grant) {
         Ask ask = grant.ask;
         if (ask != null) {
             grant.ask = null;
             grant.hostRow = null;
-            grant.rackRow = null;
-            ask.undelivered--;
-            closeIfSpent(ask);
-        }
-    }
+            grant.rackRow = null; delivered(ask); } }
+
+void delivered(Ask ask) { ask.undelivered--; closeIfSpent(ask); }
 
     /** A grant that ends before its master has heard of it is still wanted. */
     void putBack(Grant grant) {
@@ -189,10 +187,9 @@ final class Asks {
         if (ask != null && isOpen(ask)) {
             add(grant.hostRow, 1);
             add(grant.rackRow, 1);
-            ask.setCount((int) Math.min(Integer.MAX_VALUE, ask.count() + 1L));
-        }
-        delivered(grant);
-    }
+            wantAgain(ask); } delivered(grant); }
+
+void wantAgain(Ask ask) { if (isOpen(ask)) { ask.setCount((int) Math.min(Integer.MAX_VALUE, ask.count() + 1L)); } }
 
     void closeAll(Applicant applicant) {
         applicant.allAsks().toList().forEach(this::close);

@@ -61,9 +61,10 @@ public final class Shell {
                 .orElseThrow();
     }
 
-    public List<ContainerInfo> containersOf(ApplicationKey application) {
+    /** Those on its own nodes. */
+public List<ContainerInfo> containersOf(ApplicationKey application) {
         return cluster.containers(application, null, Integer.MAX_VALUE).stream()
-                .map(ContainerStatus::info)
+                .map(ContainerStatus::info).filter(container -> nodes.containsKey(container.node().id()))
                 .toList();
     }
 

@@ -22,7 +22,7 @@ import java.util.Set;
 final class SimulatedAgent {
     static final Resources CAPACITY = Given.size(8, 8);
 
-    final String host;
+    final SimulatedCluster cluster; final String host;
     final Map<ContainerKey, ContainerInfo> running = new LinkedHashMap<>();
     final Set<ApplicationKey> files = new LinkedHashSet<>();
 
@@ -40,7 +40,7 @@ final class SimulatedAgent {
     private long call;
     private long downUntil;
 
-    SimulatedAgent(Simulation world, String host) {
+    SimulatedAgent(Simulation world, SimulatedCluster cluster, String host) { this.cluster = cluster;
         this.world = world;
         this.host = host;
         network = world.network;
@@ -101,7 +101,7 @@ final class SimulatedAgent {
                 List.copyOf(running.values()),
                 List.copyOf(kept.values()),
                 List.copyOf(files));
-        world.call(host, manager -> {
+        cluster.call(host, manager -> {
             // A registration does not outlive its connection, which the agent closes when it gives the call up.
             if (thisCall == call) {
                 manager.register(request);
@@ -122,7 +122,7 @@ final class SimulatedAgent {
         List<Exit> exits =
                 unreported.stream().map(kept::get).filter(Objects::nonNull).toList();
         long sentTo = run;
-        world.call(host, manager -> {
+        cluster.call(host, manager -> {
             if (sentTo != run) {
                 return;
             }

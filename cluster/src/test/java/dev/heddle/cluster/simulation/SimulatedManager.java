@@ -1,4 +1,7 @@
 package dev.heddle.cluster.simulation;
+import dev.heddle.cluster.loan.Federation;
+import dev.heddle.cluster.loan.Lent;
+import static java.time.Duration.ofMinutes;
 
 import static java.time.Duration.ofSeconds;
 
@@ -51,23 +54,27 @@ final class SimulatedManager {
     final long run;
 
     private final Simulation world;
-    private final Network network;
+    private final SimulatedCluster cluster; private final Network network;
     private final MemoryStore store;
     private final Map<NodeKey, NodeSession> nodes = new LinkedHashMap<>();
     private final Set<AttemptKey> live = new HashSet<>();
     private final Map<AttemptKey, Reply> lastReplies = new HashMap<>();
-    private final List<Waiter> waiters = new ArrayList<>();
+    private final Map<ApplicationKey, Long> heardAt = new HashMap<>(); private final List<Waiter> waiters = new ArrayList<>();
 
-    SimulatedManager(Simulation world, long run) {
+    SimulatedManager(Simulation world, SimulatedCluster cluster, long run) { this.cluster = cluster;
         this.world = world;
         this.run = run;
         network = world.network;
-        store = world.store;
-        ClusterConfig config = Given.config(ResourceTypes.STANDARD, ofSeconds(20))
-                .withEpoch(world.bug == Bug.REUSES_ITS_EPOCH ? 0 : run);
-        shell = new Shell(config, Simulation.PLAN, store, this::carryOut);
-        shell.recover(world.time());
-    }
+        store = cluster.store;
+List<SimulatedCluster> others = world.clusters.stream().filter(other -> other != cluster).toList();
+// Among clusters, masters and grants expire late, or a lender's expiry would hide what its borrower leaks.
+ClusterConfig config = Given.config(ResourceTypes.STANDARD, ofSeconds(20), others.isEmpty() ? ofSeconds(20) : ofMinutes(3))
+.withEpoch(world.bug == Bug.REUSES_ITS_EPOCH ? 0 : world.bug == Bug.USES_ANOTHER_CLUSTERS_EPOCHS ? run : cluster.epochs.first() + run);
+shell = new Shell(config, Simulation.PLAN, store, this::carryOut); shell.recover(world.time());
+apply(new Command.Federate(new Federation(cluster.name, cluster.epochs, others.stream().map(other -> Federation.Member.lender(other.name)).toList())));
+others.forEach(other -> new SimulatedLink(world, cluster, this, other)); }
+
+boolean hasJustHeardFrom(ApplicationKey application) { return heardAt.containsKey(application) && network.now - heardAt.get(application) < 3000; }
 
     void tick() {
         Map<NodeKey, Long> silent = new HashMap<>();
@@ -88,7 +95,7 @@ final class SimulatedManager {
 
     void submit(Command.Submit submit, Runnable acknowledge) {
         ApplicationKey id = submit.submission().id();
-        boolean isNew = !shell.applications.containsKey(id);
+        world.noteSubmission(id, cluster); boolean isNew = !shell.applications.containsKey(id);
         apply(submit);
         if (world.bug == Bug.ACKNOWLEDGES_BEFORE_STORING) {
             acknowledge.run();
@@ -190,6 +197,9 @@ final class SimulatedManager {
             Effect.Delivery delivery =
                     shell.ask(new Command.Collect(call.attempt()), world.time(), Effect.Delivery.class);
             delivery.granted().forEach(world::noteGrant);
+delivery.borrowed().stream().filter(lent -> !lent.running()).map(Lent::info).forEach(world::noteGrant);
+world.borrowed += delivery.borrowed().size();
+heardAt.put(call.attempt().application(), network.now);
             lastReplies.put(call.attempt(), new Reply(responseId + 1, delivery));
             return lastReplies.get(call.attempt());
         } catch (RefusedException refusal) {
@@ -197,14 +207,14 @@ final class SimulatedManager {
         }
     }
 
-    private void apply(Command command) {
+    void apply(Command command) {
         shell.apply(command, world.time());
         shell.apply(new Command.Settle(), world.time());
         Invariants.nodesWithinCapacity(shell);
     }
 
     /** With no {@code failed}, it waits for as long as the store fails. */
-    private void whenStored(Runnable stored, Runnable failed) {
+    void whenStored(Runnable stored, Runnable failed) {
         waiters.add(new Waiter(store.committed() + store.pending(), stored, failed));
     }
 
@@ -238,7 +248,7 @@ final class SimulatedManager {
     /** The first answer counts. With none in ten seconds the launch has failed, though the master may be running. */
     private void launch(ContainerInfo master) {
         AttemptKey attempt = master.id().attempt();
-        if (world.manager != this
+        if (cluster.manager != this
                 || shell.cluster
                         .container(master.id())
                         .filter(current -> current.info() == master)
@@ -248,7 +258,7 @@ final class SimulatedManager {
         world.noteGrant(master);
         AtomicBoolean answered = new AtomicBoolean();
         Consumer<Boolean> answer = started -> {
-            if (world.manager == this && !answered.getAndSet(true)) {
+            if (cluster.manager == this && !answered.getAndSet(true)) {
                 apply(started ? new Command.MasterLaunched(attempt) : new Command.MasterLaunchFailed(attempt, ""));
             }
         };

@@ -1,4 +1,5 @@
 package dev.heddle.cluster.simulation;
+import dev.heddle.cluster.loan.Lent;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
@@ -65,7 +66,7 @@ final class SimulatedMaster {
     }
 
     private void call(Consumer<SimulatedManager> request) {
-        world.call(agent.host, manager -> {
+        agent.cluster.call(agent.host, manager -> {
             if (manager.accepts(id.attempt())) {
                 request.accept(manager);
             } else {
@@ -96,7 +97,7 @@ final class SimulatedMaster {
                 tasks.entrySet().removeIf(task -> !task.getValue().running.containsKey(task.getKey()));
                 unwanted.addAll(tasks.keySet());
                 tasks.clear();
-                welcome.survivors().forEach(survivor -> tasks.put(survivor.id(), world.agent(survivor)));
+                welcome.survivors().forEach(survivor -> tasks.put(survivor.id(), world.agent(survivor))); welcome.borrowed().forEach(survivor -> tasks.put(survivor.info().id(), world.agent(survivor.info())));
             }
         });
     }
@@ -119,6 +120,7 @@ final class SimulatedMaster {
             }
             answer.delivery().survivors().forEach(survivor -> unwanted.add(survivor.id()));
             answer.delivery().granted().forEach(grant -> launch(grant, manager.run));
+for (Lent lent : answer.delivery().borrowed()) { if (lent.running()) { unwanted.add(lent.info().id()); } else { launch(lent.info(), lent.info().id().epoch() % SimulatedCluster.EPOCHS); } }
         });
     }
 

@@ -1,36 +1,31 @@
 package dev.heddle.cluster.simulation;
-
-import static java.time.Duration.ofMinutes;
-import static java.time.Duration.ofSeconds;
-
-import dev.heddle.cluster.Command;
-import dev.heddle.cluster.Time;
-import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.cluster.model.ApplicationState;
-import dev.heddle.cluster.model.ContainerInfo;
-import dev.heddle.cluster.model.Durable;
-import dev.heddle.cluster.model.NodeOverride;
-import dev.heddle.cluster.scenario.Given;
-import dev.heddle.cluster.scenario.Invariants;
-import dev.heddle.cluster.scenario.Job;
-import dev.heddle.cluster.scenario.MemoryStore;
-import dev.heddle.cluster.scenario.Scenario;
+import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.view.ApplicationStatus;
+import dev.heddle.cluster.scenario.Invariants;
+import dev.heddle.cluster.Time;
+import dev.heddle.cluster.scenario.Given;
 import dev.heddle.scheduler.queue.QueuePlan;
-import dev.heddle.scheduler.queue.Tuning;
-import dev.heddle.scheduler.resource.Resources;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import dev.heddle.cluster.model.ApplicationState;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import dev.heddle.scheduler.queue.Tuning;
+import dev.heddle.cluster.Command;
+import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.cluster.model.ContainerInfo;
+import java.util.ArrayList;
+import dev.heddle.cluster.scenario.Scenario;
+import dev.heddle.cluster.scenario.Job;
+import java.util.HashSet;
+import static java.time.Duration.ofSeconds;
+import static java.time.Duration.ofMinutes;
 
-/** A cluster in which everything fails for a while, and then nothing does. One seed fixes the whole run. */
+/** One cluster, or several behind routers, in which everything fails for a while, and then nothing does. One seed fixes the whole run. */
 final class Simulation {
     static final QueuePlan PLAN = QueuePlan.of(
             Given.queue(
@@ -51,6 +46,10 @@ final class Simulation {
     static final class Work {
         Resources size;
         int tasksLeft;
+
+        /** The cluster that has taken it. */
+        SimulatedCluster home;
+
         boolean acknowledged;
         boolean acknowledgedEnd;
         boolean killed;
@@ -58,42 +57,39 @@ final class Simulation {
 
     final Network network;
     final Bug bug;
-    final MemoryStore store = new MemoryStore();
+    final List<SimulatedCluster> clusters = new ArrayList<>();
 
-    /** Null while it is down. */
-    SimulatedManager manager;
+    /** How many containers have reached a master from another cluster than its own. */
+    int borrowed;
 
+    private final SimulatedRouters routers;
     private final Map<String, SimulatedAgent> agents = new LinkedHashMap<>();
     private final Map<ApplicationKey, Work> works = new LinkedHashMap<>();
     private final Set<ContainerKey> granted = new HashSet<>();
-
-    private final Set<String> drained = new HashSet<>();
-    private long runs;
     private long wallOffset;
-    private long pausedUntil;
-    private long storeFailsUntil;
 
-    Simulation(long seed, Bug bug) {
+    Simulation(long seed, Bug bug, int clusterCount) {
         this.bug = bug;
         network = new Network(seed);
-        for (int node = network.random.nextInt(3, 7); node > 0; node--) {
-            agents.put("node" + node, new SimulatedAgent(this, "node" + node));
+        routers = new SimulatedRouters(this);
+        for (int number = 0; number < clusterCount; number++) {
+            clusters.add(new SimulatedCluster(this, number, clusterCount == 1 ? network.random.nextInt(3, 7) : network.random.nextInt(2, 4)));
         }
+        clusters.forEach(cluster -> cluster.agents.forEach(agent -> agents.put(agent.host, agent)));
     }
 
     /** Throws at the first thing that must not happen. */
     void run() {
-        startManager();
-        network.every(1000, () -> true, () -> whenUp(SimulatedManager::tick));
-        network.every(200, () -> true, () -> whenUp(up -> up.commit(network.now < storeFailsUntil)));
-        network.every(700, () -> network.faulty, this::breakSomething);
+        clusters.forEach(SimulatedCluster::begin);
+        network.every(700 / Math.min(2, clusters.size()), () -> network.faulty, this::breakSomething);
         for (int number = 1; number <= APPLICATIONS; number++) {
             submitLater(new ApplicationKey(1, number));
         }
         while (network.now < FAULTS.toMillis()) {
             network.step();
         }
-        heal();
+        network.faulty = false;
+        clusters.forEach(SimulatedCluster::cancelDrains);
         long deadline = network.now + PATIENCE.toMillis();
         for (String unfinished = unfinished(); unfinished != null; unfinished = unfinished()) {
             String what = unfinished;
@@ -112,19 +108,18 @@ final class Simulation {
         return agents.get(container.node().id().host());
     }
 
-    void call(String host, Consumer<SimulatedManager> request) {
-        SimulatedManager dialled = manager;
-        network.send(
-                host,
-                () -> whenUp(up -> {
-                    if (up == dialled) {
-                        request.accept(up);
-                    }
-                }));
+    SimulatedCluster cluster(String name) {
+        return clusters.stream().filter(cluster -> cluster.name.equals(name)).findAny().orElseThrow();
     }
 
     void noteGrant(ContainerInfo container) {
         Invariants.require(granted.add(container.id()), () -> container.id() + " was granted twice");
+    }
+
+    void noteSubmission(ApplicationKey id, SimulatedCluster cluster) {
+        Work work = works.get(id);
+        Invariants.require(work.home == null || work.home == cluster, () -> id + " was submitted to two clusters");
+        work.home = cluster;
     }
 
     Work masterStarted(ContainerKey id) {
@@ -137,19 +132,13 @@ final class Simulation {
         return works.get(id.application());
     }
 
-    private void whenUp(Consumer<SimulatedManager> action) {
-        if (manager != null && network.now >= pausedUntil) {
-            action.accept(manager);
-        }
-    }
-
-    private void startManager() {
-        manager = new SimulatedManager(this, runs++);
+    void managerStarted(SimulatedCluster cluster) {
         works.forEach((id, work) -> {
-            ApplicationStatus status = manager.shell.applications.get(id);
-            Invariants.require(status != null || !work.acknowledged, () -> id + " was acknowledged, and is lost");
-            Invariants.require(
-                    !work.acknowledgedEnd || status.state().ended(), () -> id + " had ended, and lives again");
+            if (work.home == cluster) {
+                ApplicationStatus status = cluster.manager.shell.applications.get(id);
+                Invariants.require(status != null || !work.acknowledged, () -> id + " was acknowledged, and is lost");
+                Invariants.require(!work.acknowledgedEnd || status.state().ended(), () -> id + " had ended, and lives again");
+            }
         });
     }
 
@@ -157,87 +146,59 @@ final class Simulation {
         SplittableRandom random = network.random;
         Work work = new Work();
         work.size = Given.size(random.nextInt(1, 5), random.nextInt(1, 3));
-        work.tasksLeft = random.nextInt(1, 20);
+        work.tasksLeft = random.nextInt(1, 20 * clusters.size());
         works.put(id, work);
         Job job = Job.job(random.nextBoolean() ? "a" : "b").master(Given.gib(1)).attempts(1000, null);
         job = random.nextBoolean() ? job.keepingContainers() : job;
         Command.Submit submit = job.submit(id);
         network.after(
                 random.nextLong(FAULTS.toMillis()),
-                () -> network.every(
-                        2000,
-                        () -> !work.acknowledged,
-                        () -> call("client", up -> up.submit(submit, () -> work.acknowledged = true))));
+                () -> network.every(2000, () -> !work.acknowledged, () -> routers.submit(submit, () -> work.acknowledged = true)));
     }
 
     private void breakSomething() {
         SplittableRandom random = network.random;
         SimulatedAgent agent = List.copyOf(agents.values()).get(random.nextInt(agents.size()));
+        SimulatedCluster cluster = agent.cluster;
         long millis = random.nextInt(4) == 0 ? random.nextInt(40_000) : random.nextInt(3_000);
         switch (random.nextInt(60)) {
-            case 0, 1, 2 -> crashManager(millis);
-            case 3 -> pausedUntil = network.now + millis;
-            case 4, 5 -> storeFailsUntil = network.now + millis;
+            case 0, 1, 2 -> cluster.crashManager(millis);
+            case 3 -> cluster.pausedUntil = network.now + millis;
+            case 4, 5 -> cluster.storeFailsUntil = network.now + millis;
             case 6 -> wallOffset += random.nextInt(-3_600_000, 3_600_000);
             case 7, 8 -> agent.restart(random.nextBoolean(), millis);
-            case 9, 10 -> {
-                network.cutOff.add(agent.host);
-                network.after(millis, () -> network.cutOff.remove(agent.host));
-            }
-            case 11 ->
-                setDrain(agent.host, drained.add(agent.host) ? Long.valueOf(time().wallMillis() + millis) : null);
+            case 9, 10 -> cutOff(agent.host, millis);
+            case 11 -> cluster.toggleDrain(agent.host, millis);
             case 12 -> kill(new ApplicationKey(1, random.nextInt(1, APPLICATIONS + 1)));
+            case 13 -> cutOff(cluster.name, millis);
             default -> {}
         }
     }
 
-    /** Any number of the writes that were under way may have landed, even a part of one command's. */
-    private void crashManager(long millis) {
-        if (manager != null) {
-            store.commit(network.random.nextInt(store.pending() + 1));
-            store.dropPending();
-            manager = null;
-            network.after(millis, this::startManager);
-        }
+    /** A cluster's name stands for its way to routers and to other clusters. */
+    private void cutOff(String host, long millis) {
+        network.cutOff.add(host);
+        network.after(millis, () -> network.cutOff.remove(host));
     }
 
     private void kill(ApplicationKey id) {
         Work work = works.get(id);
         if (work.acknowledged) {
             work.killed = true;
-            call(
-                    "client",
-                    up -> up.change(new Command.Kill(Scenario.OPERATOR, id, ""), () -> work.acknowledgedEnd = true));
+            work.home.call("client", up -> up.change(new Command.Kill(Scenario.OPERATOR, id, ""), () -> work.acknowledgedEnd = true));
         }
     }
 
-    private void setDrain(String host, Long deadline) {
-        whenUp(up -> up.change(
-                new Command.ChangeNodes(settings -> {
-                    Map<String, NodeOverride> overrides = new HashMap<>(settings.overrides());
-                    overrides.put(host, NodeOverride.NONE.withDrainDeadline(deadline));
-                    return new Durable.NodeSettings(Map.of(), overrides);
-                }),
-                () -> {
-                    if (deadline == null) {
-                        drained.remove(host);
-                    }
-                }));
-    }
-
-    private void heal() {
-        network.faulty = false;
-        network.every(1000, () -> !drained.isEmpty(), () -> agents.keySet().forEach(host -> setDrain(host, null)));
-    }
-
-    /** Null once every application has done its work or been killed, and the nodes are clean. */
+    /** Null once every application has done its work or been killed, no stand-in is left, and the nodes are clean. */
     private String unfinished() {
-        if (manager == null) {
-            return "the manager is down";
+        for (SimulatedCluster cluster : clusters) {
+            if (cluster.manager == null) {
+                return "the manager of %s is down".formatted(cluster.name);
+            }
         }
         for (Map.Entry<ApplicationKey, Work> entry : works.entrySet()) {
-            ApplicationStatus status = manager.shell.applications.get(entry.getKey());
             Work work = entry.getValue();
+            ApplicationStatus status = work.home == null ? null : work.home.manager.shell.applications.get(entry.getKey());
             boolean done = status != null
                     && status.containers() == 0
                     && (status.state() == ApplicationState.FINISHED
@@ -247,10 +208,14 @@ final class Simulation {
                 return "%s has %d tasks left: %s".formatted(entry.getKey(), work.tasksLeft, status);
             }
         }
-        return agents.values().stream()
-                .filter(agent -> !agent.running.isEmpty() || !agent.files.isEmpty())
-                .map(agent -> "%s still runs %s and keeps the files of %s"
-                        .formatted(agent.host, agent.running.keySet(), agent.files))
+        return Stream.concat(
+                        clusters.stream()
+                                .flatMap(cluster -> cluster.manager.shell.applications.values().stream())
+                                .filter(status -> !status.state().ended() || status.containers() > 0)
+                                .map(status -> "a stand-in is left: " + status),
+                        agents.values().stream()
+                                .filter(agent -> !agent.running.isEmpty() || !agent.files.isEmpty())
+                                .map(agent -> "%s still runs %s and keeps the files of %s".formatted(agent.host, agent.running.keySet(), agent.files)))
                 .findFirst()
                 .orElse(null);
     }

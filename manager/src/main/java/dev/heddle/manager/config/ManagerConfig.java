@@ -1,5 +1,6 @@
 package dev.heddle.manager.config;
 import dev.heddle.yarn.security.Identities;
+import dev.heddle.manager.loans.BorrowConfig;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,7 +43,7 @@ public record ManagerConfig(
         Map<String, Addresses> addresses,
         Optional<Election.Config> pair,
         ClusterConfig cluster,
-        Epochs epochs,
+        Epochs epochs, BorrowConfig borrowing,
         KeyPolicies keys,
         Login.Config login,
         NodePrincipal nodePrincipal,
@@ -78,7 +79,7 @@ public record ManagerConfig(
                 Collections.unmodifiableMap(addresses),
                 pair,
                 cluster,
-                Epochs.read(site),
+                Epochs.read(site), BorrowConfig.read(site),
                 KeyPolicies.read(site, cluster),
                 login,
                 NodePrincipal.read(site),

@@ -1,4 +1,7 @@
 package dev.heddle.manager.masters;
+import dev.heddle.cluster.loan.Lent;
+import dev.heddle.yarn.loan.Papers;
+import java.util.LinkedHashMap;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
@@ -134,7 +137,9 @@ public final class MasterService {
         registered
                 .survivors()
                 .forEach(container -> reply.addContainersFromPreviousAttempts(Containers.onWire(container, sizes)));
-        return registered.memoryOnly()
+        registered.borrowed().stream().map(Papers::of).forEach(papers -> reply
+.addContainersFromPreviousAttempts(papers.container().toBuilder().clearContainerToken()).addNmTokensFromPreviousAttempts(papers.nodeToken()));
+return registered.memoryOnly()
                 ? reply.build()
                 : reply.addSchedulerResourceTypes(SchedulerResourceTypes.CPU).build();
     }
@@ -201,7 +206,8 @@ public final class MasterService {
             delivery.survivors()
                     .forEach(container -> reply.addContainersFromPreviousAttempts(Containers.onWire(container, sizes)));
         }
-        for (Effect.Resized resized : delivery.resized()) {
+        if (!delivery.borrowed().isEmpty()) { passOn(delivery.borrowed(), reply); }
+for (Effect.Resized resized : delivery.resized()) {
             reply.addAllNmTokens(nodeTokens(attempt, session, List.of(resized.container())));
             reply.addUpdatedContainers(Resizes.done(updates.signed(resized.container()), resized.larger()));
         }
@@ -212,7 +218,17 @@ public final class MasterService {
                 : reply.setPreempt(Containers.preemption(delivery.toBePreempted(), sizes));
     }
 
-    private List<NMTokenProto> nodeTokens(AttemptKey attempt, MasterSession session, List<ContainerInfo> containers) {
+    /** A node's token goes with every reply that names the node: the home cannot tell when the lender's keys change. */
+private static void passOn(List<Lent> borrowed, AllocateResponseProto.Builder reply) {
+Map<NodeKey, NMTokenProto> nodeTokens = new LinkedHashMap<>();
+for (Lent lent : borrowed) {
+Papers papers = Papers.of(lent);
+nodeTokens.put(lent.info().node().id(), papers.nodeToken());
+if (lent.running()) { reply.addContainersFromPreviousAttempts(papers.container()); } else { reply.addAllocatedContainers(papers.container()); } }
+reply.addAllNmTokens(nodeTokens.values());
+}
+
+private List<NMTokenProto> nodeTokens(AttemptKey attempt, MasterSession session, List<ContainerInfo> containers) {
         String user = userOf(attempt);
         List<NMTokenProto> tokens = new ArrayList<>();
         for (NodeKey node :

@@ -222,7 +222,10 @@ public final class JobTokens implements AutoCloseable {
         }
     }
 
-    /** A chore: lets go of the tokens that are no longer needed, and replaces those that are running out. */
+    /** Its tokens then outlast it by all of the time that an upload may take. */
+public void noteBorrowing(ApplicationKey id) { Job job = stored.get(id); if (job != null) { job.borrows = true; } }
+
+/** A chore: lets go of the tokens that are no longer needed, and replaces those that are running out. */
     public void review() {
         long now = Threads.steadyMillis();
         accepted.forEach((job, trustedMillis) -> {
@@ -245,7 +248,7 @@ public final class JobTokens implements AutoCloseable {
             job.neededMillis = now;
             return true;
         }
-        boolean uploaded = trustsReports
+        boolean uploaded = trustsReports && !job.borrows
                 && status.flatMap(published.uploads()::of)
                         .filter(upload -> upload.status().equals("SUCCEEDED")
                                 || upload.status().equals("FAILED"))

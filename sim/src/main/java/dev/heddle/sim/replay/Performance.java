@@ -50,6 +50,9 @@ final class Performance {
     final Job job;
     final ApplicationKey id;
 
+/** Its home. */
+final VirtualCluster cluster;
+
     /** The full path, once it has one. */
     String queue = "";
 
@@ -58,7 +61,7 @@ final class Performance {
 
     int killed;
 
-    private final VirtualCluster cluster;
+    private final List<VirtualCluster> byEpoch;
     private final Consumer<Performance> wantsToPoll;
     private final Map<ContainerKey, Task> running = new HashMap<>();
 
@@ -71,7 +74,7 @@ final class Performance {
     private @Nullable AttemptKey attempt;
     private @Nullable ContainerInfo master;
 
-    Performance(Job job, ApplicationKey id, VirtualCluster cluster, Consumer<Performance> wantsToPoll) {
+    Performance(Job job, ApplicationKey id, VirtualCluster cluster, List<VirtualCluster> byEpoch, Consumer<Performance> wantsToPoll) { this.byEpoch = byEpoch;
         this.job = job;
         this.id = id;
         this.cluster = cluster;
@@ -175,7 +178,11 @@ final class Performance {
         Effect.Delivery delivery =
                 (Effect.Delivery) cluster.apply(new Command.Collect(current)).get(0);
         delivery.granted().forEach(this::start);
-        for (Exit exit : delivery.ended()) {
+        delivery.borrowed().forEach(lent -> start(lent.info()));
+for (Exit exit : delivery.ended()) {
+if (!cluster.granted(exit.container())) {
+// The next call says that it has heard.
+wantsToPoll.accept(this); }
             Task task = running.remove(exit.container());
             if (task != null) {
                 killed++;
@@ -221,7 +228,7 @@ final class Performance {
         if (task.group().leavesOutput) {
             outputs.computeIfAbsent(task.node(), node -> new ArrayList<>()).add(task.group().tasks);
         }
-        cluster.exit(container);
+        byEpoch.get((int) container.id().epoch()).exit(container);
         if (--unfinished > 0) {
             return;
         }

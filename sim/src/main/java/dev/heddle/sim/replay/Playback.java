@@ -1,4 +1,5 @@
 package dev.heddle.sim.replay;
+import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -27,7 +28,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Submits a trace's jobs to a virtual cluster, and plays their masters. The same inputs always give the same run. */
+/** Submits a trace's jobs to virtual clusters, and plays their masters. The same inputs always give the same run. */
 public final class Playback {
     private static final long SECOND_MILLIS = 1000;
 
@@ -37,7 +38,7 @@ public final class Playback {
     private final Setup setup;
     private final Trace trace;
     private final Audience audience;
-    private final VirtualCluster cluster;
+    private final Placing placing; private final Agenda agenda = new Agenda(); private final List<VirtualCluster> clusters; private final VirtualCluster cluster;
     private final Map<ApplicationKey, Performance> live = new LinkedHashMap<>();
     private final Set<Performance> waiting = new HashSet<>();
 
@@ -67,15 +68,22 @@ public final class Playback {
      */
     public record Ended(String queue, double waitSeconds, double jobSeconds, int killed) {}
 
-    public Playback(Setup setup, Trace trace, Audience audience) {
-        this.setup = setup;
+    /** Chooses each job's home, at its submission. */
+public interface Placing { VirtualCluster home(Job job, List<VirtualCluster> clusters); }
+
+public Playback(Setup setup, Trace trace, Audience audience) { this(setup, 1, (job, all) -> all.get(0), trace, audience); }
+
+/** On this many clusters, each with the setup. */
+public Playback(Setup setup, int count, Placing placing, Trace trace, Audience audience) { this.setup = setup; this.placing = placing;
         this.trace = trace;
         this.audience = audience;
         unsubmittedMillis = trace.jobs().stream().mapToLong(Job::leastMillis).sum();
-        cluster = new VirtualCluster(setup, this::heard);
-    }
+        clusters = IntStream.range(0, count).mapToObj(number -> new VirtualCluster(setup, number, agenda, this::heard)).toList(); cluster = clusters.get(0); }
 
-    public VirtualCluster cluster() {
+public List<VirtualCluster> clusters() { return clusters; }
+
+/** The first, which is mostly the only one. */
+public VirtualCluster cluster() {
         return cluster;
     }
 
@@ -110,7 +118,7 @@ public final class Playback {
         cluster.after(0, this::everySecond);
         try {
             for (long moment = 0; submitted < trace.jobs().size() || !live.isEmpty(); moment++) {
-                cluster.advance();
+                agenda.advance(); tellAll(new Command.Settle());
                 if (moment % 1024 == 0 && !goesOn.test(submitted - live.size())) {
                     return false;
                 }
@@ -118,16 +126,18 @@ public final class Playback {
         } catch (RefusedException refusal) {
             throw new SimulationException(withJobNames(String.valueOf(refusal.getMessage())), refusal);
         }
-        cluster.apply(new Command.Tick(Map.of()));
+        tellAll(new Command.Tick(Map.of()));
         return true;
     }
 
-    private void submitNext() {
+    private void tellAll(Command command) { for (int i = 0; i < clusters.size(); i++) { clusters.get(i).apply(command); } }
+
+private void submitNext() {
         Job job = trace.jobs().get(submitted++);
-        Performance performance = new Performance(job, new ApplicationKey(0, submitted), cluster, polling::add);
+        Performance performance = new Performance(job, new ApplicationKey(0, submitted), placing.home(job, clusters), clusters, polling::add);
         live.put(performance.id, performance);
         unsubmittedMillis -= job.leastMillis();
-        cluster.apply(performance.submission());
+        performance.cluster.apply(performance.submission());
         if (submitted < trace.jobs().size()) {
             cluster.after(trace.jobs().get(submitted).submitMillis() - cluster.millis(), this::submitNext);
         }
@@ -135,7 +145,7 @@ public final class Playback {
 
     /** Lets the core grant, and masters start what they were granted, without waiting for the next second. */
     public void catchUp() {
-        cluster.apply(new Command.Settle());
+        tellAll(new Command.Settle());
         poll();
     }
 
@@ -156,35 +166,35 @@ public final class Playback {
         boolean waits = !waiting.isEmpty() || unplacedMasters > 0;
         if (cluster.millis() - lastTickMillis >= audience.tickMillis(waits)) {
             lastTickMillis = cluster.millis();
-            cluster.apply(new Command.Tick(Map.of()));
+            tellAll(new Command.Tick(Map.of()));
         }
         if (!waits || live.values().stream().anyMatch(Performance::isBusy)) {
             lastBusyMillis = cluster.millis();
         } else if (cluster.millis() - lastBusyMillis > STALL_MILLIS) {
             ApplicationKey first = live.keySet().iterator().next();
             throw new SimulationException(
-                    withJobNames("No task can start any more. %s waits: %s".formatted(first, cluster.why(first))));
+                    withJobNames("No task can start any more. %s waits: %s".formatted(first, of(first).cluster.why(first))));
         }
         cluster.after(SECOND_MILLIS, this::everySecond);
     }
 
-    private void heard(Effect effect) {
-        if (effect instanceof Effect.LaunchMaster launch) {
+    private void heard(VirtualCluster source, Effect effect) { if (effect instanceof Effect.LaunchMaster launch) {
             unplacedMasters--;
             begin(launch.container().id().attempt(), launch.container());
-        } else if (effect instanceof Effect.AttemptBegan began) {
+        } else if (effect instanceof Effect.AttemptBegan began && isHome(source, began.attempt().application())) {
             if (of(began.attempt().application()).job.master().isNone()) {
                 begin(began.attempt(), null);
             } else {
                 unplacedMasters++;
             }
-        } else if (effect instanceof Effect.AttemptEnded ended) {
-            Optional.ofNullable(live.get(ended.attempt().application())).ifPresent(this::attemptEnded);
-        } else if (effect instanceof Effect.GrantWaits grant) {
-            polling.add(of(grant.application()));
+        } else if (effect instanceof Effect.AttemptEnded ended && isHome(source, ended.attempt().application())) { attemptEnded(of(ended.attempt().application()));
+        } else if (effect instanceof Effect.GrantWaits grant && isHome(source, grant.application())) { polling.add(of(grant.application()));
+} else if (effect instanceof Effect.ContainerEnded ended && !source.granted(ended.container().info().id())) {
+// Its lender repeats the end until the master has heard it.
+Optional.ofNullable(live.get(ended.container().info().id().application())).ifPresent(polling::add);
         } else if (effect instanceof Effect.StopContainer stop) {
             Optional.ofNullable(live.get(stop.container().application())).ifPresent(this::wake);
-        } else if (effect instanceof Effect.Store store && store.record() instanceof Durable.ApplicationRecord record) {
+        } else if (effect instanceof Effect.Store store && store.record() instanceof Durable.ApplicationRecord record && isHome(source, record.submission().id())) {
             stored(record);
         } else if (effect instanceof Effect.NodeGone gone) {
             live.values().stream()
@@ -194,7 +204,10 @@ public final class Playback {
         audience.heard(effect, cluster.millis());
     }
 
-    private void begin(AttemptKey attempt, @Nullable ContainerInfo master) {
+    /** False for a job that has ended, and for a stand-in, which has its borrower's id. */
+private boolean isHome(VirtualCluster source, ApplicationKey id) { Performance performance = live.get(id); return performance != null && performance.cluster.equals(source); }
+
+private void begin(AttemptKey attempt, @Nullable ContainerInfo master) {
         Performance performance = of(attempt.application());
         cluster.after(0, () -> performance.begin(attempt, master));
     }
@@ -209,10 +222,7 @@ public final class Playback {
     }
 
     private void stored(Durable.ApplicationRecord record) {
-        Performance performance = live.get(record.submission().id());
-        if (performance == null) {
-            return;
-        }
+        Performance performance = of(record.submission().id());
         performance.queue = record.queue();
         if (record.state() == ApplicationState.FINISHED) {
             attemptEnded(performance);

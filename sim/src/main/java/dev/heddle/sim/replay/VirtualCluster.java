@@ -1,4 +1,8 @@
 package dev.heddle.sim.replay;
+import dev.heddle.cluster.loan.EpochRange;
+import java.util.function.BiConsumer;
+import dev.heddle.scheduler.view.QueueStatus;
+import dev.heddle.cluster.id.ContainerKey;
 
 import dev.heddle.cluster.Cluster;
 import dev.heddle.cluster.ClusterConfig;
@@ -21,37 +25,29 @@ import java.util.PriorityQueue;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** The core, its nodes, and a clock that jumps from one event to the next. Nothing in it fails or falls silent. */
+/** The core and its nodes, under virtual time. Nothing in it fails or falls silent. */
 public final class VirtualCluster {
 
     private static final int NODES_IN_A_RACK = 40;
 
-    private record Event(long atMillis, long serial, Runnable action) implements Comparable<Event> {
-        @Override
-        public int compareTo(Event other) {
-            return atMillis != other.atMillis
-                    ? Long.compare(atMillis, other.atMillis)
-                    : Long.compare(serial, other.serial);
-        }
-    }
+private final Cluster cluster;
+private final Agenda agenda;
+private final int number;
+private final String name;
+private final BiConsumer<VirtualCluster, Effect> listener;
 
-    private final Cluster cluster;
-    private final Consumer<Effect> listener;
-    private final PriorityQueue<Event> events = new PriorityQueue<>();
-    private Time now = new Time(0, 0);
-    private long serial;
+/**
+ * Its number among a site's clusters is its epoch too.
+ *
+ * @param listener must not apply commands itself. It can do so {@link #after} no time.
+ */
+VirtualCluster(Setup setup, int number, Agenda agenda, BiConsumer<VirtualCluster, Effect> listener) {
+this.number = number; this.agenda = agenda; this.listener = listener; name = "cluster" + number;
+cluster = new Cluster(ClusterConfig.faultless(Job.TYPES).withEpoch(number), setup.plan(), Durable.NodeSettings.NONE, Workers.NONE);
+for (int node = 0; node < setup.nodes(); node++) { cluster.apply(registration(number * setup.nodes() + node, setup.nodeSize()), agenda.now()); }
+}
 
-    /** The listener must not apply commands itself. It can do so {@link #after} no time. */
-    VirtualCluster(Setup setup, Consumer<Effect> listener) {
-        this.listener = listener;
-        cluster =
-                new Cluster(ClusterConfig.faultless(Job.TYPES), setup.plan(), Durable.NodeSettings.NONE, Workers.NONE);
-        for (int node = 0; node < setup.nodes(); node++) {
-            cluster.apply(registration(node, setup.nodeSize()), now);
-        }
-    }
-
-    /** A setup's own nodes have the numbers from zero. */
+    /** The first cluster's own nodes have the numbers from zero. */
     public static NodeKey node(int number) {
         return new NodeKey("node" + number, 1);
     }
@@ -61,31 +57,26 @@ public final class VirtualCluster {
         return new Command.RegisterNode(address, size, "", null, Map.of(), List.of(), List.of(), List.of());
     }
 
-    public Survey survey() {
-        return cluster.survey("", now);
-    }
+    public String name() { return name; }
+
+public EpochRange epochs() { return new EpochRange(number, 1); }
+
+boolean granted(ContainerKey container) { return container.epoch() == number; }
+
+public QueueStatus queues() { return cluster.queues(); }
+
+public Survey survey() { return cluster.survey("", agenda.now()); }
 
     public long millis() {
-        return now.steadyMillis();
+        return agenda.now().steadyMillis();
     }
 
     public void after(long millis, Runnable action) {
-        events.add(new Event(millis() + millis, serial++, action));
-    }
-
-    /** Runs all that is due at the next moment, and then lets the core grant. */
-    void advance() {
-        long next = events.element().atMillis();
-        now = new Time(next, next);
-        while (!events.isEmpty() && events.element().atMillis() == next) {
-            events.remove().action().run();
-        }
-        apply(new Command.Settle());
+        agenda.after(millis, action);
     }
 
     public List<Effect> apply(Command command) {
-        List<Effect> effects = cluster.apply(command, now);
-        effects.forEach(listener);
+        List<Effect> effects = cluster.apply(command, agenda.now()); for (int i = 0; i < effects.size(); i++) { listener.accept(this, effects.get(i)); }
         return effects;
     }
 
@@ -94,7 +85,7 @@ public final class VirtualCluster {
     }
 
     String why(ApplicationKey application) {
-        return cluster.why(application, now).stream()
+        return cluster.why(application, agenda.now()).stream()
                 .map(reason -> reason.message(Job.TYPES))
                 .collect(Collectors.joining(" "));
     }

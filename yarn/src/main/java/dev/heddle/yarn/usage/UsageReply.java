@@ -2,6 +2,7 @@ package dev.heddle.yarn.usage;
 
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.yarn.wire.Numbers;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

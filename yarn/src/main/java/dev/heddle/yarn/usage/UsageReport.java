@@ -1,4 +1,5 @@
 package dev.heddle.yarn.usage;
+import dev.heddle.yarn.wire.Numbers;
 
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
@@ -62,9 +63,11 @@ public record UsageReport(NodeKey node, List<Reading> readings) {
                     Role.of(in.next() == 1, (int) in.next()),
                     in.size(),
                     STAGES.get((int) in.within(0, STAGES.size() - 1)),
-                    in.figure(),
-                    new Use(in.figure(), in.figure(), in.figure(), in.figure(), in.figure(), in.figure())));
+                    figure(in),
+                    new Use(figure(in), figure(in), figure(in), figure(in), figure(in), figure(in))));
         }
         return new UsageReport(node, readings);
     }
+
+private static long figure(Numbers.Reader in) throws IOException { return in.within(Use.UNKNOWN, Numbers.MAX_FIGURE); }
 }

@@ -1,4 +1,4 @@
-package dev.heddle.yarn.usage;
+package dev.heddle.yarn.wire;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
@@ -11,17 +11,17 @@ import org.apache.hadoop.thirdparty.protobuf.CodedInputStream;
 import org.apache.hadoop.thirdparty.protobuf.CodedOutputStream;
 
 /** A message's values one after another, in protobuf's encoding of each. */
-final class Numbers {
+public final class Numbers {
     /** Above any real figure, and low enough that sums over a cluster do not overflow. */
-    private static final long MAX_FIGURE = 1L << 40;
+    public static final long MAX_FIGURE = 1L << 40;
 
     private Numbers() {}
 
-    static final class Writer {
+    public static final class Writer {
         private final ByteString.Output bytes = ByteString.newOutput();
         private final CodedOutputStream out = CodedOutputStream.newInstance(bytes);
 
-        Writer add(long... values) {
+        public Writer add(long... values) {
             return write(() -> {
                 for (long value : values) {
                     out.writeSInt64NoTag(value);
@@ -29,11 +29,13 @@ final class Numbers {
             });
         }
 
-        Writer text(String value) {
+        public Writer text(String value) {
             return write(() -> out.writeStringNoTag(value));
         }
 
-        Writer container(ContainerKey id) {
+        public Writer bytes(ByteString value) { return write(() -> out.writeBytesNoTag(value)); }
+
+public Writer container(ContainerKey id) {
             return add(
                     id.application().clusterTimestamp(),
                     id.application().number(),
@@ -41,11 +43,11 @@ final class Numbers {
                     id.number());
         }
 
-        Writer size(Resources size) {
+        public Writer size(Resources size) {
             return add(size.memoryMib(), size.milliCores());
         }
 
-        BytesValue finish() {
+        public BytesValue finish() {
             write(out::flush);
             return BytesValue.of(bytes.toByteString());
         }
@@ -64,18 +66,18 @@ final class Numbers {
         }
     }
 
-    static final class Reader {
+    public static final class Reader {
         private final CodedInputStream in;
 
-        Reader(BytesValue bytes) {
+        public Reader(BytesValue bytes) {
             in = bytes.getValue().newCodedInput();
         }
 
-        long next() throws IOException {
+        public long next() throws IOException {
             return in.readSInt64();
         }
 
-        long within(long least, long most) throws IOException {
+        public long within(long least, long most) throws IOException {
             long value = next();
             if (value < least || value > most) {
                 throw new IOException("%d is not between %d and %d".formatted(value, least, most));
@@ -83,19 +85,17 @@ final class Numbers {
             return value;
         }
 
-        long figure() throws IOException {
-            return within(Use.UNKNOWN, MAX_FIGURE);
-        }
+        public ByteString bytes() throws IOException { return in.readBytes(); }
 
-        String text() throws IOException {
+        public String text() throws IOException {
             return in.readString();
         }
 
-        ContainerKey container() throws IOException {
+        public ContainerKey container() throws IOException {
             return new ContainerKey(new ApplicationKey(next(), (int) next()).attempt((int) next()), next());
         }
 
-        Resources size() throws IOException {
+        public Resources size() throws IOException {
             return Resources.of(within(0, MAX_FIGURE), within(0, MAX_FIGURE));
         }
     }

@@ -1,0 +1,121 @@
+package dev.heddle.manager.loans;
+import org.apache.hadoop.thirdparty.protobuf.BytesValue;
+import java.util.Objects;
+import dev.heddle.cluster.loan.LoanRequest;
+import java.util.concurrent.ExecutionException;
+import dev.heddle.yarn.wire.Limits;
+import dev.heddle.yarn.config.NamedCluster;
+import org.slf4j.Logger;
+import java.io.IOException;
+import org.slf4j.LoggerFactory;
+import dev.heddle.manager.writer.Threads;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import dev.heddle.manager.writer.Writer;
+import dev.heddle.yarn.rpc.Managers;
+import dev.heddle.cluster.Effect;
+import java.util.concurrent.RejectedExecutionException;
+import java.time.Duration;
+import dev.heddle.manager.writer.Journal;
+import dev.heddle.yarn.loan.LoanProtocol;
+import org.apache.hadoop.security.UserGroupInformation;
+import dev.heddle.manager.writer.Lane;
+import dev.heddle.manager.tokens.JobTokens;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.yarn.loan.LoanAnswers;
+import dev.heddle.manager.published.Published;
+import dev.heddle.cluster.Command;
+import dev.heddle.yarn.loan.LoanCall;
+import org.jspecify.annotations.Nullable;
+
+
+/** The thread that makes the core's calls to one lender, one at a time. A slow lender holds up no other, and no master. */
+final class LenderLink implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LenderLink.class);
+    private static final Duration INTERVAL = Duration.ofMillis(250);
+    private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
+
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+private final String name;
+    private final Writer writer;
+    private final Journal journal;
+    private final Published published;
+    private final JobTokens tokens;
+    private final Thread thread = Threads.named("borrower").newThread(this::run);
+    
+    private volatile NamedCluster cluster;
+    private volatile boolean closed;
+    private Managers.@Nullable Line<LoanProtocol> line; private boolean failing;
+
+    LenderLink(NamedCluster cluster, Writer writer, Journal journal, Published published, JobTokens tokens) {
+        this.cluster = cluster;
+        this.name = cluster.name();
+        this.writer = writer;
+        this.journal = journal;
+        this.published = published;
+        this.tokens = tokens;
+    }
+
+    LenderLink start() {
+        thread.start();
+        return this;
+    }
+
+    /** Its folder is read after each call that fails. */
+    void aimAt(NamedCluster moved) {
+        cluster = moved;
+    }
+
+    private void run() {
+        try {
+            while (!closed) {
+                try {
+                    step();
+                } catch (RejectedExecutionException | ExecutionException later) {
+                    // The writer is full, or the tenure is ending. The core counts a call that it hears no more of as failed.
+                }
+                Thread.sleep((failing ? AFTER_FAILURE : INTERVAL).toMillis());
+            }
+        } catch (InterruptedException stopping) {
+            // Stand-ins stay, for the next manager.
+        }
+    }
+
+    private void step() throws InterruptedException, ExecutionException {
+        for (Effect effect : writer.submit(Lane.OWN, core -> core.apply(new Command.Borrow(name))).get()) {
+            if (effect instanceof Effect.CallLender call) {
+                // An end that a restart would undo must not close a stand-in. But a store that fails must not starve the stand-ins either.
+                journal.stored().exceptionally(failure -> null).get();
+                writer.tell(Lane.OWN, make(call.request()));
+            }
+        }
+    }
+
+    private Command make(LoanRequest request) {
+        request.orders().forEach(order -> tokens.noteBorrowing(order.attempt().application()));
+        try {
+            if (line == null) { line = new Managers(cluster.settings()).asClient(LoanProtocol.class, UserGroupInformation.getLoginUser(), PATIENCE); }
+BytesValue call = LoanCall.of(request, published::launch).encode();
+LoanReply reply = LoanAnswers.decode(line.call(lender -> lender.borrow(null, call)));
+            if (failing) {
+                LOG.info("Reached cluster {} again", name);
+            }
+            failing = false;
+            return new Command.LenderAnswered(name, reply);
+        } catch (IOException | YarnException | RuntimeException e) {
+            // Hadoop's client and a wrong folder both fail unchecked.
+            String cause = Limits.abridged(Objects.toString(e.getMessage(), e.toString()), Limits.NAME_CHARS);
+            if (!failing && !closed) {
+                LOG.warn("Cannot borrow from cluster {}: {}", name, cause);
+            }
+            failing = true; line = null;
+            return new Command.LenderFailed(name, cause);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        thread.interrupt();
+    }
+}
