@@ -1,12 +1,9 @@
 package dev.heddle.api;
-import java.util.Map;
-import java.util.concurrent.ConcurrentSkipListMap;
-import com.fasterxml.jackson.databind.JsonNode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.heddle.api.ApiException.Code;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,30 +12,26 @@ import java.net.Proxy;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLEncoder;
-import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** The active manager's {@link Operations}, or a router's, reached through {@code /api/v1}. Any thread may call it. */
 public final class ApiClient implements Operations {
     private static final String BEARER = "Bearer ";
     private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
-private static final String ROOT = "/api/v1/";
+    private static final String ROOT = "/api/v1/";
 
-/** A router first has to find the cluster that a change is for. */
-private static final Duration CHANGE_PATIENCE = Duration.ofSeconds(30);
+    /** A router first has to find the cluster that a change is for. */
+    private static final Duration CHANGE_PATIENCE = Duration.ofSeconds(30);
 
     /** A way to sign in. */
     public interface Credential {
@@ -64,12 +57,16 @@ private static final Duration CHANGE_PATIENCE = Duration.ofSeconds(30);
     }
 
     private final Line line;
-private final Map<String, Gap> gaps = new ConcurrentSkipListMap<>();
+    private final Map<String, Gap> gaps = new ConcurrentSkipListMap<>();
 
     public ApiClient(List<Manager> managers) {
-        this.line = new Line(managers); }
+        this.line = new Line(managers);
+    }
 
-@Override public List<Gap> gaps() { return List.copyOf(gaps.values()); }
+    @Override
+    public List<Gap> gaps() {
+        return List.copyOf(gaps.values());
+    }
 
     /** Whether the manager with this console serves requests now. */
     public static boolean isActive(URI console, Optional<SSLContext> tls) {
@@ -97,7 +94,9 @@ private final Map<String, Gap> gaps = new ConcurrentSkipListMap<>();
 
     /** For the active manager's console. It is the plain address for a user whom the browser can sign in by Kerberos. */
     public String signInLink() {
-        cluster(); Manager manager = line.active(); String authorization = manager.credentials().stream()
+        cluster();
+        Manager manager = line.active();
+        String authorization = manager.credentials().stream()
                 .flatMap(credential -> Line.authorization(credential).stream())
                 .findFirst()
                 .orElseThrow(
@@ -180,7 +179,9 @@ private final Map<String, Gap> gaps = new ConcurrentSkipListMap<>();
     @Override
     public Plan plan(QueueDraft draft) {
         cluster();
-        return line.change(new Line.Request("POST", ROOT + "plan", true, draft, Line.LONG_PATIENCE), reply -> read(reply, new TypeReference<Plan>() {}));
+        return line.change(
+                new Line.Request("POST", ROOT + "plan", true, draft, Line.LONG_PATIENCE),
+                reply -> read(reply, new TypeReference<Plan>() {}));
     }
 
     @Override
@@ -242,25 +243,28 @@ private final Map<String, Gap> gaps = new ConcurrentSkipListMap<>();
         return value == null ? "" : "&" + name + "=" + URLEncoder.encode(value, UTF_8);
     }
 
+    private <T> T get(String path, TypeReference<T> type) {
+        return line.read(
+                new Line.Request("GET", ROOT + path, true, null, Line.USUAL_PATIENCE), reply -> read(reply, type));
+    }
 
-private <T> T get(String path, TypeReference<T> type) {
- return line.read(new Line.Request("GET", ROOT + path, true, null, Line.USUAL_PATIENCE), reply -> read(reply, type));
-}
+    private <T> T change(String method, String path, TypeReference<T> type) {
+        cluster();
+        return line.change(
+                new Line.Request(method, ROOT + path, true, null, CHANGE_PATIENCE), reply -> read(reply, type));
+    }
 
-private <T> T change(String method, String path, TypeReference<T> type) {
- cluster();
- return line.change(new Line.Request(method, ROOT + path, true, null, CHANGE_PATIENCE), reply -> read(reply, type));
-}
-
-private <T> T read(HttpURLConnection reply, TypeReference<T> type) throws IOException {
- try (InputStream body = reply.getInputStream()) {
-  if (reply.getHeaderField(Gap.HEADER) == null) { return Json.MAPPER.readValue(body, type); }
-  JsonNode partial = Json.MAPPER.readTree(body);
-  for (JsonNode each : partial.path("gaps")) {
-    Gap gap = Json.MAPPER.treeToValue(each, Gap.class);
-    gaps.put(gap.cluster(), gap);
-  }
-  return Json.MAPPER.treeToValue(partial, type);
- }
-}
+    private <T> T read(HttpURLConnection reply, TypeReference<T> type) throws IOException {
+        try (InputStream body = reply.getInputStream()) {
+            if (reply.getHeaderField(Gap.HEADER) == null) {
+                return Json.MAPPER.readValue(body, type);
+            }
+            JsonNode partial = Json.MAPPER.readTree(body);
+            for (JsonNode each : partial.path("gaps")) {
+                Gap gap = Json.MAPPER.treeToValue(each, Gap.class);
+                gaps.put(gap.cluster(), gap);
+            }
+            return Json.MAPPER.treeToValue(partial, type);
+        }
+    }
 }

@@ -15,8 +15,8 @@ public final class ApiException extends RuntimeException {
         /** The caller is at one of the limits for each user. */
         TOO_MANY(429),
         INTERNAL(500),
-/** The cluster is stock YARN, or an older Heddle, and cannot do this. */
-UNSUPPORTED(501),
+        /** The cluster is stock YARN, or an older Heddle, and cannot do this. */
+        UNSUPPORTED(501),
         /** The manager is down, starting or overloaded. The same request may succeed later. */
         UNAVAILABLE(503),
         /** The manager is the standby of a pair. Ask the other. */

@@ -48,13 +48,44 @@ public record ApplicationView(
         Size asked,
         Spent spent,
         @Nullable LogUpload logUpload,
-        List<Cause> origin, @Nullable String cluster, @Nullable String placement) {
+        List<Cause> origin,
+        @Nullable String cluster,
+        @Nullable String placement) {
 
-/** As one of several clusters' applications. */
-public ApplicationView in(String home, @Nullable String reason) {
- return new ApplicationView(id, name, type, user, queue, tags, state, outcome, progress, submittedAtMillis, endedAtMillis, containers, used, diagnostics, trackingUrl, verdict, priority, launchedAtMillis, deadlineMillis, label, masterLabel, unmanaged, master, rpcAddress, asked, spent, logUpload, origin, home, reason);
-}
-
+    /** As one of several clusters' applications. */
+    public ApplicationView in(String home, @Nullable String reason) {
+        return new ApplicationView(
+                id,
+                name,
+                type,
+                user,
+                queue,
+                tags,
+                state,
+                outcome,
+                progress,
+                submittedAtMillis,
+                endedAtMillis,
+                containers,
+                used,
+                diagnostics,
+                trackingUrl,
+                verdict,
+                priority,
+                launchedAtMillis,
+                deadlineMillis,
+                label,
+                masterLabel,
+                unmanaged,
+                master,
+                rpcAddress,
+                asked,
+                spent,
+                logUpload,
+                origin,
+                home,
+                reason);
+    }
 
     /** One word for people: the outcome once there is one, since FINISHED alone hides a failure. */
     public String status() {
@@ -90,7 +121,10 @@ public ApplicationView in(String home, @Nullable String reason) {
                 null,
                 Size.NONE,
                 new Spent(0, 0, new Preempted(0, 0, 0, 0, 0, 0)),
-                null, List.of(), cluster, placement);
+                null,
+                List.of(),
+                cluster,
+                placement);
     }
 
     /** Where an application is in its life. The names are YARN's. */

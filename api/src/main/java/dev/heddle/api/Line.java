@@ -1,23 +1,23 @@
 package dev.heddle.api;
-import com.fasterxml.jackson.core.JacksonException;
-import javax.net.ssl.SSLException;
-import java.util.List;
-import java.net.HttpURLConnection;
-import java.io.InputStream;
-import java.net.URI;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.net.UnknownHostException;
-import java.time.Instant;
-import java.io.IOException;
 
+import com.fasterxml.jackson.core.JacksonException;
 import dev.heddle.api.ApiClient.Credential;
 import dev.heddle.api.ApiClient.Manager;
 import dev.heddle.api.ApiException.Code;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * HTTP to whichever of a cluster's managers is active. It holds no connection or thread, and any thread may call it. It uses
@@ -32,9 +32,10 @@ public final class Line {
     /** Twice the default ZooKeeper session, whose end is what lets a standby take over. */
     private static final Duration LONGEST_ELECTION = Duration.ofSeconds(20);
 
-    private static final String NOT_HEDDLE = " is not a Heddle manager. For a stock ResourceManager, use the yarn command.";
+    private static final String NOT_HEDDLE =
+            " is not a Heddle manager. For a stock ResourceManager, use the yarn command.";
 
-private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
+    private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
 
     /**
      * One request.
@@ -43,7 +44,12 @@ private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
      * @param signsIn whether the manager's credentials are shown
      * @param body sent as JSON
      */
-    public record Request(String method, String target, boolean signsIn, @Nullable Object body, Duration patience) {}
+    public record Request(
+            String method,
+            String target,
+            boolean signsIn,
+            @Nullable Object body,
+            Duration patience) {}
 
     /** Takes a reply that was served. */
     public interface Reader<T> {
@@ -69,7 +75,9 @@ private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
         while (true) {
             List<String> excuses = new ArrayList<>();
             boolean hasStandby = false;
-            for (Manager manager : Stream.concat(Stream.of(active), managers.stream()).distinct().toList()) {
+            for (Manager manager : Stream.concat(Stream.of(active), managers.stream())
+                    .distinct()
+                    .toList()) {
                 try {
                     T answer = call(manager, request, reader);
                     active = manager;
@@ -84,7 +92,9 @@ private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
                     excuses.add("The manager at %s is on standby.".formatted(manager.console()));
                 }
             }
-            if (!hasStandby || Instant.now().isAfter(deadline) || Thread.currentThread().isInterrupted()) {
+            if (!hasStandby
+                    || Instant.now().isAfter(deadline)
+                    || Thread.currentThread().isInterrupted()) {
                 excuses.add(
                         hasStandby
                                 ? "Check ZooKeeper, or make one active with yarn rmadmin -transitionToActive."
@@ -139,7 +149,8 @@ private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
     private static <T> T send(Manager manager, Request request, @Nullable String authorization, Reader<T> reader)
             throws IOException {
         URI console = manager.console();
-        HttpURLConnection connection = ApiClient.open(console.resolve(request.target()).toURL(), manager.tls());
+        HttpURLConnection connection =
+                ApiClient.open(console.resolve(request.target()).toURL(), manager.tls());
         connection.setReadTimeout((int) request.patience().toMillis());
         connection.setRequestMethod(request.method());
         if (authorization != null) {
@@ -176,14 +187,16 @@ private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(250);
     }
 
     /** Whether the refusal is that the server spoke no word of Heddle's. */
-public static boolean isNotHeddle(ApiException refusal) { return refusal.code() == Code.UNSUPPORTED && String.valueOf(refusal.getMessage()).endsWith(NOT_HEDDLE); }
+    public static boolean isNotHeddle(ApiException refusal) {
+        return refusal.code() == Code.UNSUPPORTED
+                && String.valueOf(refusal.getMessage()).endsWith(NOT_HEDDLE);
+    }
 
-/** The highest statuses are those of a load balancer that has nothing behind it. */
+    /** The highest statuses are those of a load balancer that has nothing behind it. */
     private static ApiException notHeddle(URI console, int status) {
         return status >= HttpURLConnection.HTTP_BAD_GATEWAY
-                ? new ApiException(Code.UNAVAILABLE, "The server at %s answers only with status %d.".formatted(console, status))
-                : new ApiException(
-                        Code.UNSUPPORTED,
-                        "The server at " + console + NOT_HEDDLE);
+                ? new ApiException(
+                        Code.UNAVAILABLE, "The server at %s answers only with status %d.".formatted(console, status))
+                : new ApiException(Code.UNSUPPORTED, "The server at " + console + NOT_HEDDLE);
     }
 }

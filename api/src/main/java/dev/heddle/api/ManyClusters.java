@@ -1,6 +1,7 @@
 package dev.heddle.api;
-import java.util.Map;
+
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** Several named clusters as if they were one. What only one cluster can do is refused until that one is named. */

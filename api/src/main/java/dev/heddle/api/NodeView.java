@@ -30,13 +30,29 @@ public record NodeView(
         Size reserved,
         @Nullable Long drainDeadlineMillis,
         Map<String, String> attributes,
-        @Nullable Size measured, @Nullable String cluster) {
+        @Nullable Size measured,
+        @Nullable String cluster) {
 
-/** As one of several clusters' nodes. */
-public NodeView in(String owner) {
- return new NodeView(id, httpAddress, rack, partition, state, note, version, lastContactAtMillis, containers, capacity, used, reserved, drainDeadlineMillis, attributes, measured, owner);
-}
-
+    /** As one of several clusters' nodes. */
+    public NodeView in(String owner) {
+        return new NodeView(
+                id,
+                httpAddress,
+                rack,
+                partition,
+                state,
+                note,
+                version,
+                lastContactAtMillis,
+                containers,
+                capacity,
+                used,
+                reserved,
+                drainDeadlineMillis,
+                attributes,
+                measured,
+                owner);
+    }
 
     public String host() {
         return id.substring(0, id.lastIndexOf(':'));

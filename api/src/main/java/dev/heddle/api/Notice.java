@@ -18,6 +18,15 @@ public record Notice(
         @Nullable String queue,
         String page) {
 
-/** As one of several clusters' notices. */
-public Notice in(String cluster) { return new Notice(kind, atMillis, cluster + ": " + title, cause, user, queue, page + (page.contains("?") ? "&" : "?") + "cluster=" + cluster); }
+    /** As one of several clusters' notices. */
+    public Notice in(String cluster) {
+        return new Notice(
+                kind,
+                atMillis,
+                cluster + ": " + title,
+                cause,
+                user,
+                queue,
+                page + (page.contains("?") ? "&" : "?") + "cluster=" + cluster);
+    }
 }

@@ -1,7 +1,7 @@
 package dev.heddle.api;
-import java.util.List;
 
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,7 +92,8 @@ public interface Operations {
 
     AccessToken revokeAccessToken(String id);
 
-
-/** In a view over several clusters, those that some answer so far has had to leave out. */
-default List<Gap> gaps() { return List.of(); }
+    /** In a view over several clusters, those that some answer so far has had to leave out. */
+    default List<Gap> gaps() {
+        return List.of();
+    }
 }

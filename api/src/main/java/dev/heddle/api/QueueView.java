@@ -1,7 +1,7 @@
 package dev.heddle.api;
-import java.util.Map;
 
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +33,8 @@ public record QueueView(
         int containers,
         long waitingContainers,
         int reservations,
-        Rules rules, @Nullable Map<String, QueueView> byCluster) {
+        Rules rules,
+        @Nullable Map<String, QueueView> byCluster) {
     /** The last part of its path. */
     public String name() {
         return path.substring(path.lastIndexOf('.') + 1);

@@ -18,11 +18,23 @@ public record Usage(
      * @param charged the memory and cores that the books hold for them
      * @param cluster theirs, in a view over several; else null
      */
-    public record Row(String id, String name, int containers, int measured, Size asked, Size charged, Used used, @Nullable String cluster) {
-public Row(String id, String name, int containers, int measured, Size asked, Size charged, Used used) { this(id, name, containers, measured, asked, charged, used, null); }
+    public record Row(
+            String id,
+            String name,
+            int containers,
+            int measured,
+            Size asked,
+            Size charged,
+            Used used,
+            @Nullable String cluster) {
+        public Row(String id, String name, int containers, int measured, Size asked, Size charged, Used used) {
+            this(id, name, containers, measured, asked, charged, used, null);
+        }
 
-public Row in(String owner) { return new Row(id, name, containers, measured, asked, charged, used, owner); }
-}
+        public Row in(String owner) {
+            return new Row(id, name, containers, measured, asked, charged, used, owner);
+        }
+    }
 
     /** Sums over the containers for which each figure is known, and null where it is for none. */
     public record Used(

@@ -24,9 +24,14 @@ final class AdviseCommand extends Listing<Advice> {
     @Nullable
     String user;
 
-    @Override @Nullable String subject() { return name.matches("application_\\d+_\\d+") ? name : null; }
+    @Override
+    @Nullable
+    String subject() {
+        return name.matches("application_\\d+_\\d+") ? name : null;
+    }
 
-@Override Advice fetch(Operations cluster) {
+    @Override
+    Advice fetch(Operations cluster) {
         return cluster.advice(name, user);
     }
 

@@ -20,7 +20,10 @@ final class AppCommand extends Report<AppCommand.Answer> {
     @Parameters(paramLabel = "ID", description = "The application.")
     String id = "";
 
-@Override String subject() { return id; }
+    @Override
+    String subject() {
+        return id;
+    }
 
     @Override
     Answer fetch(Operations cluster) {
@@ -39,8 +42,10 @@ final class AppCommand extends Report<AppCommand.Answer> {
                 .row("Queue", app.queue())
                 .row("Status", app.status())
                 .row("Submitted", time(app.submittedAtMillis()));
-        if (app.cluster() != null) { facts.row("Cluster", app.cluster() + (app.placement() == null ? "" : ": " + app.placement())); }
-if (app.endedAtMillis() == null) {
+        if (app.cluster() != null) {
+            facts.row("Cluster", app.cluster() + (app.placement() == null ? "" : ": " + app.placement()));
+        }
+        if (app.endedAtMillis() == null) {
             facts.row("Progress", Math.round(app.progress() * 100) + "%")
                     .row("Used", app.used().describe());
         } else {

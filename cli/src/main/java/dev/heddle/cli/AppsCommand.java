@@ -53,9 +53,20 @@ final class AppsCommand extends Listing<AppsCommand.Answer> {
 
     @Override
     void print(Answer answer, Terminal out) {
-        Table table = new Table().row(row(heading(answer.applications().stream().map(ApplicationView::cluster)), "ID", "STATUS", "PROGRESS", "USER", "QUEUE", "SUBMITTED", "NAME"));
+        Table table = new Table()
+                .row(row(
+                        heading(answer.applications().stream().map(ApplicationView::cluster)),
+                        "ID",
+                        "STATUS",
+                        "PROGRESS",
+                        "USER",
+                        "QUEUE",
+                        "SUBMITTED",
+                        "NAME"));
         for (ApplicationView app : answer.applications()) {
-            table.row(row(app.cluster(), app.id(),
+            table.row(row(
+                    app.cluster(),
+                    app.id(),
                     app.status(),
                     Math.round(app.progress() * 100) + "%",
                     app.user(),

@@ -1,17 +1,18 @@
 package dev.heddle.cli;
-import dev.heddle.yarn.web.WebAddress;
-import dev.heddle.yarn.config.NamedCluster;
-import dev.heddle.cli.shell.SiteClusters;
-import dev.heddle.yarn.config.NamedClusters;
-import java.util.List;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.heddle.api.Operations;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.ManagerAddress;
+import dev.heddle.cli.shell.SiteClusters;
+import dev.heddle.yarn.config.NamedCluster;
+import dev.heddle.yarn.config.NamedClusters;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.web.WebAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +27,14 @@ final class ConfOption {
     @Nullable
     Path dir;
 
-@Option(names = "--cluster", paramLabel = "NAME", description = "One of the clusters that heddle.clusters names there.")
-@Nullable String cluster;
+    @Option(
+            names = "--cluster",
+            paramLabel = "NAME",
+            description = "One of the clusters that heddle.clusters names there.")
+    @Nullable
+    String cluster;
 
-    
-
-/** Where {@code heddle up} leaves a link to its configuration, for commands that are given none. */
+    /** Where {@code heddle up} leaves a link to its configuration, for commands that are given none. */
     static Path latestLocalCluster() {
         return userFolder().resolve("conf");
     }
@@ -41,38 +44,54 @@ final class ConfOption {
     }
 
     /** For a command that talks to a cluster. */
-Settings settings() {
- if (cluster != null) { return settingsNamed(cluster); }
- Settings site = site();
- List<NamedCluster> known = NamedClusters.read(site).all();
- if (!known.isEmpty() && !WebAddress.namesManager(site) && !WebAddress.leadsToRouter(site)) {
-   throw new Failure("%s has no manager of its own. Give --cluster, with one of: %s.".formatted(site.dir(), known.stream().map(NamedCluster::name).collect(joining(", "))));
- }
- return site;
-}
+    Settings settings() {
+        if (cluster != null) {
+            return settingsNamed(cluster);
+        }
+        Settings site = site();
+        List<NamedCluster> known = NamedClusters.read(site).all();
+        if (!known.isEmpty() && !WebAddress.namesManager(site) && !WebAddress.leadsToRouter(site)) {
+            throw new Failure("%s has no manager of its own. Give --cluster, with one of: %s."
+                    .formatted(
+                            site.dir(), known.stream().map(NamedCluster::name).collect(joining(", "))));
+        }
+        return site;
+    }
 
-Settings settingsNamed(String name) { return member(site(), name); }
+    Settings settingsNamed(String name) {
+        return member(site(), name);
+    }
 
-/** Of the cluster that has this application or container, or of the router that finds it. */
-Settings settingsOf(String id) { return searched().map(clusters -> clusters.settingsOf(id)).orElseGet(this::settings); }
+    /** Of the cluster that has this application or container, or of the router that finds it. */
+    Settings settingsOf(String id) {
+        return searched().map(clusters -> clusters.settingsOf(id)).orElseGet(this::settings);
+    }
 
-/** Those of a router's cluster, if its files are at hand. They say where its uploaded logs are. */
-Settings settingsBehindRouter(Settings router, String id) {
- return Optional.ofNullable(ManagerAddress.connect(router).application(id).application().cluster()).flatMap(NamedClusters.read(router)::named).filter(home -> Files.isDirectory(home.conf())).map(NamedCluster::settings).orElse(router);
-}
+    /** Those of a router's cluster, if its files are at hand. They say where its uploaded logs are. */
+    Settings settingsBehindRouter(Settings router, String id) {
+        return Optional.ofNullable(ManagerAddress.connect(router)
+                        .application(id)
+                        .application()
+                        .cluster())
+                .flatMap(NamedClusters.read(router)::named)
+                .filter(home -> Files.isDirectory(home.conf()))
+                .map(NamedCluster::settings)
+                .orElse(router);
+    }
 
-
-private Settings site() { return Settings.load(named().or(() -> Optional.of(latestLocalCluster()).filter(Files::isDirectory))
+    private Settings site() {
+        return Settings.load(named().or(() -> Optional.of(latestLocalCluster()).filter(Files::isDirectory))
                 .orElseThrow(() -> new Failure(
-                        "No cluster is named. Give --conf DIR, set HADOOP_CONF_DIR, or start one with heddle up."))); 
+                        "No cluster is named. Give --conf DIR, set HADOOP_CONF_DIR, or start one with heddle up.")));
     }
 
     /** For a daemon, which has no business with the files of {@code heddle up}. */
-    Settings daemonSettings() { Settings site = Settings.load(
+    Settings daemonSettings() {
+        Settings site = Settings.load(
                 named().orElseThrow(
                                 () -> new Failure(
                                         "No configuration is named. Give --conf DIR or set HADOOP_CONF_DIR. For a cluster on this machine, use heddle up.")));
-return cluster == null ? site : member(site, cluster);
+        return cluster == null ? site : member(site, cluster);
     }
 
     Operations operations() {
@@ -80,27 +99,40 @@ return cluster == null ? site : member(site, cluster);
     }
 
     /** For a command about one application, which finds its own cluster. */
-Operations operationsById() { return searched().<Operations>map(SiteClusters::merged).orElseGet(this::operations); }
+    Operations operationsById() {
+        return searched().<Operations>map(SiteClusters::merged).orElseGet(this::operations);
+    }
 
-Operations allClusters() {
- Settings site = site();
- if (WebAddress.leadsToRouter(site)) { return ManagerAddress.connect(site); }
- NamedClusters known = NamedClusters.read(site);
- if (known.all().isEmpty()) { throw new Failure("%s names no clusters. List them in %s, or leave --all out.".formatted(site.dir(), NamedClusters.NAMES)); }
- return new SiteClusters(known).merged();
-}
+    Operations allClusters() {
+        Settings site = site();
+        if (WebAddress.leadsToRouter(site)) {
+            return ManagerAddress.connect(site);
+        }
+        NamedClusters known = NamedClusters.read(site);
+        if (known.all().isEmpty()) {
+            throw new Failure("%s names no clusters. List them in %s, or leave --all out."
+                    .formatted(site.dir(), NamedClusters.NAMES));
+        }
+        return new SiteClusters(known).merged();
+    }
 
-/** Empty where there is only one place to look. */
-private Optional<SiteClusters> searched() {
- return Optional.of(site()).filter(site -> cluster == null && !WebAddress.leadsToRouter(site) && !NamedClusters.read(site).all().isEmpty()).map(SiteClusters::around);
-}
+    /** Empty where there is only one place to look. */
+    private Optional<SiteClusters> searched() {
+        return Optional.of(site())
+                .filter(site -> cluster == null
+                        && !WebAddress.leadsToRouter(site)
+                        && !NamedClusters.read(site).all().isEmpty())
+                .map(SiteClusters::around);
+    }
 
-private static Settings member(Settings site, String name) {
- NamedClusters known = NamedClusters.read(site);
- return known.named(name).orElseThrow(() -> new Failure(known.unknown(name))).settings();
-}
+    private static Settings member(Settings site, String name) {
+        NamedClusters known = NamedClusters.read(site);
+        return known.named(name)
+                .orElseThrow(() -> new Failure(known.unknown(name)))
+                .settings();
+    }
 
-private Optional<Path> named() {
+    private Optional<Path> named() {
         return Optional.ofNullable(dir)
                 .or(() -> Optional.ofNullable(System.getenv("HADOOP_CONF_DIR"))
                         .filter(text -> !text.isEmpty())

@@ -1,11 +1,11 @@
 package dev.heddle.cli;
-import dev.heddle.router.config.RouterConfig;
 
 import dev.heddle.agent.AgentConfig;
 import dev.heddle.cli.indexer.IndexerConfig;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.retention.LogRetention;
+import dev.heddle.router.config.RouterConfig;
 import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.config.Rehearsal;
 import dev.heddle.yarn.config.Settings;
@@ -22,7 +22,12 @@ import org.slf4j.LoggerFactory;
 /** What takes knowledge of both daemons, which share their files. */
 final class Daemons {
     static final List<Consumer<Settings>> READERS = List.of(
-            ManagerConfig::read, AgentConfig::read, LogRetention.Config::read, IndexerConfig::read, FleetWatch::new, RouterConfig::check);
+            ManagerConfig::read,
+            AgentConfig::read,
+            LogRetention.Config::read,
+            IndexerConfig::read,
+            FleetWatch::new,
+            RouterConfig::check);
 
     private static final Logger LOG = LoggerFactory.getLogger(Daemons.class);
 

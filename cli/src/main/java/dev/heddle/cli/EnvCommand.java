@@ -1,28 +1,37 @@
 package dev.heddle.cli;
-import dev.heddle.cli.shell.Terminal;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.cli.shell.Terminal;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "env", description = "Print what stock clients need to reach a named cluster: eval \"$(heddle env NAME)\"")
+@Command(
+        name = "env",
+        description = "Print what stock clients need to reach a named cluster: eval \"$(heddle env NAME)\"")
 final class EnvCommand implements Runnable {
     @Mixin
     ConfOption conf = new ConfOption();
 
-    @Parameters(paramLabel = "NAME", arity = "0..1", description = "The cluster. Default: the one that other commands would ask.")
-    @Nullable String name;
+    @Parameters(
+            paramLabel = "NAME",
+            arity = "0..1",
+            description = "The cluster. Default: the one that other commands would ask.")
+    @Nullable
+    String name;
 
     @Option(names = "--json", description = "Print JSON.")
     boolean json;
 
     @Override
     public void run() {
-        String folder = (name == null ? conf.settings() : conf.settingsNamed(name)).dir().toString();
+        String folder = (name == null ? conf.settings() : conf.settingsNamed(name))
+                .dir()
+                .toString();
         if (json) {
             Terminal.OUT.printJson(Map.of("HADOOP_CONF_DIR", folder));
             return;

@@ -12,7 +12,10 @@ final class KillCommand extends Report<ApplicationView> {
     @Parameters(paramLabel = "ID", description = "The application.")
     String id = "";
 
-@Override String subject() { return id; }
+    @Override
+    String subject() {
+        return id;
+    }
 
     @Override
     ApplicationView fetch(Operations cluster) {

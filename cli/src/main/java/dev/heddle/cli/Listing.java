@@ -1,10 +1,11 @@
 package dev.heddle.cli;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import dev.heddle.api.Operations;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.heddle.api.Operations;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
@@ -18,7 +19,8 @@ abstract class Listing<T> extends Report<T> {
     boolean all;
 
     @Spec
-    @Nullable CommandSpec command;
+    @Nullable
+    CommandSpec command;
 
     @Override
     Operations connect() {

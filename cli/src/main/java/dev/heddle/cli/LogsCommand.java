@@ -1,5 +1,4 @@
 package dev.heddle.cli;
-import dev.heddle.yarn.web.WebAddress;
 
 import dev.heddle.api.LogLines;
 import dev.heddle.api.LogQuery;
@@ -10,6 +9,7 @@ import dev.heddle.cli.shell.Terminal;
 import dev.heddle.manager.logs.ApplicationLogs;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.web.WebAddress;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -65,7 +65,8 @@ final class LogsCommand implements Callable<Integer> {
         Settings settings = conf.settingsOf(id);
         Login.configure(settings);
         ApplicationLogs.read(
-                        (WebAddress.leadsToRouter(settings) ? conf.settingsBehindRouter(settings, id) : settings).hadoop(),
+                        (WebAddress.leadsToRouter(settings) ? conf.settingsBehindRouter(settings, id) : settings)
+                                .hadoop(),
                         ManagerCall.agentsOf(settings, id),
                         ManagerAddress.connect(settings),
                         id,

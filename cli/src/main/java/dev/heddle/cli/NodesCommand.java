@@ -26,10 +26,22 @@ final class NodesCommand extends Listing<NodesCommand.Answer> {
     }
 
     static void printTable(List<NodeView> nodes, Terminal out) {
-        Table table =
-                new Table().row(row(heading(nodes.stream().map(NodeView::cluster)), "ID", "STATE", "RACK", "LABEL", "CONTAINERS", "USED", "RESERVED", "CAPACITY", "NOTE"));
+        Table table = new Table()
+                .row(row(
+                        heading(nodes.stream().map(NodeView::cluster)),
+                        "ID",
+                        "STATE",
+                        "RACK",
+                        "LABEL",
+                        "CONTAINERS",
+                        "USED",
+                        "RESERVED",
+                        "CAPACITY",
+                        "NOTE"));
         for (NodeView node : nodes) {
-            table.row(row(node.cluster(), node.id(),
+            table.row(row(
+                    node.cluster(),
+                    node.id(),
                     node.state(),
                     node.rack(),
                     node.partition(),

@@ -1,11 +1,11 @@
 package dev.heddle.cli;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 
 import dev.heddle.api.Operations;
 import dev.heddle.api.QueueView;
 import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(name = "queues", description = "Show the queue tree.")
@@ -18,12 +18,30 @@ final class QueuesCommand extends Listing<QueueView> {
     @Override
     void print(QueueView root, Terminal out) {
         Map<String, QueueView> trees = root.byCluster();
-Table table = new Table().row(row(trees == null ? null : "CLUSTER", "QUEUE", "RUNNING", "WAITING", "USED", "RESERVED", "ASKED", "GUARANTEE", "FAIR SHARE", "MAXIMUM")); if (trees == null) { addRows(null, root, table); } else { trees.forEach((cluster, tree) -> addRows(cluster, tree, table)); }
+        Table table = new Table()
+                .row(row(
+                        trees == null ? null : "CLUSTER",
+                        "QUEUE",
+                        "RUNNING",
+                        "WAITING",
+                        "USED",
+                        "RESERVED",
+                        "ASKED",
+                        "GUARANTEE",
+                        "FAIR SHARE",
+                        "MAXIMUM"));
+        if (trees == null) {
+            addRows(null, root, table);
+        } else {
+            trees.forEach((cluster, tree) -> addRows(cluster, tree, table));
+        }
         table.printTo(out);
     }
 
     private static void addRows(@Nullable String cluster, QueueView queue, Table table) {
-        table.row(row(cluster, queue.path(),
+        table.row(row(
+                cluster,
+                queue.path(),
                 queue.runningApplications(),
                 queue.waitingApplications(),
                 amount(queue.used()),
@@ -33,7 +51,9 @@ Table table = new Table().row(row(trees == null ? null : "CLUSTER", "QUEUE", "RU
                 amount(queue.fairShare()),
                 amount(queue.maximum())));
         for (QueueView.OnLabel books : queue.labels()) {
-            table.row(row(cluster, "  on " + books.label(),
+            table.row(row(
+                    cluster,
+                    "  on " + books.label(),
                     "",
                     "",
                     amount(books.used()),

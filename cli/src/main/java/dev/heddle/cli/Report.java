@@ -1,18 +1,18 @@
 package dev.heddle.cli;
-import java.util.stream.Stream;
-import dev.heddle.api.Json;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import dev.heddle.api.Gap;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.heddle.api.Gap;
+import dev.heddle.api.Json;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Size;
 import dev.heddle.cli.shell.Terminal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -34,27 +34,41 @@ abstract class Report<T> implements Runnable {
 
     abstract void print(T answer, Terminal out);
 
-/** The application that it is about, if it is about one. */
-@Nullable String subject() { return null; }
+    /** The application that it is about, if it is about one. */
+    @Nullable
+    String subject() {
+        return null;
+    }
 
-Operations connect() { return subject() == null ? conf.operations() : conf.operationsById(); }
+    Operations connect() {
+        return subject() == null ? conf.operations() : conf.operationsById();
+    }
 
-@Override
-public final void run() {
- Operations cluster = connect();
- T answer = fetch(cluster);
- List<Gap> gaps = cluster.gaps();
- gaps.forEach(gap -> Terminal.ERR.println(gap.describe()));
- if (json) {
-   Terminal.OUT.printJson(gaps.isEmpty() ? answer : Json.MAPPER.<ObjectNode>valueToTree(answer).putPOJO("gaps", gaps));
- } else { print(answer, Terminal.OUT); }
-}
+    @Override
+    public final void run() {
+        Operations cluster = connect();
+        T answer = fetch(cluster);
+        List<Gap> gaps = cluster.gaps();
+        gaps.forEach(gap -> Terminal.ERR.println(gap.describe()));
+        if (json) {
+            Terminal.OUT.printJson(
+                    gaps.isEmpty()
+                            ? answer
+                            : Json.MAPPER.<ObjectNode>valueToTree(answer).putPOJO("gaps", gaps));
+        } else {
+            print(answer, Terminal.OUT);
+        }
+    }
 
-/** A table's row, with a cluster in front where the answer is over several. */
-static Object[] row(@Nullable String cluster, Object... cells) { return Stream.concat(Stream.ofNullable(cluster), Stream.of(cells)).toArray(); }
+    /** A table's row, with a cluster in front where the answer is over several. */
+    static Object[] row(@Nullable String cluster, Object... cells) {
+        return Stream.concat(Stream.ofNullable(cluster), Stream.of(cells)).toArray();
+    }
 
-/** The heading of that column, if any row has one. */
-static @Nullable String heading(Stream<@Nullable String> clusters) { return clusters.anyMatch(Objects::nonNull) ? "CLUSTER" : null; }
+    /** The heading of that column, if any row has one. */
+    static @Nullable String heading(Stream<@Nullable String> clusters) {
+        return clusters.anyMatch(Objects::nonNull) ? "CLUSTER" : null;
+    }
 
     static String time(long epochMillis) {
         return TIME.format(Instant.ofEpochMilli(epochMillis).atZone(ZoneId.systemDefault()));

@@ -22,7 +22,8 @@ import picocli.CommandLine.Option;
         name = "clusters",
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Play a trace on several clusters with fixed homes, routing and borrowing, and on one of the same nodes.")
+        description =
+                "Play a trace on several clusters with fixed homes, routing and borrowing, and on one of the same nodes.")
 final class SimClustersCommand implements Callable<Integer> {
     static final class UpToHundred extends Converters.Bounded {
         UpToHundred() {
@@ -33,18 +34,32 @@ final class SimClustersCommand implements Callable<Integer> {
     @Mixin
     PlayOptions play = new PlayOptions();
 
-    @Option(names = "--clusters", paramLabel = "N", converter = UpToHundred.class, description = "Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--clusters",
+            paramLabel = "N",
+            converter = UpToHundred.class,
+            description = "Default: ${DEFAULT-VALUE}.")
     int clusters = 10;
 
-    @Option(names = "--nodes", paramLabel = "N", converter = SimConverters.Nodes.class, description = "Of each cluster. Default: as --used needs.")
+    @Option(
+            names = "--nodes",
+            paramLabel = "N",
+            converter = SimConverters.Nodes.class,
+            description = "Of each cluster. Default: as --used needs.")
     @Nullable
     Integer nodes;
 
-    @Option(names = "--used", paramLabel = "PERCENT", converter = UpToHundred.class,
+    @Option(
+            names = "--used",
+            paramLabel = "PERCENT",
+            converter = UpToHundred.class,
             description = "How full the clusters are together, over the trace. Default: ${DEFAULT-VALUE}.")
     int used = 80;
 
-    @Option(names = "--seed", paramLabel = "N", description = "Draws the fixed homes, with the weight 1 / rank. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            description = "Draws the fixed homes, with the weight 1 / rank. Default: ${DEFAULT-VALUE}.")
     long seed = 1;
 
     @Override
@@ -52,13 +67,23 @@ final class SimClustersCommand implements Callable<Integer> {
         Trace trace = play.trace();
         int each = nodes != null ? nodes : Site.nodesFor(trace, play.nodeSize, clusters, used);
         if ((long) each * clusters > Load.MAX_NODES) {
-            throw new Failure("%d clusters of %,d nodes are more than the limit of %,d nodes. Give a smaller --nodes.".formatted(clusters, each, Load.MAX_NODES));
+            throw new Failure("%d clusters of %,d nodes are more than the limit of %,d nodes. Give a smaller --nodes."
+                    .formatted(clusters, each, Load.MAX_NODES));
         }
         Site site = new Site(play.setup(null, each), clusters, seed);
         Map<String, Shared.Result> results = new LinkedHashMap<>();
         try (Progress progress = new Progress(Terminal.ERR)) {
             for (Sharing sharing : Sharing.values()) {
-                results.put(sharing.word(), site.play(trace, sharing, ended -> progress.show("%s: %,d of %,d jobs".formatted(sharing.word(), ended, trace.jobs().size()))));
+                results.put(
+                        sharing.word(),
+                        site.play(
+                                trace,
+                                sharing,
+                                ended -> progress.show("%s: %,d of %,d jobs"
+                                        .formatted(
+                                                sharing.word(),
+                                                ended,
+                                                trace.jobs().size()))));
             }
         }
         Shared shared = new Shared(clusters, each, trace.jobs().size(), results);

@@ -6,5 +6,11 @@ import picocli.CommandLine.Command;
         name = "sim",
         description = "Try a scheduler without a cluster.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {ReplayCommand.class, SwarmCommand.class, PackCommand.class, AutoscaleCommand.class, SimClustersCommand.class})
+        subcommands = {
+            ReplayCommand.class,
+            SwarmCommand.class,
+            PackCommand.class,
+            AutoscaleCommand.class,
+            SimClustersCommand.class
+        })
 final class SimCommand {}

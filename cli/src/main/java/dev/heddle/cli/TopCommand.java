@@ -1,5 +1,4 @@
 package dev.heddle.cli;
-import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,9 +39,14 @@ final class TopCommand extends Listing<Usage> {
     @Option(names = "--once", description = "Print once. Off a terminal, and with --json, it always does.")
     boolean once;
 
-    @Override @Nullable String subject() { return id; }
+    @Override
+    @Nullable
+    String subject() {
+        return id;
+    }
 
-@Override Usage fetch(Operations cluster) {
+    @Override
+    Usage fetch(Operations cluster) {
         return cluster.usage(id, rows);
     }
 
@@ -52,20 +57,26 @@ final class TopCommand extends Listing<Usage> {
             return;
         }
         Usage usage = first;
-Operations cluster = connect();
-while (!Thread.currentThread().isInterrupted()) {
- out.write(CLEAR_SCREEN); show(usage, out);
- cluster.gaps().forEach(gap -> out.println(gap.describe()));
- LockSupport.parkNanos(REFRESH.toNanos());
- // A cluster that was left out would stay so.
- cluster = cluster.gaps().isEmpty() ? cluster : connect();
- usage = fetch(cluster);
-}
+        Operations cluster = connect();
+        while (!Thread.currentThread().isInterrupted()) {
+            out.write(CLEAR_SCREEN);
+            show(usage, out);
+            cluster.gaps().forEach(gap -> out.println(gap.describe()));
+            LockSupport.parkNanos(REFRESH.toNanos());
+            // A cluster that was left out would stay so.
+            cluster = cluster.gaps().isEmpty() ? cluster : connect();
+            usage = fetch(cluster);
+        }
     }
 
     private void show(Usage usage, Terminal out) {
-        String heading = heading(Stream.of(usage.queues(), usage.applications(), usage.nodes()).flatMap(List::stream).map(Usage.Row::cluster));
-Table table = new Table().row(row(heading, " ",
+        String heading = heading(Stream.of(usage.queues(), usage.applications(), usage.nodes())
+                .flatMap(List::stream)
+                .map(Usage.Row::cluster));
+        Table table = new Table()
+                .row(row(
+                        heading,
+                        " ",
                         "CONTAINERS",
                         "MEMORY",
                         "CHARGED",
@@ -79,7 +90,10 @@ Table table = new Table().row(row(heading, " ",
                         "NET OUT/S",
                         "NAME"));
         if (id == null) {
-            add(table, "", List.of(heading == null ? usage.cluster() : usage.cluster().in("all")));
+            add(
+                    table,
+                    "",
+                    List.of(heading == null ? usage.cluster() : usage.cluster().in("all")));
             add(table, "queue ", usage.queues());
             add(table, "user ", usage.users());
         }
@@ -92,7 +106,9 @@ Table table = new Table().row(row(heading, " ",
     private static void add(Table table, String kind, List<Usage.Row> rows) {
         for (Usage.Row row : rows) {
             Usage.Used used = row.used();
-            table.row(row(row.cluster(), kind + row.id(),
+            table.row(row(
+                    row.cluster(),
+                    kind + row.id(),
                     row.containers() + (row.measured() == row.containers() ? "" : " (" + row.measured() + " measured)"),
                     figure(row, used.memoryMb(), megabytes -> bytes(megabytes << 20)),
                     bytes(row.charged().memoryMb() << 20),

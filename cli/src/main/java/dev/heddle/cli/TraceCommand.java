@@ -1,5 +1,4 @@
 package dev.heddle.cli;
-import org.jspecify.annotations.Nullable;
 
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.Operations;
@@ -9,6 +8,7 @@ import dev.heddle.cli.shell.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -21,9 +21,14 @@ final class TraceCommand extends Listing<Trace> {
                     "An application, a container, a query or a trace id; or a line of HDFS's audit log, its caller context or its client name.")
     List<String> subject = new ArrayList<>();
 
-    @Override @Nullable String subject() { return subject.size() == 1 && subject.get(0).matches("(application|container)_\\w+") ? subject.get(0) : null; }
+    @Override
+    @Nullable
+    String subject() {
+        return subject.size() == 1 && subject.get(0).matches("(application|container)_\\w+") ? subject.get(0) : null;
+    }
 
-@Override Trace fetch(Operations cluster) {
+    @Override
+    Trace fetch(Operations cluster) {
         return cluster.trace(String.join(" ", subject));
     }
 
@@ -53,7 +58,9 @@ final class TraceCommand extends Listing<Trace> {
                                 application.id(),
                                 application.name(),
                                 application.user(),
-                                application.status() + (application.cluster() == null ? "" : " on " + application.cluster()), remark)));
+                                application.status()
+                                        + (application.cluster() == null ? "" : " on " + application.cluster()),
+                                remark)));
         job.children().forEach(child -> print(child, depth + 1, "", out));
     }
 

@@ -11,7 +11,10 @@ final class WhyCommand extends Report<Why> {
     @Parameters(paramLabel = "ID", description = "The application.")
     String id = "";
 
-@Override String subject() { return id; }
+    @Override
+    String subject() {
+        return id;
+    }
 
     @Override
     Why fetch(Operations cluster) {

@@ -51,9 +51,10 @@ final class Application {
     Applicant applicant;
 
     /** Null unless it has tried to borrow. */
-@Nullable Debts debts;
+    @Nullable
+    Debts debts;
 
-List<Reason> reasons = List.of();
+    List<Reason> reasons = List.of();
     /** As given. Its applicant has those that are in force. */
     Estimates estimates = Estimates.NONE;
 
@@ -81,9 +82,11 @@ List<Reason> reasons = List.of();
     }
 
     /** Whether there is anything to say of why it waits, or of what it has borrowed. */
-boolean needsExplaining() { return applicant != null && (applicant.isWaiting() || debts != null); }
+    boolean needsExplaining() {
+        return applicant != null && (applicant.isWaiting() || debts != null);
+    }
 
-Attempt attempt() {
+    Attempt attempt() {
         return Objects.requireNonNull(attempt);
     }
 
@@ -101,7 +104,8 @@ Attempt attempt() {
                 attempts,
                 current == null ? null : current.address,
                 state.ended() || current == null ? 1 : current.progress,
-                debts == null ? containerCount : containerCount + debts.count(), applicant == null ? Resources.NONE : applicant.granted(),
+                debts == null ? containerCount : containerCount + debts.count(),
+                applicant == null ? Resources.NONE : applicant.granted(),
                 applicant == null ? Resources.NONE : applicant.waiting(),
                 meter.read(now),
                 reasons,

@@ -64,12 +64,12 @@ final class Applications {
     }
 
     /** Ends a stand-in's attempt, through no fault of its own, and begins the next. */
-void nextAttempt(Application standIn, String diagnostics) {
-attempts.end(standIn.attempt(), AttemptLifecycle.Event.MASTER_GONE, Exit.ABORTED, diagnostics, false);
-fire(standIn, ApplicationLifecycle.Event.RETRY, Verdict.UNDEFINED, "");
-}
+    void nextAttempt(Application standIn, String diagnostics) {
+        attempts.end(standIn.attempt(), AttemptLifecycle.Event.MASTER_GONE, Exit.ABORTED, diagnostics, false);
+        fire(standIn, ApplicationLifecycle.Event.RETRY, Verdict.UNDEFINED, "");
+    }
 
-void kill(Application application, String diagnostics) {
+    void kill(Application application, String diagnostics) {
         fire(application, ApplicationLifecycle.Event.KILL, Verdict.KILLED, diagnostics);
     }
 
@@ -167,8 +167,11 @@ void kill(Application application, String diagnostics) {
 
     private void vacate(Application application) {
         String diagnostics = "Its application has ended.";
-containers.revokeAll(application, Exit.KILLED_AFTER_APPLICATION, diagnostics);
-if (application.debts != null) { application.debts.close(Exit.KILLED_AFTER_APPLICATION, diagnostics); application.debts = null; }
+        containers.revokeAll(application, Exit.KILLED_AFTER_APPLICATION, diagnostics);
+        if (application.debts != null) {
+            application.debts.close(Exit.KILLED_AFTER_APPLICATION, diagnostics);
+            application.debts = null;
+        }
         application.failedOn.clear();
         application.disowned.clear();
         scheduler.remove(application.applicant());

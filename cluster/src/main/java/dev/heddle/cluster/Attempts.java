@@ -99,7 +99,10 @@ final class Attempts {
     private void dropAsks(Application application) {
         scheduler.endAttempt(application.applicant());
         application.outbox.granted.forEach(container -> containers.revoke(container, Exit.ABORTED, ""));
-        application.outbox.granted.clear(); if (application.debts != null) { application.debts.dropGrants(); }
+        application.outbox.granted.clear();
+        if (application.debts != null) {
+            application.debts.dropGrants();
+        }
     }
 
     private void close(Attempt attempt) {
@@ -114,7 +117,10 @@ final class Attempts {
         } else {
             containers.revokeAll(application, Exit.ABORTED, diagnostics);
         }
-        application.outbox.survivors.clear(); if (application.debts != null) { application.debts.attemptEnded(diagnostics); }
+        application.outbox.survivors.clear();
+        if (application.debts != null) {
+            application.debts.attemptEnded(diagnostics);
+        }
         attempt.master = null;
         attempt.address = null;
         turn.emit(new Effect.AttemptEnded(attempt.id));

@@ -1,30 +1,31 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.loan.StandIn;
-import dev.heddle.cluster.loan.LoanRequest;
-import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.scheduler.Overflow;
-import java.util.List;
-import dev.heddle.scheduler.ask.AskKey;
-import dev.heddle.cluster.loan.Hindrance;
-import java.util.Set;
-import java.util.LinkedHashSet;
-import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.heddle.cluster.loan.Federation;
-import dev.heddle.cluster.loan.LoanReply;
-import java.util.Collection;
-import dev.heddle.scheduler.resource.Resources;
-import java.util.ArrayList;
-import dev.heddle.cluster.loan.EpochRange;
-import dev.heddle.scheduler.ask.AskRow;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.loan.EpochRange;
+import dev.heddle.cluster.loan.Federation;
+import dev.heddle.cluster.loan.Hindrance;
+import dev.heddle.cluster.loan.LoanReply;
 import dev.heddle.cluster.loan.LoanReply.Standing;
 import dev.heddle.cluster.loan.LoanReply.Statement;
+import dev.heddle.cluster.loan.LoanRequest;
 import dev.heddle.cluster.loan.LoanRequest.Order;
+import dev.heddle.cluster.loan.StandIn;
+import dev.heddle.scheduler.Overflow;
+import dev.heddle.scheduler.ask.AskKey;
+import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.resource.Resources;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The home's side of loans: what to ask of which lender, and what to make of its answer. A lender is asked for what fits nowhere here and is
@@ -159,7 +160,8 @@ final class Borrowing {
             loan.asked = List.of();
             loan.auditAt = Long.MIN_VALUE;
             if (lost && loan.debts != null) {
-                loan.debts.writeOff(loan, "Its lender, %s, has been out of touch for %d s.".formatted(name, patienceMillis / 1000));
+                loan.debts.writeOff(
+                        loan, "Its lender, %s, has been out of touch for %d s.".formatted(name, patienceMillis / 1000));
             }
         }
         // If it comes back, a roll call finds their stand-ins.
@@ -168,7 +170,11 @@ final class Borrowing {
 
     /** Notes in each loan what to ask for, and opens new ones as far as the lender had room. Returns whether anything fits nowhere here. */
     private boolean choose(Lender lender) {
-        if (waiting.isEmpty() || lender.loans.values().stream().mapToInt(loan -> loan.held.size()).sum() >= MAX_CONTAINERS) {
+        if (waiting.isEmpty()
+                || lender.loans.values().stream()
+                                .mapToInt(loan -> loan.held.size())
+                                .sum()
+                        >= MAX_CONTAINERS) {
             return false;
         }
         boolean wanted = false;
@@ -195,7 +201,9 @@ final class Borrowing {
     }
 
     private boolean mayAsk(Loan loan) {
-        return loan.debts != null && loan.standing != Standing.ENDED && (loan.standing != Standing.REFUSED || turn.steadyMillis() >= loan.auditAt);
+        return loan.debts != null
+                && loan.standing != Standing.ENDED
+                && (loan.standing != Standing.REFUSED || turn.steadyMillis() >= loan.auditAt);
     }
 
     /** What is left of the room once it holds one container of the first ask that fits. */
@@ -215,9 +223,11 @@ final class Borrowing {
             return asks;
         }
         Map<AskKey, Long> elsewhere = new HashMap<>();
-        application.debts.loans.forEach(loan -> loan.asked.forEach(row -> elsewhere.merge(row.key(), (long) row.count(), Long::sum)));
+        application.debts.loans.forEach(
+                loan -> loan.asked.forEach(row -> elsewhere.merge(row.key(), (long) row.count(), Long::sum)));
         return asks.stream()
-                .map(row -> AskRow.anywhere(row.key(), row.size(), (int) Math.max(0, row.count() - elsewhere.getOrDefault(row.key(), 0L))))
+                .map(row -> AskRow.anywhere(row.key(), row.size(), (int)
+                        Math.max(0, row.count() - elsewhere.getOrDefault(row.key(), 0L))))
                 .filter(row -> row.count() > 0)
                 .toList();
     }
@@ -236,7 +246,11 @@ final class Borrowing {
     private void takeOver(Lender lender, StandIn standIn) {
         Application application = roll.findLive(standIn.id());
         Loan known = lender.loans.get(standIn.id());
-if (known != null) { known.opened = true; } else if (application != null && application.submission.user().equals(standIn.user()) && !StandIn.is(application.submission)) {
+        if (known != null) {
+            known.opened = true;
+        } else if (application != null
+                && application.submission.user().equals(standIn.user())
+                && !StandIn.is(application.submission)) {
             open(lender, application).opened = true;
         } else {
             lender.loans.put(standIn.id(), new Loan(lender, standIn.id(), standIn.user(), null));
@@ -249,7 +263,8 @@ if (known != null) { known.opened = true; } else if (application != null && appl
             return new Order(loan.id.attempt(1), loan.user, null, List.of(), List.of(), List.of(), false, loan.verdict);
         }
         // An opening whose answer was lost may have made a stand-in. It is sent again, because only an answer can tell.
-        boolean audit = turn.steadyMillis() >= loan.auditAt && (loan.opened || loan.standing == null || !loan.asked.isEmpty());
+        boolean audit =
+                turn.steadyMillis() >= loan.auditAt && (loan.opened || loan.standing == null || !loan.asked.isEmpty());
         boolean busy = !loan.asked.isEmpty() || !loan.held.isEmpty() || !loan.done.isEmpty();
         if (loan.standing == Standing.ENDED || !(audit || (busy && loan.standing == Standing.OPEN))) {
             return null;
@@ -258,11 +273,18 @@ if (known != null) { known.opened = true; } else if (application != null && appl
         return new Order(
                 application.attempt().id,
                 loan.user,
-                loan.opened ? null : new LoanRequest.Terms(
-                        application.submission.name(), application.record.queue(), application.record.priority(), application.submission.keepContainers()),
+                loan.opened
+                        ? null
+                        : new LoanRequest.Terms(
+                                application.submission.name(),
+                                application.record.queue(),
+                                application.record.priority(),
+                                application.submission.keepContainers()),
                 loan.asked,
                 loan.asked.isEmpty() ? List.of() : overflow.blacklist(application.applicant()),
-                loan.done.isEmpty() ? List.of() : loan.done.stream().limit(LoanRequest.MAX_DONE).toList(),
+                loan.done.isEmpty()
+                        ? List.of()
+                        : loan.done.stream().limit(LoanRequest.MAX_DONE).toList(),
                 audit,
                 null);
     }
@@ -283,7 +305,8 @@ if (known != null) { known.opened = true; } else if (application != null && appl
             loan.opened = true;
             loan.headroom = statement.headroom();
             loan.toBePreempted = statement.toBePreempted();
-            loan.fellShort = statement.granted().size() < order.asks().stream().mapToLong(AskRow::count).sum();
+            loan.fellShort = statement.granted().size()
+                    < order.asks().stream().mapToLong(AskRow::count).sum();
             order.done().forEach(loan.done::remove);
             statement.granted().forEach(lent -> debts.granted(loan, lent));
             statement.ended().forEach(exit -> debts.ended(loan, exit));
@@ -299,7 +322,10 @@ if (known != null) { known.opened = true; } else if (application != null && appl
         for (Lender lender : lenders.values()) {
             lender.clash = clash(lender, own.name(), own.epochs());
             for (Lender other : lenders.values()) {
-                if (lender.clash == null && other != lender && other.epochs != null && (other.member.called() || !other.loans.isEmpty())) {
+                if (lender.clash == null
+                        && other != lender
+                        && other.epochs != null
+                        && (other.member.called() || !other.loans.isEmpty())) {
                     lender.clash = clash(lender, other.name, other.epochs);
                 }
             }

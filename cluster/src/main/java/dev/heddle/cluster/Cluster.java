@@ -1,5 +1,4 @@
 package dev.heddle.cluster;
-import dev.heddle.scheduler.view.QueueStatus;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
@@ -18,6 +17,7 @@ import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.reason.Reason;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.scheduler.view.Load;
+import dev.heddle.scheduler.view.QueueStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -47,7 +47,9 @@ public final class Cluster {
     private final Expiry expiry;
     private final Requests requests;
     private final Masters masters;
-    private final Agents agents; private final Borrowing borrowing; private final Lending lending;
+    private final Agents agents;
+    private final Borrowing borrowing;
+    private final Lending lending;
 
     public Cluster(ClusterConfig config, QueuePlan plan, Durable.NodeSettings settings, Workers workers) {
         scheduler = new Scheduler(config.types(), plan, config.heartbeat(), workers);
@@ -63,7 +65,9 @@ public final class Cluster {
         overrides = new Overrides(settings, scheduler, nodeRoll, nodes, roll, turn);
         quarantine = new Quarantine(nodeRoll, nodes, config.quarantine(), turn);
         safeMode = new SafeMode(nodeRoll, config.safeMode(), turn);
-        borrowing = new Borrowing(scheduler.overflow(), roll, safeMode, config.nodeExpiry(), turn); reasons = new Reasons(scheduler, roll, nodeRoll, safeMode, new LoanReasons(borrowing, scheduler.overflow()), publisher);
+        borrowing = new Borrowing(scheduler.overflow(), roll, safeMode, config.nodeExpiry(), turn);
+        reasons = new Reasons(
+                scheduler, roll, nodeRoll, safeMode, new LoanReasons(borrowing, scheduler.overflow()), publisher);
         recovery = new Recovery(scheduler, roll, applications, attempts, containers, config.epoch(), turn);
         expiry = new Expiry(scheduler, roll, nodeRoll, applications, containers, nodes, census, config, turn);
         requests = new Requests(scheduler, roll, applications, attempts, reasons, nodeRoll, publisher, config, turn);
@@ -75,7 +79,23 @@ public final class Cluster {
                 containers,
                 decisions,
                 nodeRoll,
-                quarantine, borrowing, publisher, config.epoch(), turn); lending = new Lending(scheduler, roll, nodeRoll, requests, applications, masters, containers, decisions, safeMode, config, turn);
+                quarantine,
+                borrowing,
+                publisher,
+                config.epoch(),
+                turn);
+        lending = new Lending(
+                scheduler,
+                roll,
+                nodeRoll,
+                requests,
+                applications,
+                masters,
+                containers,
+                decisions,
+                safeMode,
+                config,
+                turn);
         agents = new Agents(
                 scheduler,
                 nodeRoll,
@@ -120,7 +140,8 @@ public final class Cluster {
         if (!applyFromMaster(command)
                 && !applyFromAgent(command)
                 && !applyFromWriter(command)
-                && !applyFromUser(command) && !applyBetweenClusters(command)) {
+                && !applyFromUser(command)
+                && !applyBetweenClusters(command)) {
             throw new IllegalStateException("nothing handles " + command);
         }
         return turn.end();
@@ -129,9 +150,14 @@ public final class Cluster {
     /** A page of the application's live containers, borrowed ones included, in the order of their ids. */
     public List<ContainerStatus> containers(ApplicationKey application, @Nullable ContainerKey after, int limit) {
         Application holder = roll.get(application);
-return Stream.concat(holder.containers.live().stream().map(container -> new ContainerStatus(container.info, container.state)),
-Stream.ofNullable(holder.debts).flatMap(Debts::holdings).map(Loan.Holding::status))
-.filter(container -> after == null || container.info().id().compareTo(after) > 0) .sorted(Comparator.comparing(container -> container.info().id())) .limit(limit).toList();
+        return Stream.concat(
+                        holder.containers.live().stream()
+                                .map(container -> new ContainerStatus(container.info, container.state)),
+                        Stream.ofNullable(holder.debts).flatMap(Debts::holdings).map(Loan.Holding::status))
+                .filter(container -> after == null || container.info().id().compareTo(after) > 0)
+                .sorted(Comparator.comparing(container -> container.info().id()))
+                .limit(limit)
+                .toList();
     }
 
     /** A node's live containers, in the order of their ids; none for a node that is unknown. */
@@ -186,9 +212,11 @@ Stream.ofNullable(holder.debts).flatMap(Debts::holdings).map(Loan.Holding::statu
         return requests.mayModify(caller, roll.get(application));
     }
 
-    public QueueStatus queues() { return scheduler.queues(); }
+    public QueueStatus queues() {
+        return scheduler.queues();
+    }
 
-public Durable.NodeSettings nodeSettings() {
+    public Durable.NodeSettings nodeSettings() {
         return overrides.settings();
     }
 
@@ -281,15 +309,23 @@ public Durable.NodeSettings nodeSettings() {
     }
 
     private boolean applyBetweenClusters(Command command) {
-if (command instanceof Command.Borrow borrow) { borrowing.call(borrow.lender());
-} else if (command instanceof Command.LenderAnswered answer) { borrowing.answered(answer.lender(), answer.reply());
-} else if (command instanceof Command.LenderFailed failure) { borrowing.failed(failure.lender(), failure.cause());
-} else if (command instanceof Command.Lend lend) { lending.lend(lend);
-} else if (command instanceof Command.Federate federate) { borrowing.federate(federate.federation());
-} else { return false; }
-return true; }
+        if (command instanceof Command.Borrow borrow) {
+            borrowing.call(borrow.lender());
+        } else if (command instanceof Command.LenderAnswered answer) {
+            borrowing.answered(answer.lender(), answer.reply());
+        } else if (command instanceof Command.LenderFailed failure) {
+            borrowing.failed(failure.lender(), failure.cause());
+        } else if (command instanceof Command.Lend lend) {
+            lending.lend(lend);
+        } else if (command instanceof Command.Federate federate) {
+            borrowing.federate(federate.federation());
+        } else {
+            return false;
+        }
+        return true;
+    }
 
-private void estimate(Command.Estimate estimate) {
+    private void estimate(Command.Estimate estimate) {
         Application application = roll.findLive(estimate.application());
         if (application != null) {
             application.estimates = estimate.estimates();

@@ -1,14 +1,13 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.loan.Federation;
-import dev.heddle.cluster.loan.LoanReply;
-import dev.heddle.cluster.loan.LoanRequest;
-import java.util.function.Function;
-import dev.heddle.cluster.loan.EpochRange;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.loan.EpochRange;
+import dev.heddle.cluster.loan.Federation;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.loan.LoanRequest;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Exit;
@@ -24,6 +23,7 @@ import dev.heddle.scheduler.resource.Estimates;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -133,25 +133,25 @@ public sealed interface Command {
 
     // Between clusters.
 
-/** Says which clusters this one may borrow from. Until then it borrows from none. */
-record Federate(Federation federation) implements Command {}
+    /** Says which clusters this one may borrow from. Until then it borrows from none. */
+    record Federate(Federation federation) implements Command {}
 
-/** Answered by {@link Effect.CallLender}, or by nothing. The shell then owes one of the two below before the next of these. */
-record Borrow(String lender) implements Command {}
+    /** Answered by {@link Effect.CallLender}, or by nothing. The shell then owes one of the two below before the next of these. */
+    record Borrow(String lender) implements Command {}
 
-record LenderAnswered(String lender, LoanReply reply) implements Command {}
+    record LenderAnswered(String lender, LoanReply reply) implements Command {}
 
-record LenderFailed(String lender, String cause) implements Command {}
+    record LenderFailed(String lender, String cause) implements Command {}
 
-/**
- * Another cluster's call. Answered by {@link Effect.AnswerHome}, which must wait for the store. Each order succeeds or fails alone.
- *
- * @param epochs this cluster's
- * @param admit gives the user for whom an order is carried out, or refuses it
- */
-record Lend(LoanRequest request, EpochRange epochs, Function<LoanRequest.Order, Caller> admit) implements Command {}
+    /**
+     * Another cluster's call. Answered by {@link Effect.AnswerHome}, which must wait for the store. Each order succeeds or fails alone.
+     *
+     * @param epochs this cluster's
+     * @param admit gives the user for whom an order is carried out, or refuses it
+     */
+    record Lend(LoanRequest request, EpochRange epochs, Function<LoanRequest.Order, Caller> admit) implements Command {}
 
-// From the writer.
+    // From the writer.
 
     /** Ends a batch: grants what can be granted, and publishes the applications that changed. */
     record Settle() implements Command {}

@@ -1,5 +1,4 @@
 package dev.heddle.cluster;
-import java.util.Set;
 
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.lifecycle.ContainerLifecycle;
@@ -12,6 +11,7 @@ import dev.heddle.scheduler.Grant;
 import dev.heddle.scheduler.Scheduler;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** All containers, and the steps of their lifecycle. */
@@ -137,19 +137,29 @@ final class Containers {
         }
         if (outbox.orphansSent > 0) {
             List<Outbox.Orphan> heard = outbox.orphans.subList(0, outbox.orphansSent);
-            heard.forEach(this::acknowledge); heard.clear(); outbox.orphansSent = 0; } }
+            heard.forEach(this::acknowledge);
+            heard.clear();
+            outbox.orphansSent = 0;
+        }
+    }
 
-/** The same for a stand-in, whose home names the ends that it has heard. */
-void acknowledge(Outbox outbox, Set<ContainerKey> heard) {
-outbox.ended.stream().filter(container -> heard.contains(container.info.id())).forEach(container -> fire(container, ContainerLifecycle.Event.END_HEARD));
-outbox.ended.removeIf(container -> heard.contains(container.info.id()));
-outbox.orphans.stream().filter(orphan -> heard.contains(orphan.exit().container())).forEach(this::acknowledge);
-outbox.orphans.removeIf(orphan -> heard.contains(orphan.exit().container()));
-}
+    /** The same for a stand-in, whose home names the ends that it has heard. */
+    void acknowledge(Outbox outbox, Set<ContainerKey> heard) {
+        outbox.ended.stream()
+                .filter(container -> heard.contains(container.info.id()))
+                .forEach(container -> fire(container, ContainerLifecycle.Event.END_HEARD));
+        outbox.ended.removeIf(container -> heard.contains(container.info.id()));
+        outbox.orphans.stream()
+                .filter(orphan -> heard.contains(orphan.exit().container()))
+                .forEach(this::acknowledge);
+        outbox.orphans.removeIf(orphan -> heard.contains(orphan.exit().container()));
+    }
 
-private void acknowledge(Outbox.Orphan orphan) {
-if (orphan.node() != null) { turn.emit(new Effect.AcknowledgeExit(orphan.node(), orphan.exit().container())); }
-}
+    private void acknowledge(Outbox.Orphan orphan) {
+        if (orphan.node() != null) {
+            turn.emit(new Effect.AcknowledgeExit(orphan.node(), orphan.exit().container()));
+        }
+    }
 
     /** Ends all of the application's containers, with nobody left to tell. */
     void revokeAll(Application application, int status, String diagnostics) {

@@ -1,27 +1,26 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.cluster.loan.Lent;
-import java.util.Objects;
-import dev.heddle.scheduler.Overflow;
-import dev.heddle.cluster.view.EndedContainer;
-import java.util.List;
-import dev.heddle.cluster.model.Exit;
-import dev.heddle.cluster.id.NodeKey;
-import dev.heddle.cluster.model.NodeState;
-import dev.heddle.cluster.model.AttemptState;
-import java.util.LinkedHashMap;
-import dev.heddle.cluster.model.NodeAddress;
-import java.util.Map;
-import dev.heddle.cluster.view.NodeStatus;
-import dev.heddle.cluster.loan.LoanReply;
-import dev.heddle.scheduler.resource.Resources;
-import dev.heddle.cluster.model.ContainerInfo;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
 
 import dev.heddle.cluster.Loan.Holding;
-import dev.heddle.cluster.loan.LoanReply.Statement;
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.loan.Lent;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.model.AttemptState;
+import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.cluster.model.Exit;
+import dev.heddle.cluster.model.NodeAddress;
+import dev.heddle.cluster.model.NodeState;
+import dev.heddle.cluster.view.EndedContainer;
+import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.scheduler.Overflow;
+import dev.heddle.scheduler.resource.Resources;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** All that one application has borrowed, and what its master has yet to hear of that. Only one that borrows has any. */
 final class Debts {
@@ -56,8 +55,13 @@ final class Debts {
         return loans.stream().flatMap(loan -> loan.held.values().stream());
     }
 
-    @Nullable Holding find(ContainerKey id) {
-        return loans.stream().map(loan -> loan.held.get(id)).filter(Objects::nonNull).findAny().orElse(null);
+    @Nullable
+    Holding find(ContainerKey id) {
+        return loans.stream()
+                .map(loan -> loan.held.get(id))
+                .filter(Objects::nonNull)
+                .findAny()
+                .orElse(null);
     }
 
     // What lenders say.
@@ -70,7 +74,12 @@ final class Debts {
                 : null;
         if (claim == null) {
             loan.done.add(info.id());
-        } else { if (news.isEmpty()) { turn.emit(new Effect.GrantWaits(application.id)); } news.add(hold(loan, lent, claim)); }
+        } else {
+            if (news.isEmpty()) {
+                turn.emit(new Effect.GrantWaits(application.id));
+            }
+            news.add(hold(loan, lent, claim));
+        }
     }
 
     void ended(Loan loan, Exit exit) {
@@ -117,7 +126,17 @@ final class Debts {
         List.copyOf(loan.held.values()).forEach(holding -> abort(holding, cause));
         for (NodeAddress node : loan.visited) {
             nodeChanged(new NodeStatus(
-                    node, NodeState.LOST, cause, "", "", Map.of(), Resources.NONE, Resources.NONE, Resources.NONE, 0, turn.wallMillis()));
+                    node,
+                    NodeState.LOST,
+                    cause,
+                    "",
+                    "",
+                    Map.of(),
+                    Resources.NONE,
+                    Resources.NONE,
+                    Resources.NONE,
+                    0,
+                    turn.wallMillis()));
         }
         loan.visited.clear();
         loan.headroom = Resources.NONE;
@@ -131,7 +150,13 @@ final class Debts {
             loan.done.add(id);
         } else if (!lent.running()) {
             // The master may have it or not, so it can neither be granted nor quietly given back.
-            tell(loan, new Exit(id, Exit.ABORTED, "It was borrowed from %s, and had not started when the two managers lost touch.".formatted(loan.lender.name)));
+            tell(
+                    loan,
+                    new Exit(
+                            id,
+                            Exit.ABORTED,
+                            "It was borrowed from %s, and had not started when the two managers lost touch."
+                                    .formatted(loan.lender.name)));
         } else {
             Holding holding = hold(loan, lent, null);
             if (attempt.state() == AttemptState.RUNNING && !id.attempt().equals(attempt.id)) {
@@ -154,7 +179,8 @@ final class Debts {
         endsSent = 0;
         news.removeIf(holding -> holding.claim == null);
         return holdings()
-                .filter(holding -> holding.claim == null && (takesOver || !holding.lent.info().id().attempt().equals(application.attempt().id)))
+                .filter(holding -> holding.claim == null
+                        && (takesOver || !holding.lent.info().id().attempt().equals(application.attempt().id)))
                 .map(holding -> holding.lent)
                 .toList();
     }
@@ -204,14 +230,27 @@ final class Debts {
         Resources headroom = own.headroom();
         int nodeCount = own.nodes();
         for (Loan loan : loans) {
-            loan.toBePreempted.stream().map(loan.held::get).filter(Objects::nonNull).forEach(holding -> marked.add(holding.lent.info()));
+            loan.toBePreempted.stream()
+                    .map(loan.held::get)
+                    .filter(Objects::nonNull)
+                    .forEach(holding -> marked.add(holding.lent.info()));
             if (loan.standing == LoanReply.Standing.OPEN) {
                 headroom = loan.lender.hindrance() == null ? headroom.plus(loan.headroom) : headroom;
                 nodeCount += loan.lender.nodes;
             }
         }
         return new Effect.Delivery(
-                own.attempt(), own.granted(), ended, own.survivors(), borrowed, nodes, marked, own.resized(), headroom, nodeCount, own.priority());
+                own.attempt(),
+                own.granted(),
+                ended,
+                own.survivors(),
+                borrowed,
+                nodes,
+                marked,
+                own.resized(),
+                headroom,
+                nodeCount,
+                own.priority());
     }
 
     /** Gives back the grants that the master has not heard of. */
@@ -233,7 +272,9 @@ final class Debts {
 
     /** The application has ended. Each loan stays with its lender until that has heard so. */
     void close(int status, String diagnostics) {
-        holdings().toList().forEach(holding -> end(holding, new Exit(holding.lent.info().id(), status, diagnostics)));
+        holdings()
+                .toList()
+                .forEach(holding -> end(holding, new Exit(holding.lent.info().id(), status, diagnostics)));
         for (Loan loan : loans) {
             loan.debts = null;
             loan.verdict = application.record.verdict();

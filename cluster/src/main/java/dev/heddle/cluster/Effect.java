@@ -1,12 +1,12 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.loan.LoanReply;
-import dev.heddle.cluster.loan.LoanRequest;
-import dev.heddle.cluster.loan.Lent;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.loan.Lent;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.loan.LoanRequest;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Exit;
@@ -42,7 +42,9 @@ public sealed interface Effect {
             AttemptKey attempt,
             String queue,
             Resources largestContainer,
-            boolean memoryOnly, List<ContainerInfo> survivors, List<Lent> borrowed)
+            boolean memoryOnly,
+            List<ContainerInfo> survivors,
+            List<Lent> borrowed)
             implements Effect {}
 
     /**
@@ -57,7 +59,9 @@ public sealed interface Effect {
             AttemptKey attempt,
             List<ContainerInfo> granted,
             List<Exit> ended,
-            List<ContainerInfo> survivors, List<Lent> borrowed, List<NodeStatus> changedNodes,
+            List<ContainerInfo> survivors,
+            List<Lent> borrowed,
+            List<NodeStatus> changedNodes,
             List<ContainerInfo> toBePreempted,
             List<Resized> resized,
             Resources headroom,
@@ -72,11 +76,11 @@ public sealed interface Effect {
     record Resized(ContainerInfo container, boolean larger) implements Effect {}
 
     /** Make the call once the store has what came before it, or is failing. */
-record CallLender(LoanRequest request) implements Effect {}
+    record CallLender(LoanRequest request) implements Effect {}
 
-record AnswerHome(LoanReply reply) implements Effect {}
+    record AnswerHome(LoanReply reply) implements Effect {}
 
-/** For the node's outbox: kill the container. */
+    /** For the node's outbox: kill the container. */
     record StopContainer(NodeKey node, ContainerKey container) implements Effect {}
 
     /** For the node's outbox: the container's end has been heard, and need not be kept. */

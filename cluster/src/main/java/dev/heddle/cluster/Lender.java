@@ -1,14 +1,14 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.loan.LoanRequest;
-import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.scheduler.resource.Resources;
-import java.util.LinkedHashMap;
-import dev.heddle.cluster.loan.Hindrance;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
+import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.loan.EpochRange;
 import dev.heddle.cluster.loan.Federation;
+import dev.heddle.cluster.loan.Hindrance;
+import dev.heddle.cluster.loan.LoanRequest;
+import dev.heddle.scheduler.resource.Resources;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Another cluster, as a home knows it. */
 final class Lender {
@@ -17,10 +17,12 @@ final class Lender {
     Federation.Member member;
 
     /** Null until it has answered. */
-    @Nullable EpochRange epochs;
+    @Nullable
+    EpochRange epochs;
 
     /** Set while another member's ids could collide with its. */
-    @Nullable Hindrance clash;
+    @Nullable
+    Hindrance clash;
 
     Resources spare = Resources.NONE;
     int nodes;
@@ -28,10 +30,12 @@ final class Lender {
     long rollCallAt = Long.MIN_VALUE;
 
     /** The call that it has yet to answer. */
-    @Nullable LoanRequest underWay;
+    @Nullable
+    LoanRequest underWay;
 
     /** Why the last call failed, if it did, and since when they have. */
-    @Nullable String trouble;
+    @Nullable
+    String trouble;
 
     long troubledSince;
 
@@ -41,7 +45,8 @@ final class Lender {
     }
 
     /** Why nothing is asked of it now, whatever room it has; null if anything may be. */
-    @Nullable Hindrance hindrance() {
+    @Nullable
+    Hindrance hindrance() {
         if (member.bar() != null) {
             return member.bar();
         } else if (trouble != null) {

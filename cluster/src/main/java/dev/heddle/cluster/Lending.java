@@ -1,22 +1,7 @@
 package dev.heddle.cluster;
-import java.util.List;
-import java.util.Comparator;
-import dev.heddle.scheduler.Applicant;
-import dev.heddle.cluster.model.Exit;
-import dev.heddle.cluster.model.ContainerState;
-import dev.heddle.cluster.model.Verdict;
-import dev.heddle.scheduler.resource.Resources;
-import dev.heddle.scheduler.queue.Caller;
-import java.util.ArrayList;
-import dev.heddle.cluster.model.AttemptState;
-import dev.heddle.scheduler.ask.AskRow;
-import dev.heddle.scheduler.reason.RefusedException;
-import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.cluster.loan.EpochRange;
 import dev.heddle.cluster.loan.Hindrance;
 import dev.heddle.cluster.loan.Lent;
 import dev.heddle.cluster.loan.LoanReply;
@@ -25,7 +10,21 @@ import dev.heddle.cluster.loan.LoanReply.Statement;
 import dev.heddle.cluster.loan.LoanRequest;
 import dev.heddle.cluster.loan.LoanRequest.Order;
 import dev.heddle.cluster.loan.StandIn;
+import dev.heddle.cluster.model.AttemptState;
+import dev.heddle.cluster.model.ContainerState;
+import dev.heddle.cluster.model.Exit;
+import dev.heddle.cluster.model.Verdict;
+import dev.heddle.scheduler.Applicant;
 import dev.heddle.scheduler.Scheduler;
+import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.queue.Caller;
+import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.scheduler.resource.Resources;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The lender's side of a loan. A stand-in is an application like any other, so its queue's limits, preemption and expiry apply. */
 final class Lending {
@@ -53,10 +52,21 @@ final class Lending {
     private int skipsLeft;
 
     /** An order whose asks are with the scheduler. */
-    private record Served(Order order, Application standIn, @Nullable Hindrance refused) {}
+    private record Served(
+            Order order, Application standIn, @Nullable Hindrance refused) {}
 
-    Lending(Scheduler scheduler, Roll roll, NodeRoll nodes, Requests requests, Applications applications, Masters masters,
-            Containers containers, Decisions decisions, SafeMode safeMode, ClusterConfig config, Turn turn) {
+    Lending(
+            Scheduler scheduler,
+            Roll roll,
+            NodeRoll nodes,
+            Requests requests,
+            Applications applications,
+            Masters masters,
+            Containers containers,
+            Decisions decisions,
+            SafeMode safeMode,
+            ClusterConfig config,
+            Turn turn) {
         this.scheduler = scheduler;
         this.roll = roll;
         this.nodes = nodes;
@@ -72,7 +82,8 @@ final class Lending {
 
     void lend(Command.Lend call) {
         LoanRequest request = call.request();
-        Resources spare = safeMode.isOn() ? Resources.NONE : scheduler.overflow().spare();
+        Resources spare =
+                safeMode.isOn() ? Resources.NONE : scheduler.overflow().spare();
         int asking = 0;
         for (Order order : request.orders()) {
             asking += order.asks().isEmpty() ? 0 : 1;
@@ -83,11 +94,13 @@ final class Lending {
         for (Order order : request.orders()) {
             ApplicationKey id = order.attempt().application();
             try {
-                Application standIn = standIn(request.home(), order, call.admit().apply(order));
+                Application standIn =
+                        standIn(request.home(), order, call.admit().apply(order));
                 if (order.closing() != null) {
                     close(standIn, order.closing());
                 } else if (standIn == null || standIn.state.ended()) {
-                    statements.add(Statement.empty(id, Standing.ENDED, standIn == null ? "" : standIn.record.diagnostics()));
+                    statements.add(
+                            Statement.empty(id, Standing.ENDED, standIn == null ? "" : standIn.record.diagnostics()));
                 } else {
                     served.add(serve(standIn, order, MAX_GRANTS / Math.max(1, asking)));
                 }
@@ -103,7 +116,10 @@ final class Lending {
                 call.epochs(),
                 spare,
                 nodes.inTouch(),
-                nodes.bulletinsAfter(request.read().epoch() == config.epoch() ? request.read().bulletin() : 0),
+                nodes.bulletinsAfter(
+                        request.read().epoch() == config.epoch()
+                                ? request.read().bulletin()
+                                : 0),
                 new LoanRequest.Bookmark(config.epoch(), nodes.lastBulletin()),
                 request.rollCall() ? standIns(request.home()) : List.of(),
                 statements)));
@@ -113,10 +129,13 @@ final class Lending {
     private @Nullable Application standIn(String home, Order order, Caller caller) {
         Application known = roll.find(order.attempt().application());
         if (known == null) {
-            return order.opening() == null ? null : requests.submitStandIn(caller, StandIn.submission(home, order, order.opening()));
+            return order.opening() == null
+                    ? null
+                    : requests.submitStandIn(caller, StandIn.submission(home, order, order.opening()));
         }
         if (!StandIn.isFor(home, known.submission) || !known.submission.user().equals(order.user())) {
-            throw new RefusedException(RefusedException.Code.CONFLICT, "It has another application with the id %s.".formatted(known.id));
+            throw new RefusedException(
+                    RefusedException.Code.CONFLICT, "It has another application with the id %s.".formatted(known.id));
         }
         return known;
     }
@@ -124,7 +143,8 @@ final class Lending {
     private void close(@Nullable Application standIn, Verdict verdict) {
         if (standIn != null && !standIn.state.ended()) {
             Attempt attempt = hear(standIn);
-            applications.unregistered(attempt, new Command.FinishMaster(attempt.id, verdict, "Its application has ended at home.", ""));
+            applications.unregistered(
+                    attempt, new Command.FinishMaster(attempt.id, verdict, "Its application has ended at home.", ""));
         }
     }
 
@@ -143,7 +163,9 @@ final class Lending {
         }
         Attempt attempt = hear(standIn);
         if (!order.done().isEmpty()) {
-            order.done().stream().filter(id -> id.application().equals(standIn.id)).forEach(id -> masters.release(standIn, id));
+            order.done().stream()
+                    .filter(id -> id.application().equals(standIn.id))
+                    .forEach(id -> masters.release(standIn, id));
             containers.acknowledge(standIn.outbox, new HashSet<>(order.done()));
         }
         if (order.asks().isEmpty() || !attempt.id.equals(order.attempt())) {
@@ -179,11 +201,13 @@ final class Lending {
         Application standIn = served.standIn();
         Applicant applicant = standIn.applicant();
         boolean audit = served.order().audit();
-        List<Lent> held = !audit ? List.of() : standIn.containers.live().stream()
-                .filter(container -> container.state != ContainerState.GRANTED)
-                .map(container -> new Lent(container.info, container.state == ContainerState.RUNNING, ""))
-                .sorted(Comparator.comparing(lent -> lent.info().id()))
-                .toList();
+        List<Lent> held = !audit
+                ? List.of()
+                : standIn.containers.live().stream()
+                        .filter(container -> container.state != ContainerState.GRANTED)
+                        .map(container -> new Lent(container.info, container.state == ContainerState.RUNNING, ""))
+                        .sorted(Comparator.comparing(lent -> lent.info().id()))
+                        .toList();
         List<Lent> granted = new ArrayList<>(0);
         masters.handOver(standIn.outbox.granted).forEach(info -> granted.add(new Lent(info, false, "")));
         Hindrance hindrance = served.refused() == null && audit ? shortfall(applicant) : served.refused();
@@ -196,14 +220,16 @@ final class Lending {
         standIn.outbox.resendEnds();
         List<ContainerKey> marked = new ArrayList<>(0);
         masters.toBePreempted(applicant).forEach(info -> marked.add(info.id()));
-        return new Statement(standIn.id, Standing.OPEN, hindrance, granted, held, ended, marked, scheduler.headroom(applicant));
+        return new Statement(
+                standIn.id, Standing.OPEN, hindrance, granted, held, ended, marked, scheduler.headroom(applicant));
     }
 
     private @Nullable Hindrance shortfall(Applicant applicant) {
-        return (safeMode.isOn() ? List.of(safeMode.reason()) : scheduler.why(applicant)).stream()
-                .findFirst()
-                .map(reason -> new Hindrance(reason.message(config.types()), reason.setting()))
-                .orElse(null);
+        return (safeMode.isOn() ? List.of(safeMode.reason()) : scheduler.why(applicant))
+                .stream()
+                        .findFirst()
+                        .map(reason -> new Hindrance(reason.message(config.types()), reason.setting()))
+                        .orElse(null);
     }
 
     private List<StandIn> standIns(String home) {

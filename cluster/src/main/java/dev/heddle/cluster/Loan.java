@@ -1,25 +1,25 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.cluster.loan.Lent;
-import dev.heddle.cluster.model.ContainerState;
+
 import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.scheduler.Overflow;
-import java.util.List;
+import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.loan.Hindrance;
-import java.util.Set;
-import java.util.LinkedHashSet;
-import java.util.LinkedHashMap;
-import dev.heddle.cluster.model.NodeAddress;
-import java.util.Map;
+import dev.heddle.cluster.loan.Lent;
 import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.model.ContainerState;
+import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.Verdict;
-import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.cluster.view.ContainerStatus;
+import dev.heddle.scheduler.Overflow;
 import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.resource.Resources;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import dev.heddle.cluster.view.ContainerStatus;
-
 
 /** What one application has from one lender. None of it is stored: the lender tells a new manager. */
 final class Loan {
@@ -38,10 +38,17 @@ final class Loan {
             this.loan = loan;
             this.lent = lent;
             this.claim = claim;
-            seenAt = now; }
+            seenAt = now;
+        }
 
-/** That it runs is known only from an audit. */
-ContainerStatus status() { return new ContainerStatus(lent.info(), claim != null ? ContainerState.GRANTED : lent.running() ? ContainerState.RUNNING : ContainerState.DELIVERED); }
+        /** That it runs is known only from an audit. */
+        ContainerStatus status() {
+            return new ContainerStatus(
+                    lent.info(),
+                    claim != null
+                            ? ContainerState.GRANTED
+                            : lent.running() ? ContainerState.RUNNING : ContainerState.DELIVERED);
+        }
     }
 
     final Lender lender;
@@ -62,7 +69,8 @@ ContainerStatus status() { return new ContainerStatus(lent.info(), claim != null
     final Set<NodeAddress> visited = new LinkedHashSet<>();
 
     /** Null once the application has ended. */
-    @Nullable Debts debts;
+    @Nullable
+    Debts debts;
 
     Verdict verdict = Verdict.ENDED;
 
@@ -73,7 +81,8 @@ ContainerStatus status() { return new ContainerStatus(lent.info(), claim != null
     boolean opened;
 
     /** The last that the lender gave. */
-    @Nullable Hindrance hindrance;
+    @Nullable
+    Hindrance hindrance;
 
     /** What the call under way asks for. */
     List<AskRow> asked = List.of();

@@ -1,26 +1,27 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.loan.StandIn;
-import java.util.List;
+
+import dev.heddle.cluster.loan.Hindrance;
 import dev.heddle.cluster.loan.LoanReply;
-import java.util.Objects;
+import dev.heddle.cluster.loan.StandIn;
+import dev.heddle.cluster.model.AttemptState;
+import dev.heddle.scheduler.Overflow;
+import dev.heddle.scheduler.ask.AskRow;
 import dev.heddle.scheduler.reason.Reason;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.ArrayList;
-import dev.heddle.cluster.model.AttemptState;
 import java.util.LinkedHashMap;
-import dev.heddle.scheduler.Overflow;
-import dev.heddle.cluster.loan.Hindrance;
-import dev.heddle.scheduler.ask.AskRow;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-
-import java.util.stream.Stream;
 
 /** Says what an application has borrowed, and why it gets no more from each of the other clusters. */
 final class LoanReasons {
     private static final Hindrance BOUND = new Hindrance(
-            "Masters, gangs, increases, and asks that name a label, a constraint, a strict place or a resource beside memory and cores stay at home.", "");
-    private static final Hindrance ROOM_AT_HOME = new Hindrance("Its home has room, and only a limit or a delay here holds it back.", "");
+            "Masters, gangs, increases, and asks that name a label, a constraint, a strict place or a resource beside memory and cores stay at home.",
+            "");
+    private static final Hindrance ROOM_AT_HOME =
+            new Hindrance("Its home has room, and only a limit or a delay here holds it back.", "");
     private static final Hindrance NO_ROOM = new Hindrance("No room is spare there.", "");
 
     private final Borrowing borrowing;
@@ -42,7 +43,9 @@ final class LoanReasons {
                 reasons.add(new Reason.Borrowed(
                         loan.lender.name,
                         loan.held.size(),
-                        loan.held.values().stream().map(holding -> holding.lent.info().size()).reduce(Resources.NONE, Resources::plus)));
+                        loan.held.values().stream()
+                                .map(holding -> holding.lent.info().size())
+                                .reduce(Resources.NONE, Resources::plus)));
             }
         }
         if (application.applicant().isWaiting() && application.attempt().state() == AttemptState.RUNNING) {
@@ -51,10 +54,12 @@ final class LoanReasons {
             for (Lender lender : borrowing.lenders()) {
                 Hindrance hindrance = hindrance(lender, application, asks);
                 if (hindrance != null) {
-                    lenders.computeIfAbsent(hindrance, first -> new ArrayList<>()).add(lender.name);
+                    lenders.computeIfAbsent(hindrance, first -> new ArrayList<>())
+                            .add(lender.name);
                 }
             }
-            lenders.forEach((hindrance, names) -> reasons.add(new Reason.NotBorrowed(names, hindrance.cause(), hindrance.setting())));
+            lenders.forEach((hindrance, names) ->
+                    reasons.add(new Reason.NotBorrowed(names, hindrance.cause(), hindrance.setting())));
         }
         return reasons;
     }
@@ -69,8 +74,12 @@ final class LoanReasons {
         } else if (loan == null) {
             return asks.stream().anyMatch(ask -> ask.size().fitsIn(lender.spare)) ? null : NO_ROOM;
         } else if (loan.standing == LoanReply.Standing.ENDED) {
-            return new Hindrance(("Its stand-in there has ended. " + (loan.hindrance == null ? "" : loan.hindrance.cause())).strip(), "");
+            return new Hindrance(
+                    ("Its stand-in there has ended. " + (loan.hindrance == null ? "" : loan.hindrance.cause())).strip(),
+                    "");
         }
-        return loan.fellShort || loan.standing == LoanReply.Standing.REFUSED ? Objects.requireNonNullElse(loan.hindrance, NO_ROOM) : null;
+        return loan.fellShort || loan.standing == LoanReply.Standing.REFUSED
+                ? Objects.requireNonNullElse(loan.hindrance, NO_ROOM)
+                : null;
     }
 }

@@ -1,10 +1,10 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.loan.StandIn;
 
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.lifecycle.AttemptLifecycle;
 import dev.heddle.cluster.lifecycle.ContainerLifecycle;
+import dev.heddle.cluster.loan.StandIn;
 import dev.heddle.cluster.model.ApplicationState;
 import dev.heddle.cluster.model.AttemptState;
 import dev.heddle.cluster.model.ContainerInfo;
@@ -39,7 +39,8 @@ final class Masters {
     private final Decisions decisions;
     private final NodeRoll nodes;
     private final Quarantine quarantine;
-    private final Borrowing borrowing; private final Publisher publisher;
+    private final Borrowing borrowing;
+    private final Publisher publisher;
     private final long epoch;
     private final Turn turn;
 
@@ -51,7 +52,9 @@ final class Masters {
             Containers containers,
             Decisions decisions,
             NodeRoll nodes,
-            Quarantine quarantine, Borrowing borrowing, Publisher publisher,
+            Quarantine quarantine,
+            Borrowing borrowing,
+            Publisher publisher,
             long epoch,
             Turn turn) {
         this.scheduler = scheduler;
@@ -62,7 +65,8 @@ final class Masters {
         this.decisions = decisions;
         this.nodes = nodes;
         this.quarantine = quarantine;
-        this.borrowing = borrowing; this.publisher = publisher;
+        this.borrowing = borrowing;
+        this.publisher = publisher;
         this.epoch = epoch;
         this.turn = turn;
     }
@@ -92,7 +96,10 @@ final class Masters {
         Submission submission = application.submission;
         // Federation's proxy takes over an unmanaged master in this way.
         boolean takesOver = submission.unmanaged() && submission.keepContainers();
-        if (StandIn.is(submission)) { throw standIn(id); } if (attempt.state() == AttemptState.SCHEDULED) {
+        if (StandIn.is(submission)) {
+            throw standIn(id);
+        }
+        if (attempt.state() == AttemptState.SCHEDULED) {
             throw new RefusedException(Code.UNKNOWN_ATTEMPT, "%s has no master yet.".formatted(id));
         }
         if (attempt.state() == AttemptState.FINISHING || (attempt.state() == AttemptState.RUNNING && !takesOver)) {
@@ -116,7 +123,9 @@ final class Masters {
                 id,
                 applicant.queuePath(),
                 scheduler.largestContainer(applicant),
-                scheduler.tuning().memoryOnly(), survivors, application.debts == null ? List.of() : application.debts.registered(takesOver)));
+                scheduler.tuning().memoryOnly(),
+                survivors,
+                application.debts == null ? List.of() : application.debts.registered(takesOver)));
     }
 
     void allocate(Command.Allocate call) {
@@ -127,7 +136,10 @@ final class Masters {
             checkRelease(attempt, id);
         }
         attempt.heardAt = turn.steadyMillis();
-        containers.acknowledge(application.outbox); if (application.debts != null) { application.debts.acknowledge(); }
+        containers.acknowledge(application.outbox);
+        if (application.debts != null) {
+            application.debts.acknowledge();
+        }
         for (ContainerKey id : call.releases()) {
             release(application, id);
         }
@@ -139,14 +151,18 @@ final class Masters {
             attempt.progress = progress;
             application.useIsStale = true;
         }
-        decisions.carryOut(scheduler.ask(application.applicant(), call.asks(), call.blacklist(), call.unblacklist())); borrowing.heard(application);
+        decisions.carryOut(scheduler.ask(application.applicant(), call.asks(), call.blacklist(), call.unblacklist()));
+        borrowing.heard(application);
     }
 
     void resize(Command.Resize call) {
         Application application = registered(call.attempt()).application;
         if (application.debts != null && application.debts.find(call.container()) != null) {
-throw new RefusedException(Code.UNKNOWN_CONTAINER, "%s is borrowed from another cluster, and keeps its size.".formatted(call.container())); }
-Container container = containers.find(call.container());
+            throw new RefusedException(
+                    Code.UNKNOWN_CONTAINER,
+                    "%s is borrowed from another cluster, and keeps its size.".formatted(call.container()));
+        }
+        Container container = containers.find(call.container());
         if (container == null
                 || container.application != application
                 || container.state == ContainerState.GRANTED
@@ -173,13 +189,15 @@ Container container = containers.find(call.container());
                 id,
                 handOver(outbox.granted),
                 outbox.sendEnds(),
-                handOver(outbox.survivors), List.of(),
+                handOver(outbox.survivors),
+                List.of(),
                 changedNodes,
                 toBePreempted(applicant),
                 outbox.sendResizes(),
                 scheduler.headroom(applicant),
                 nodes.inTouch(),
-                applicant.priority()); turn.emit(application.debts == null ? own : application.debts.addTo(own));
+                applicant.priority());
+        turn.emit(application.debts == null ? own : application.debts.addTo(own));
         if (application.useIsStale) {
             publisher.publish(application);
         }
@@ -191,7 +209,10 @@ Container container = containers.find(call.container());
                 && application.state == ApplicationState.FINISHED
                 && finish.attempt().number() == application.attempts.size();
         if (!repeated) {
-            Attempt attempt = registered(finish.attempt()); if (StandIn.is(attempt.application.submission)) { throw standIn(attempt.id); }
+            Attempt attempt = registered(finish.attempt());
+            if (StandIn.is(attempt.application.submission)) {
+                throw standIn(attempt.id);
+            }
             attempt.heardAt = turn.steadyMillis();
             applications.unregistered(attempt, finish);
         }
@@ -208,9 +229,10 @@ Container container = containers.find(call.container());
     }
 
     private static RefusedException standIn(AttemptKey id) {
-return new RefusedException(Code.DENIED, "%s only borrows here. Call the manager of its home.".formatted(id)); }
+        return new RefusedException(Code.DENIED, "%s only borrows here. Call the manager of its home.".formatted(id));
+    }
 
-private static void checkRelease(Attempt attempt, ContainerKey id) {
+    private static void checkRelease(Attempt attempt, ContainerKey id) {
         boolean own = id.attempt().equals(attempt.id)
                 || (attempt.application.submission.keepContainers()
                         && id.application().equals(attempt.application.id));
@@ -231,7 +253,10 @@ private static void checkRelease(Attempt attempt, ContainerKey id) {
         Container container = containers.find(id);
         if (container != null) {
             containers.revoke(container, Exit.ABORTED, RELEASED);
-        } else if ((application.debts == null || !application.debts.release(id, RELEASED)) && id.epoch() != epoch && application.disowned.size() < MAX_DISOWNED && application.disowned.add(id)) {
+        } else if ((application.debts == null || !application.debts.release(id, RELEASED))
+                && id.epoch() != epoch
+                && application.disowned.size() < MAX_DISOWNED
+                && application.disowned.add(id)) {
             application.outbox.orphans.add(new Outbox.Orphan(new Exit(id, Exit.ABORTED, RELEASED), null));
         }
     }

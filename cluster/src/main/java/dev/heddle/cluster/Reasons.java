@@ -17,10 +17,12 @@ final class Reasons {
     private final Roll roll;
     private final NodeRoll nodes;
     private final SafeMode safeMode;
-    private final LoanReasons loans; private final Publisher publisher;
+    private final LoanReasons loans;
+    private final Publisher publisher;
     private final List<Application> unexplained = new ArrayList<>();
 
-    Reasons(Scheduler scheduler, Roll roll, NodeRoll nodes, SafeMode safeMode, LoanReasons loans, Publisher publisher) { this.loans = loans;
+    Reasons(Scheduler scheduler, Roll roll, NodeRoll nodes, SafeMode safeMode, LoanReasons loans, Publisher publisher) {
+        this.loans = loans;
         this.scheduler = scheduler;
         this.roll = roll;
         this.nodes = nodes;
@@ -70,8 +72,7 @@ final class Reasons {
     }
 
     private void explain(Application application) {
-        List<Reason> reasons =
-                application.needsExplaining() ? why(application) : List.of();
+        List<Reason> reasons = application.needsExplaining() ? why(application) : List.of();
         if (application.applicant != null && !reasons.equals(application.reasons)) {
             application.reasons = reasons;
             publisher.changed(application);

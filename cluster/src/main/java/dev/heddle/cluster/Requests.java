@@ -1,7 +1,7 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.loan.StandIn;
 
 import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.loan.StandIn;
 import dev.heddle.cluster.model.ApplicationState;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Exit;
@@ -73,11 +73,15 @@ final class Requests {
 
     void submit(Caller caller, Submission submission) {
         if (StandIn.is(submission)) {
-throw new RefusedException(Code.CONFLICT, "The application type %s is the manager's own. Choose another.".formatted(StandIn.TYPE));
-}
-if (roll.find(submission.id()) != null) { return; }
-requireRoom();
-Applicant.Terms terms = terms(submission, submission.priority(), roll);
+            throw new RefusedException(
+                    Code.CONFLICT,
+                    "The application type %s is the manager's own. Choose another.".formatted(StandIn.TYPE));
+        }
+        if (roll.find(submission.id()) != null) {
+            return;
+        }
+        requireRoom();
+        Applicant.Terms terms = terms(submission, submission.priority(), roll);
         Applicant applicant;
         try {
             applicant = scheduler.submit(caller, submission.queue(), terms);
@@ -92,26 +96,31 @@ Applicant.Terms terms = terms(submission, submission.priority(), roll);
                             Objects.requireNonNull(refusal.getMessage()),
                             turn.wallMillis());
             turn.store(failed);
-            roll.addEnded(new Application(failed)); return; }
-enter(submission, applicant);
-}
+            roll.addEnded(new Application(failed));
+            return;
+        }
+        enter(submission, applicant);
+    }
 
-/** One that its queue refuses leaves no trace, so that its home can try again. */
-Application submitStandIn(Caller caller, Submission submission) {
-requireRoom();
-return enter(submission, scheduler.submit(caller, submission.queue(), terms(submission, submission.priority(), roll)));
-}
+    /** One that its queue refuses leaves no trace, so that its home can try again. */
+    Application submitStandIn(Caller caller, Submission submission) {
+        requireRoom();
+        return enter(
+                submission,
+                scheduler.submit(caller, submission.queue(), terms(submission, submission.priority(), roll)));
+    }
 
-private void requireRoom() {Governed<Integer> limit = config.maxLiveApplications();
+    private void requireRoom() {
+        Governed<Integer> limit = config.maxLiveApplications();
         if (roll.live().size() >= limit.value()) {
             throw new RefusedException(
                     Code.OVER_LIMIT,
                     "The cluster already has its limit of %d applications. Try again when one has ended, or raise %s."
                             .formatted(limit.value(), limit.setting()));
         }
-        }
+    }
 
-private Application enter(Submission submission, Applicant applicant) {
+    private Application enter(Submission submission, Applicant applicant) {
         Duration lifetime = submission.lifetime() != null
                 ? submission.lifetime()
                 : applicant.queueRules().defaultLifetime();
@@ -124,7 +133,9 @@ private Application enter(Submission submission, Applicant applicant) {
         application.outbox.bulletin = nodes.lastBulletin();
         turn.store(application.record);
         roll.addLive(application, applicant);
-        attempts.begin(application); reasons.explainSoon(application); return application;
+        attempts.begin(application);
+        reasons.explainSoon(application);
+        return application;
     }
 
     void withdraw(ApplicationKey id) {

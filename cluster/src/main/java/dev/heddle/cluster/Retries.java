@@ -1,6 +1,6 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.loan.StandIn;
 
+import dev.heddle.cluster.loan.StandIn;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.Submission;

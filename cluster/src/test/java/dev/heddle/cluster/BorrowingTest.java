@@ -1,55 +1,55 @@
 package dev.heddle.cluster;
-import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.cluster.loan.Lent;
-import dev.heddle.cluster.scenario.Shell;
-import dev.heddle.cluster.loan.LoanRequest;
-import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.cluster.view.ApplicationStatus;
-import dev.heddle.cluster.scenario.Given;
-import java.util.List;
-import dev.heddle.scheduler.queue.QueuePlan;
-import dev.heddle.cluster.model.ApplicationState;
-import org.junit.jupiter.api.Test;
-import java.util.Set;
-import dev.heddle.scheduler.resource.ResourceTypes;
-import dev.heddle.cluster.scenario.MemoryStore;
-import dev.heddle.cluster.model.Exit;
-import dev.heddle.cluster.id.NodeKey;
-import dev.heddle.cluster.model.NodeState;
-import java.time.Duration;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.heddle.cluster.model.Submission;
-import dev.heddle.scheduler.queue.Caller;
-import dev.heddle.cluster.model.NodeAddress;
-import java.util.Map;
-import dev.heddle.cluster.id.AttemptKey;
-import dev.heddle.cluster.loan.Federation;
-import dev.heddle.scheduler.queue.Tuning;
-import dev.heddle.cluster.view.NodeStatus;
-import dev.heddle.cluster.loan.LoanReply;
-import dev.heddle.cluster.model.Verdict;
-import dev.heddle.cluster.model.ContainerInfo;
-import java.util.ArrayList;
-import dev.heddle.cluster.loan.EpochRange;
-import dev.heddle.cluster.scenario.Scenario;
-import dev.heddle.cluster.scenario.Job;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.heddle.scheduler.ask.AskRow;
-import dev.heddle.cluster.model.MasterAddress;
-import java.util.HashSet;
-import static org.assertj.core.api.Assertions.tuple;
-import static java.time.Duration.ofMinutes;
-import static java.util.stream.Collectors.joining;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static dev.heddle.cluster.scenario.Given.at;
 import static dev.heddle.cluster.scenario.Given.containers;
-import static dev.heddle.cluster.scenario.Given.size;
-import static dev.heddle.cluster.scenario.Given.queue;
 import static dev.heddle.cluster.scenario.Given.gib;
+import static dev.heddle.cluster.scenario.Given.queue;
+import static dev.heddle.cluster.scenario.Given.size;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
-
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.AttemptKey;
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.loan.EpochRange;
+import dev.heddle.cluster.loan.Federation;
+import dev.heddle.cluster.loan.Lent;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.loan.LoanRequest;
+import dev.heddle.cluster.model.ApplicationState;
+import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.cluster.model.Exit;
+import dev.heddle.cluster.model.MasterAddress;
+import dev.heddle.cluster.model.NodeAddress;
+import dev.heddle.cluster.model.NodeState;
+import dev.heddle.cluster.model.Submission;
+import dev.heddle.cluster.model.Verdict;
+import dev.heddle.cluster.scenario.Given;
+import dev.heddle.cluster.scenario.Job;
+import dev.heddle.cluster.scenario.MemoryStore;
+import dev.heddle.cluster.scenario.Scenario;
+import dev.heddle.cluster.scenario.Shell;
+import dev.heddle.cluster.view.ApplicationStatus;
+import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.queue.Caller;
+import dev.heddle.scheduler.queue.QueuePlan;
+import dev.heddle.scheduler.queue.Tuning;
+import dev.heddle.scheduler.resource.ResourceTypes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Clusters of one node each, of 8 GB, whose managers call each other only when a test says so. */
 class BorrowingTest {
@@ -79,13 +79,20 @@ class BorrowingTest {
             node = new NodeAddress(new NodeKey(name + "-node", 1), 2, "/rack");
             plan = QueuePlan.of(
                     queue("root", queues).spec(),
-                    Given.TUNING.with(Tuning.Locality.NO_WAIT, Tuning.Packing.DEFAULT, new Tuning.Preempting(Tuning.Preempting.Mode.ON, ofSeconds(2), 0)));
+                    Given.TUNING.with(
+                            Tuning.Locality.NO_WAIT,
+                            Tuning.Packing.DEFAULT,
+                            new Tuning.Preempting(Tuning.Preempting.Mode.ON, ofSeconds(2), 0)));
             start(List.of());
         }
 
         void start(List<ContainerInfo> running) {
             store.commit(store.pending());
-            shell = new Shell(Given.config(ResourceTypes.STANDARD, EXPIRY).withEpoch(epochs.first() + runs++), plan, store, effects::add);
+            shell = new Shell(
+                    Given.config(ResourceTypes.STANDARD, EXPIRY).withEpoch(epochs.first() + runs++),
+                    plan,
+                    store,
+                    effects::add);
             shell.recover(time());
             apply(new Command.RegisterNode(node, size(8, 8), "", null, Map.of(), running, List.of(), List.of()));
         }
@@ -97,7 +104,10 @@ class BorrowingTest {
         }
 
         Effect.Registered register(AttemptKey attempt) {
-            return shell.ask(new Command.RegisterMaster(attempt, new MasterAddress("", -1, "")), time(), Effect.Registered.class);
+            return shell.ask(
+                    new Command.RegisterMaster(attempt, new MasterAddress("", -1, "")),
+                    time(),
+                    Effect.Registered.class);
         }
 
         Effect.Delivery allocate(AttemptKey attempt, List<AskRow> asks, List<ContainerKey> releases) {
@@ -106,7 +116,8 @@ class BorrowingTest {
         }
 
         void run(List<ContainerInfo> containers) {
-            apply(new Command.NodeNews(node.id(), containers.stream().map(ContainerInfo::id).toList(), List.of()));
+            apply(new Command.NodeNews(
+                    node.id(), containers.stream().map(ContainerInfo::id).toList(), List.of()));
         }
 
         void exit(ContainerKey container, int status) {
@@ -127,8 +138,12 @@ class BorrowingTest {
             assertThat(container.id().attempt()).isEqualTo(JOB.attempt(1));
             assertThat(container.id().epoch()).isEqualTo(1000);
         });
-        assertThat(lender.status().stored().submission()).extracting(Submission::type, Submission::user).containsExactly("heddle-loan", "ana");
-        assertThat(why()).isEqualTo("It has borrowed 3 containers from cluster lender: %s.".formatted(ResourceTypes.STANDARD.describe(size(3, 3))));
+        assertThat(lender.status().stored().submission())
+                .extracting(Submission::type, Submission::user)
+                .containsExactly("heddle-loan", "ana");
+        assertThat(why())
+                .isEqualTo("It has borrowed 3 containers from cluster lender: %s."
+                        .formatted(ResourceTypes.STANDARD.describe(size(3, 3))));
 
         ContainerKey first = borrowed.get(0).id();
         lender.exit(first, 7);
@@ -156,7 +171,9 @@ class BorrowingTest {
         capped.apply(new Command.Federate(new Federation("capped", capped.epochs, others)));
         capped.apply(Job.job("a").submit(JOB));
         capped.register(JOB.attempt(1));
-        assertThat(capped.allocate(JOB.attempt(1), List.of(containers(6, gib(1))), List.of()).granted()).hasSize(4);
+        assertThat(capped.allocate(JOB.attempt(1), List.of(containers(6, gib(1))), List.of())
+                        .granted())
+                .hasSize(4);
         exchange(capped, lender);
         exchange(capped, lender);
         assertThat(lender.status()).isNull();
@@ -166,7 +183,11 @@ class BorrowingTest {
     void theLendersQueueLimitsWhatIsLentAndSaysSo() {
         lender = new Member("lender", 1000, queue("a").atMost(25), queue("b"));
         assertThat(borrow(5)).hasSize(2);
-        assertThat(why()).contains("borrowed 2 containers", "Nothing more is borrowed from lender. Queue root.a may hold", "maximum-capacity");
+        assertThat(why())
+                .contains(
+                        "borrowed 2 containers",
+                        "Nothing more is borrowed from lender. Queue root.a may hold",
+                        "maximum-capacity");
     }
 
     @Test
@@ -179,7 +200,8 @@ class BorrowingTest {
 
     @Test
     void theLenderTakesItsRoomBackAndTheMasterIsWarned() {
-        lender = new Member("lender", 1000, queue("a"), queue("b").guaranteed(50).preempts());
+        lender =
+                new Member("lender", 1000, queue("a"), queue("b").guaranteed(50).preempts());
         lender.run(borrow(8));
         lender.apply(Job.job("b").submit(OTHER));
         lender.register(OTHER.attempt(1));
@@ -193,7 +215,9 @@ class BorrowingTest {
             delivery.toBePreempted().forEach(container -> warned.add(container.id()));
             ended.addAll(delivery.ended());
         }
-        assertThat(ended).hasSize(2).allMatch(exit -> exit.status() == Exit.PREEMPTED && warned.contains(exit.container()));
+        assertThat(ended)
+                .hasSize(2)
+                .allMatch(exit -> exit.status() == Exit.PREEMPTED && warned.contains(exit.container()));
     }
 
     @Test
@@ -229,7 +253,11 @@ class BorrowingTest {
 
         home.apply(new Command.LenderAnswered("lender", answer(lender, slow)));
         exchange(home, second);
-        assertThat(poll().borrowed()).extracting(lent -> lent.info().node()).hasSize(10).filteredOn(second.node::equals).hasSize(2);
+        assertThat(poll().borrowed())
+                .extracting(lent -> lent.info().node())
+                .hasSize(10)
+                .filteredOn(second.node::equals)
+                .hasSize(2);
     }
 
     @Test
@@ -262,7 +290,9 @@ class BorrowingTest {
         List<ContainerInfo> borrowed = borrow(2);
         lender.run(borrowed);
         ContainerKey first = borrowed.get(0).id();
-        assertThat(home.allocate(JOB.attempt(1), List.of(), List.of(first)).ended()).extracting(Exit::container).containsExactly(first);
+        assertThat(home.allocate(JOB.attempt(1), List.of(), List.of(first)).ended())
+                .extracting(Exit::container)
+                .containsExactly(first);
         exchange();
         assertThat(lender.effects).contains(new Effect.StopContainer(lender.node.id(), first));
         assertThat(poll().ended()).isEmpty();
@@ -285,7 +315,9 @@ class BorrowingTest {
         home.register(JOB.attempt(1));
         exchange();
         exchange();
-        assertThat(poll().ended()).extracting(Exit::container).containsExactly(borrowed.get(0).id());
+        assertThat(poll().ended())
+                .extracting(Exit::container)
+                .containsExactly(borrowed.get(0).id());
         assertThat(why()).contains("borrowed 1 container from");
     }
 
@@ -310,10 +342,14 @@ class BorrowingTest {
             pass(ofSeconds(5));
             ended.addAll(poll().ended());
         }
-        assertThat(ended).extracting(Exit::container).containsExactly(borrowed.get(1).id());
+        assertThat(ended)
+                .extracting(Exit::container)
+                .containsExactly(borrowed.get(1).id());
         ask(containers(1, gib(1)));
         exchange();
-        assertThat(infos(poll())).extracting(container -> container.id().epoch()).containsExactly(1001L);
+        assertThat(infos(poll()))
+                .extracting(container -> container.id().epoch())
+                .containsExactly(1001L);
     }
 
     @Test
@@ -323,7 +359,9 @@ class BorrowingTest {
         exchange();
         Effect.Delivery delivery = poll();
         assertThat(delivery.ended()).extracting(Exit::status).containsExactly(Exit.ABORTED);
-        assertThat(delivery.changedNodes()).extracting(NodeStatus::address, NodeStatus::state).containsExactly(tuple(lender.node, NodeState.SHUTDOWN));
+        assertThat(delivery.changedNodes())
+                .extracting(NodeStatus::address, NodeStatus::state)
+                .containsExactly(tuple(lender.node, NodeState.SHUTDOWN));
     }
 
     @Test
@@ -373,7 +411,9 @@ class BorrowingTest {
         assertThat(home.register(JOB.attempt(2)).borrowed()).hasSize(keeps ? 1 : 0);
         home.allocate(JOB.attempt(2), List.of(containers(8, gib(1))), List.of());
         exchange();
-        assertThat(infos(home.allocate(JOB.attempt(2), List.of(), List.of()))).extracting(container -> container.id().attempt()).containsExactly(JOB.attempt(2));
+        assertThat(infos(home.allocate(JOB.attempt(2), List.of(), List.of())))
+                .extracting(container -> container.id().attempt())
+                .containsExactly(JOB.attempt(2));
         assertThat(lender.shell.containersOf(JOB).containsAll(first)).isEqualTo(keeps);
     }
 
@@ -391,7 +431,8 @@ class BorrowingTest {
     void noUserCanPoseAsAStandInOrSpeakForOne() {
         borrow(1);
         assertThatThrownBy(() -> lender.register(JOB.attempt(1))).hasMessageContaining("only borrows here");
-        assertThatThrownBy(() -> home.apply(new Command.Submit(Scenario.OPERATOR, lender.status().stored().submission())))
+        assertThatThrownBy(() -> home.apply(new Command.Submit(
+                        Scenario.OPERATOR, lender.status().stored().submission())))
                 .hasMessageContaining("heddle-loan is the manager's own");
     }
 
@@ -428,7 +469,9 @@ class BorrowingTest {
     }
 
     private String why() {
-        return home.shell.cluster.why(JOB, time()).stream().map(reason -> reason.message(ResourceTypes.STANDARD)).collect(joining("\n"));
+        return home.shell.cluster.why(JOB, time()).stream()
+                .map(reason -> reason.message(ResourceTypes.STANDARD))
+                .collect(joining("\n"));
     }
 
     private void pass(Duration time) {
@@ -454,11 +497,15 @@ class BorrowingTest {
     }
 
     private LoanRequest call(Member from, Member to) {
-        return from.apply(new Command.Borrow(to.name)).stream().map(effect -> ((Effect.CallLender) effect).request()).findAny().orElse(null);
+        return from.apply(new Command.Borrow(to.name)).stream()
+                .map(effect -> ((Effect.CallLender) effect).request())
+                .findAny()
+                .orElse(null);
     }
 
     private LoanReply answer(Member from, LoanRequest request) {
-        List<Effect> effects = from.apply(new Command.Lend(request, from.epochs, order -> new Caller(order.user(), List.of(), false)));
+        List<Effect> effects =
+                from.apply(new Command.Lend(request, from.epochs, order -> new Caller(order.user(), List.of(), false)));
         return ((Effect.AnswerHome) effects.get(effects.size() - 1)).reply();
     }
 

@@ -1,18 +1,17 @@
 package dev.heddle.console;
-import io.javalin.Javalin;
-import java.util.function.Consumer;
-import dev.heddle.api.relay.Relay;
-import dev.heddle.console.json.RelayRoutes;
 
 import dev.heddle.api.ApiClient;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApiException.Code;
 import dev.heddle.api.Encryption;
 import dev.heddle.api.Gate;
+import dev.heddle.api.relay.Relay;
 import dev.heddle.console.json.ApiRoutes;
+import dev.heddle.console.json.RelayRoutes;
 import dev.heddle.console.pages.Pages;
 import dev.heddle.console.request.Doorman;
 import dev.heddle.console.stock.StockRoutes;
+import io.javalin.Javalin;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import io.javalin.router.EndpointNotFound;
@@ -21,6 +20,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,18 +44,26 @@ public final class Console implements AutoCloseable {
     public static Console start(
             InetSocketAddress address, Optional<Encryption> encryption, Gate gate, MasterProxy proxy, List<URI> peers)
             throws IOException {
- return start(address, encryption, gate, peers, routes -> {
-   new RelayRoutes().addTo(routes);
-   routes.get("/proxy/*", proxy::redirect);
- });
-}
+        return start(address, encryption, gate, peers, routes -> {
+            new RelayRoutes().addTo(routes);
+            routes.get("/proxy/*", proxy::redirect);
+        });
+    }
 
-/** Starts serving for a router, whose gate gives {@link ManyClusters}. */
-public static Console startOverMany(InetSocketAddress address, Optional<Encryption> encryption, Gate gate) throws IOException {
- return start(address, encryption, gate, List.of(), routes -> routes.get("/proxy/*", MasterProxy::redirectHome));
-}
+    /** Starts serving for a router, whose gate gives {@link ManyClusters}. */
+    public static Console startOverMany(InetSocketAddress address, Optional<Encryption> encryption, Gate gate)
+            throws IOException {
+        return start(address, encryption, gate, List.of(), routes -> routes.get("/proxy/*", MasterProxy::redirectHome));
+    }
 
-private static Console start(InetSocketAddress address, Optional<Encryption> encryption, Gate gate, List<URI> peers, Consumer<Javalin> ownRoutes) throws IOException { Doorman doorman = new Doorman(gate);
+    private static Console start(
+            InetSocketAddress address,
+            Optional<Encryption> encryption,
+            Gate gate,
+            List<URI> peers,
+            Consumer<Javalin> ownRoutes)
+            throws IOException {
+        Doorman doorman = new Doorman(gate);
         return new Console(WebServer.start("console", address, encryption, routes -> {
             routes.before(Console::confineBrowsers);
             doorman.addTo(routes);
@@ -63,7 +71,9 @@ private static Console start(InetSocketAddress address, Optional<Encryption> enc
             new StockRoutes().addTo(routes);
             new Pages().addTo(routes);
             new Probes().addTo(routes);
-            new ShellRelay(encryption.map(Encryption::client)).addTo(routes); ownRoutes.accept(routes); routes.exception(
+            new ShellRelay(encryption.map(Encryption::client)).addTo(routes);
+            ownRoutes.accept(routes);
+            routes.exception(
                     ApiException.class,
                     (refusal, request) -> activePeer(refusal, request, peers, encryption)
                             .ifPresentOrElse(
@@ -140,6 +150,7 @@ private static Console start(InetSocketAddress address, Optional<Encryption> enc
         }
     }
 
-
-private static boolean isJson(Context request) { return request.path().startsWith("/api/") || request.path().startsWith(Relay.PATH); }
+    private static boolean isJson(Context request) {
+        return request.path().startsWith("/api/") || request.path().startsWith(Relay.PATH);
+    }
 }

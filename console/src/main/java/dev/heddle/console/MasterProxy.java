@@ -92,11 +92,14 @@ public final class MasterProxy implements AutoCloseable {
     }
 
     /** Answers a request that came to a router. Masters take callers only from their own cluster's proxy. */
-static void redirectHome(Context request) {
- request.redirect(Doorman.clusters(request).orElseThrow().proxyOf(parse(request).group(1)) + request.path() + query(request));
-}
+    static void redirectHome(Context request) {
+        request.redirect(
+                Doorman.clusters(request).orElseThrow().proxyOf(parse(request).group(1))
+                        + request.path()
+                        + query(request));
+    }
 
-private static void relay(Context request, Optional<SSLContext> tls) {
+    private static void relay(Context request, Optional<SSLContext> tls) {
         Matcher path = parse(request);
         ApplicationView application =
                 Doorman.cluster(request).application(path.group(1)).application();

@@ -1,5 +1,4 @@
 package dev.heddle.console;
-import dev.heddle.console.request.Doorman;
 
 import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.toMap;
@@ -8,6 +7,7 @@ import dev.heddle.api.ApiException;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
 import dev.heddle.api.Vitals;
+import dev.heddle.console.request.Doorman;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
@@ -40,7 +40,9 @@ final class Probes {
         // Hadoop's own route for load balancers, with its status for a standby.
         routes.get("/isActive", request -> {
             try {
-                if (!isRouter(request)) { cluster(request).queuesVersion(); }
+                if (!isRouter(request)) {
+                    cluster(request).queuesVersion();
+                }
                 request.result("active\n");
             } catch (ApiException inactive) {
                 request.status(HttpStatus.METHOD_NOT_ALLOWED).result("not active\n");
@@ -50,9 +52,11 @@ final class Probes {
     }
 
     /** Every router serves, whatever its clusters do. */
-private static boolean isRouter(Context request) { return Doorman.clusters(request).isPresent(); }
+    private static boolean isRouter(Context request) {
+        return Doorman.clusters(request).isPresent();
+    }
 
-private Optional<String> trouble(Context request) {
+    private Optional<String> trouble(Context request) {
         try {
             return Optional.ofNullable(cluster(request).vitals().storeTrouble());
         } catch (ApiException inactive) {
@@ -76,13 +80,14 @@ private Optional<String> trouble(Context request) {
                             .limit(MAX_QUEUES)
                             .toList());
         } catch (ApiException inactive) {
-            active = isRouter(request); }
-Doorman.clusters(request).ifPresent(many -> {
- Map<Labels, Integer> missing = new HashMap<>();
- many.names().forEach(name -> missing.put(Labels.of("cluster", name), 0));
- many.gaps().forEach(gap -> missing.put(Labels.of("cluster", gap.cluster()), 1));
- gauge(metrics, "member_missing", "1 for a cluster that these figures leave out", missing);
-});
+            active = isRouter(request);
+        }
+        Doorman.clusters(request).ifPresent(many -> {
+            Map<Labels, Integer> missing = new HashMap<>();
+            many.names().forEach(name -> missing.put(Labels.of("cluster", name), 0));
+            many.gaps().forEach(gap -> missing.put(Labels.of("cluster", gap.cluster()), 1));
+            gauge(metrics, "member_missing", "1 for a cluster that these figures leave out", missing);
+        });
         gauge(metrics, "active", "1 on the active manager, 0 on a standby", Map.of(Labels.EMPTY, active ? 1 : 0));
         gauge(
                 metrics,

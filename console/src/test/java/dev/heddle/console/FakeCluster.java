@@ -46,7 +46,10 @@ final class FakeCluster {
             SIZE,
             new Size(1024, 0.5, Map.of()),
             Size.NONE,
-            null, Map.of(), null, null);
+            null,
+            Map.of(),
+            null,
+            null);
     static final Why WHY = new Why(List.of(new Why.Reason("QUEUE_FULL", "The queue is full.", null)));
 
     private final NavigableMap<String, ApplicationView> applications =
@@ -105,7 +108,9 @@ final class FakeCluster {
                         Size.NONE,
                         new ApplicationView.Spent(1, 2, new ApplicationView.Preempted(0, 0, 0, 0, 0, 0)),
                         null,
-                        List.of(new ApplicationView.Cause(ApplicationView.Cause.Kind.USER, "ann")), null, null));
+                        List.of(new ApplicationView.Cause(ApplicationView.Cause.Kind.USER, "ann")),
+                        null,
+                        null));
         return applications.get(id);
     }
 
@@ -179,7 +184,7 @@ final class FakeCluster {
         return NODE;
     }
 
-public QueueView queues() {
+    public QueueView queues() {
         return queue("root", queue("root.etl"));
     }
 
@@ -219,7 +224,8 @@ public QueueView queues() {
                         null,
                         true,
                         false,
-                        false), null);
+                        false),
+                null);
     }
 
     public Usage usage(String applicationId, int limit) {

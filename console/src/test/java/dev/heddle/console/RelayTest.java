@@ -1,23 +1,24 @@
 package dev.heddle.console;
-import dev.heddle.api.relay.Relay;
-import dev.heddle.api.ApplicationView;
-import java.net.http.HttpResponse;
-import dev.heddle.api.ApplicationFilter;
-import dev.heddle.api.PageRequest;
-import java.util.stream.Stream;
-import dev.heddle.api.Management;
-import org.junit.jupiter.api.Test;
-import dev.heddle.api.relay.RelayClient;
-import java.util.List;
-import dev.heddle.api.Line;
-import java.net.URLEncoder;
-import java.lang.reflect.Method;
-import dev.heddle.api.ApiClient;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.heddle.api.ApiClient;
+import dev.heddle.api.ApplicationFilter;
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.Line;
+import dev.heddle.api.Management;
+import dev.heddle.api.PageRequest;
+import dev.heddle.api.relay.Relay;
+import dev.heddle.api.relay.RelayClient;
+import java.lang.reflect.Method;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -29,8 +30,11 @@ class RelayTest extends ServedCluster {
 
     @Test
     void everyCallIsAReadOrAChangeOrIsKeptFromRouters() {
-        assertThat(Stream.of(Management.class.getMethods()).map(Method::getName).filter(call -> Relay.isRead(call) == Relay.isChange(call)))
-                .containsExactlyInAnyOrder("gaps", "newApplication", "accessTokens", "issueAccessToken", "revokeAccessToken");
+        assertThat(Stream.of(Management.class.getMethods())
+                        .map(Method::getName)
+                        .filter(call -> Relay.isRead(call) == Relay.isChange(call)))
+                .containsExactlyInAnyOrder(
+                        "gaps", "newApplication", "accessTokens", "issueAccessToken", "revokeAccessToken");
     }
 
     @Test
@@ -38,7 +42,9 @@ class RelayTest extends ServedCluster {
         ApplicationView job = cluster.add("a&b=\"c\" \u00e9", ApplicationView.State.RUNNING, null);
         Management remote = RelayClient.anonymous(line());
 
-        assertThat(remote.applications(ApplicationFilter.LIVE, new PageRequest(null, 5)).items()).containsExactly(job);
+        assertThat(remote.applications(ApplicationFilter.LIVE, new PageRequest(null, 5))
+                        .items())
+                .containsExactly(job);
         assertThat(remote.queues()).isEqualTo(cluster.queues());
         assertThat(remote.gaps()).isEmpty();
         assertThatThrownBy(() -> remote.application("a/../b")).hasMessage("No such application: a/../b");
@@ -50,7 +56,8 @@ class RelayTest extends ServedCluster {
         String id = cluster.add("job", ApplicationView.State.RUNNING, null).id();
 
         assertThatThrownBy(() -> RelayClient.anonymous(line()).kill(id)).hasMessage("Show the operator.token.");
-        assertThatThrownBy(() -> RelayClient.claiming(line(), "ann").kill(id)).hasMessageContaining("does not believe user.name");
+        assertThatThrownBy(() -> RelayClient.claiming(line(), "ann").kill(id))
+                .hasMessageContaining("does not believe user.name");
         assertThat(RelayClient.speakingFor(line(), "ann").kill(id).state()).isEqualTo(ApplicationView.State.KILLED);
     }
 
@@ -70,9 +77,10 @@ class RelayTest extends ServedCluster {
             1 | countByState | [[null]]                    | 400 | arguments of countByState
             1 | applications | [{}, {"limit": 1}]          | 400 | arguments of applications
             """)
-    void aWrongCallIsRefusedInWords(int version, String call, String arguments, int status, String words) throws Exception {
-        HttpResponse<String> reply =
-                get(onConsole("/relay/%s?version=%d&arguments=%s".formatted(call, version, URLEncoder.encode(arguments, UTF_8))));
+    void aWrongCallIsRefusedInWords(int version, String call, String arguments, int status, String words)
+            throws Exception {
+        HttpResponse<String> reply = get(onConsole(
+                "/relay/%s?version=%d&arguments=%s".formatted(call, version, URLEncoder.encode(arguments, UTF_8))));
 
         assertThat(reply.body()).contains(words);
         assertThat(reply.statusCode()).isEqualTo(status);

@@ -1,6 +1,4 @@
 package dev.heddle.manager;
-import dev.heddle.yarn.daemon.Ports;
-import dev.heddle.yarn.daemon.Parts;
 
 import dev.heddle.api.Encryption;
 import dev.heddle.api.FleetView;
@@ -11,7 +9,6 @@ import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.RpcGate;
 import dev.heddle.manager.access.WebGate;
 import dev.heddle.manager.config.Addresses;
-import dev.heddle.yarn.security.Identities;
 import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.election.Election;
 import dev.heddle.manager.election.PairService;
@@ -28,8 +25,11 @@ import dev.heddle.store.StoreException;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.daemon.Parts;
+import dev.heddle.yarn.daemon.Ports;
 import dev.heddle.yarn.rpc.Port;
 import dev.heddle.yarn.security.Audit;
+import dev.heddle.yarn.security.Identities;
 import dev.heddle.yarn.security.Login;
 import dev.heddle.yarn.security.Tls;
 import java.io.IOException;

@@ -1,9 +1,4 @@
 package dev.heddle.manager;
-import dev.heddle.manager.masters.PasswordDesk;
-import dev.heddle.yarn.daemon.Ports;
-import dev.heddle.yarn.daemon.Parts;
-import dev.heddle.manager.loans.Borrower;
-import dev.heddle.manager.loans.LoanService;
 
 import dev.heddle.cluster.Cluster;
 import dev.heddle.cluster.ClusterConfig;
@@ -21,10 +16,13 @@ import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.history.Archive;
 import dev.heddle.manager.history.Chronicle;
 import dev.heddle.manager.history.Lookup;
+import dev.heddle.manager.loans.Borrower;
+import dev.heddle.manager.loans.LoanService;
 import dev.heddle.manager.logs.PassDesk;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.masters.MasterService;
 import dev.heddle.manager.masters.MasterSessions;
+import dev.heddle.manager.masters.PasswordDesk;
 import dev.heddle.manager.masters.SizeUpdates;
 import dev.heddle.manager.nodes.Drains;
 import dev.heddle.manager.nodes.HostLists;
@@ -60,6 +58,8 @@ import dev.heddle.store.Change;
 import dev.heddle.store.Snapshot;
 import dev.heddle.store.Store;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.daemon.Parts;
+import dev.heddle.yarn.daemon.Ports;
 import dev.heddle.yarn.rpc.Port;
 import dev.heddle.yarn.token.AgentTokens;
 import dev.heddle.yarn.token.MasterTokens;
@@ -217,8 +217,19 @@ final class Tenure implements AutoCloseable {
                                 new ShellService(shells)
                                         .protocol(gate.clients(delegationTokens::requireCurrent, Action.SHELL)),
                                 passes.protocol(gate.clients(delegationTokens::requireCurrent, Action.READ_LOGS)),
- new PasswordDesk(published, masterTokens).protocol(gate.clients(delegationTokens::requireCurrent, Action.GET_MASTER_PASSWORD)),
-new LoanService(writer, journal, published, host.gatekeeper(), agentTokens, config.limits(), config.epochs().all(), sizes).protocol(gate.clients(delegationTokens::requireCurrent))),
+                                new PasswordDesk(published, masterTokens)
+                                        .protocol(gate.clients(
+                                                delegationTokens::requireCurrent, Action.GET_MASTER_PASSWORD)),
+                                new LoanService(
+                                                writer,
+                                                journal,
+                                                published,
+                                                host.gatekeeper(),
+                                                agentTokens,
+                                                config.limits(),
+                                                config.epochs().all(),
+                                                sizes)
+                                        .protocol(gate.clients(delegationTokens::requireCurrent))),
                         delegationTokens,
                         parts);
         masterPort = host.ports()
@@ -276,9 +287,10 @@ new LoanService(writer, journal, published, host.gatekeeper(), agentTokens, conf
     }
 
     private void serve() {
-        Borrower borrower = parts.own(new Borrower(host.site().dir(), host.config().epochs().all(), writer, journal, published, jobTokens));
-borrower.follow(host.config().borrowing());
-// One thread for each chore, so that a store or a disk that hangs cannot hold up the tick.
+        Borrower borrower = parts.own(
+                new Borrower(host.site().dir(), host.config().epochs().all(), writer, journal, published, jobTokens));
+        borrower.follow(host.config().borrowing());
+        // One thread for each chore, so that a store or a disk that hangs cannot hold up the tick.
         ScheduledExecutorService chores = Executors.newScheduledThreadPool(8, Threads.named("chore"));
         parts.own(chores::shutdownNow);
         for (Runnable chore : List.<Runnable>of(
@@ -287,7 +299,8 @@ borrower.follow(host.config().borrowing());
                 sizer::review,
                 observers,
                 delegationTokens::sweep,
-                jobTokens::review, borrower,
+                jobTokens::review,
+                borrower,
                 () -> keys.roll(writer))) {
             var unused = chores.scheduleWithFixedDelay(
                     () -> attempt(chore), CHORE_INTERVAL.toMillis(), CHORE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);

@@ -1,37 +1,38 @@
 package dev.heddle.manager;
-import dev.heddle.cluster.id.ApplicationKey;
-import org.apache.hadoop.yarn.api.records.NMToken;
-import dev.heddle.scheduler.ask.AskRow;
-import dev.heddle.cluster.model.Verdict;
-import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.scheduler.ask.AskKey;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
-import java.util.List;
-import dev.heddle.scheduler.resource.Resources;
-import org.junit.jupiter.api.AfterEach;
-import java.io.IOException;
-import org.apache.hadoop.thirdparty.protobuf.ByteString;
-import org.junit.jupiter.api.io.TempDir;
-import dev.heddle.yarn.loan.LoanCall;
-import dev.heddle.cluster.loan.LoanRequest;
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
-import org.apache.hadoop.thirdparty.protobuf.BytesValue;
-import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static dev.heddle.manager.Site.eventually;
+import static java.time.Duration.ofSeconds;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.heddle.api.Why;
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.loan.LoanRequest;
+import dev.heddle.cluster.model.Verdict;
+import dev.heddle.scheduler.ask.AskKey;
+import dev.heddle.scheduler.ask.AskRow;
+import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.yarn.loan.LoanCall;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.hadoop.thirdparty.protobuf.ByteString;
+import org.apache.hadoop.thirdparty.protobuf.BytesValue;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
-import org.apache.hadoop.yarn.server.utils.BuilderUtils;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.api.records.NMToken;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
 import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
-import dev.heddle.api.Why;
+import org.apache.hadoop.yarn.server.utils.BuilderUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Two real managers with a node of 8 GB each, and a master that knows only its home. */
 class BorrowingTest {
@@ -61,7 +62,8 @@ class BorrowingTest {
     @Test
     void theMasterGetsTheLendersContainerWithItsTokensAndHearsOfItsEnd() throws Exception {
         fillHomeAndAskForOneMore();
-        AllocateResponse reply = eventually().until(master::poll, each -> !each.getAllocatedContainers().isEmpty());
+        AllocateResponse reply = eventually()
+                .until(master::poll, each -> !each.getAllocatedContainers().isEmpty());
         Container borrowed = reply.getAllocatedContainers().get(0);
 
         ContainerTokenIdentifier token = BuilderUtils.newContainerTokenIdentifier(borrowed.getContainerToken());
@@ -71,16 +73,24 @@ class BorrowingTest {
         assertThat(reply.getNMTokens()).extracting(NMToken::getNodeId).containsExactly(lenderNode.id);
         assertThat(lender.report(master.application).getApplicationType()).isEqualTo("heddle-loan");
         assertThat(why()).contains("borrowed 1 container from cluster west");
-        eventually().untilAsserted(() -> assertThat(home.report(master.application).getDiagnostics()).contains("borrowed 1 container"));
+        eventually()
+                .untilAsserted(() -> assertThat(home.report(master.application).getDiagnostics())
+                        .contains("borrowed 1 container"));
 
         lenderNode.run(List.of(borrowed));
         lenderNode.heartbeat(ContainerStatus.newInstance(borrowed.getId(), ContainerState.COMPLETE, "oh", 3));
-        assertThat(awaitEnd()).extracting(ContainerStatus::getContainerId, ContainerStatus::getExitStatus, ContainerStatus::getDiagnostics)
+        assertThat(awaitEnd())
+                .extracting(
+                        ContainerStatus::getContainerId,
+                        ContainerStatus::getExitStatus,
+                        ContainerStatus::getDiagnostics)
                 .containsExactly(borrowed.getId(), 3, "oh");
 
         master.finish(FinalApplicationStatus.SUCCEEDED, "");
-        eventually().until(() -> lenderNode.heartbeat().getApplicationsToCleanup().contains(master.application));
-        assertThat(lender.report(master.application).getFinalApplicationStatus()).isEqualTo(FinalApplicationStatus.SUCCEEDED);
+        eventually()
+                .until(() -> lenderNode.heartbeat().getApplicationsToCleanup().contains(master.application));
+        assertThat(lender.report(master.application).getFinalApplicationStatus())
+                .isEqualTo(FinalApplicationStatus.SUCCEEDED);
     }
 
     @Test
@@ -107,7 +117,9 @@ class BorrowingTest {
         home.set("heddle.borrow.enabled=false");
         fillHomeAndAskForOneMore();
         assertThat(why()).contains("Nothing more is borrowed from west. Borrowing is off.");
-        eventually().during(ofSeconds(1)).until(() -> master.poll().getAllocatedContainers().isEmpty());
+        eventually()
+                .during(ofSeconds(1))
+                .until(() -> master.poll().getAllocatedContainers().isEmpty());
     }
 
     @Test
@@ -137,7 +149,11 @@ class BorrowingTest {
         homeNode.register(home.start());
         master = new FakeMaster(home, home.submit("default")).register();
         master.ask(9, 1024);
-        eventually().untilAsserted(() -> assertThat(why()).contains("The last call failed", lender.keys.get("yarn.resourcemanager.address").split(":")[1]));
+        eventually()
+                .untilAsserted(() -> assertThat(why())
+                        .contains(
+                                "The last call failed",
+                                lender.keys.get("yarn.resourcemanager.address").split(":")[1]));
         lenderNode.register(lender.start());
         assertThat(awaitGrant().getNodeId()).isEqualTo(lenderNode.id);
     }
@@ -147,17 +163,29 @@ class BorrowingTest {
         home.set("heddle.borrow.data-centres=mars");
         assertThatThrownBy(home::start).hasMessageContaining("no cluster is in \"mars\"");
         home.set("yarn.resourcemanager.cluster-id=north");
-        assertThatThrownBy(home::start).hasMessageContainingAll("yarn.resourcemanager.cluster-id", "Known: east, west.");
+        assertThatThrownBy(home::start)
+                .hasMessageContainingAll("yarn.resourcemanager.cluster-id", "Known: east, west.");
     }
 
     @Test
     void aCallThatIsCutShortAnywhereIsRefused() throws IOException {
         ApplicationKey id = new ApplicationKey(5, 6);
-        LoanRequest request = new LoanRequest("east", true, LoanRequest.Bookmark.START, List.of(new LoanRequest.Order(
-                id.attempt(2), "ana", new LoanRequest.Terms("job", "root.a", 3, true),
-                List.of(AskRow.anywhere(new AskKey(20, -1), Resources.ofMibAndCores(512, 1), 4)), List.of("host"),
-                List.of(new ContainerKey(id.attempt(1), 7)), true, Verdict.KILLED)));
-        ByteString whole = LoanCall.of(request, any -> ApplicationSubmissionContextProto.getDefaultInstance()).encode().getValue();
+        LoanRequest request = new LoanRequest(
+                "east",
+                true,
+                LoanRequest.Bookmark.START,
+                List.of(new LoanRequest.Order(
+                        id.attempt(2),
+                        "ana",
+                        new LoanRequest.Terms("job", "root.a", 3, true),
+                        List.of(AskRow.anywhere(new AskKey(20, -1), Resources.ofMibAndCores(512, 1), 4)),
+                        List.of("host"),
+                        List.of(new ContainerKey(id.attempt(1), 7)),
+                        true,
+                        Verdict.KILLED)));
+        ByteString whole = LoanCall.of(request, any -> ApplicationSubmissionContextProto.getDefaultInstance())
+                .encode()
+                .getValue();
 
         assertThat(LoanCall.decode(BytesValue.of(whole)).request()).isEqualTo(request);
         for (int length = 0; length < whole.size(); length++) {
@@ -187,14 +215,20 @@ class BorrowingTest {
     }
 
     private Container awaitGrant() {
-        return eventually().until(() -> master.poll().getAllocatedContainers(), granted -> !granted.isEmpty()).get(0);
+        return eventually()
+                .until(() -> master.poll().getAllocatedContainers(), granted -> !granted.isEmpty())
+                .get(0);
     }
 
     private ContainerStatus awaitEnd() {
-        return eventually().until(() -> master.poll().getCompletedContainersStatuses(), ended -> !ended.isEmpty()).get(0);
+        return eventually()
+                .until(() -> master.poll().getCompletedContainersStatuses(), ended -> !ended.isEmpty())
+                .get(0);
     }
 
     private String why() {
-        return home.operations().why(master.application.toString()).reasons().stream().map(Why.Reason::message).collect(joining("\n"));
+        return home.operations().why(master.application.toString()).reasons().stream()
+                .map(Why.Reason::message)
+                .collect(joining("\n"));
     }
 }

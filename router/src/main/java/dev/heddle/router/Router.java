@@ -1,31 +1,32 @@
 package dev.heddle.router;
-import dev.heddle.store.homes.SqliteHomes;
-import java.util.List;
-import org.slf4j.Logger;
-import dev.heddle.yarn.daemon.Parts;
-import org.slf4j.LoggerFactory;
-import dev.heddle.yarn.security.Login;
-import dev.heddle.yarn.rpc.Port;
-import dev.heddle.router.rpc.Listings;
-import java.util.concurrent.CountDownLatch;
-import java.net.InetSocketAddress;
-import dev.heddle.yarn.daemon.Ports;
-import dev.heddle.store.homes.HomeStore;
+
+import dev.heddle.router.config.RouterConfig;
 import dev.heddle.router.homes.Routing;
-import java.io.IOException;
-import org.apache.curator.framework.CuratorFramework;
 import dev.heddle.router.members.Members;
-import dev.heddle.yarn.zookeeper.Ensemble;
-import java.time.Duration;
-import dev.heddle.yarn.security.Identities;
+import dev.heddle.router.rpc.ApplicationCalls;
 import dev.heddle.router.rpc.Callers;
+import dev.heddle.router.rpc.Listings;
+import dev.heddle.router.rpc.MasterRelay;
 import dev.heddle.router.web.RouterConsole;
 import dev.heddle.store.StoreException;
-import dev.heddle.router.config.RouterConfig;
-import dev.heddle.router.rpc.ApplicationCalls;
-import dev.heddle.yarn.config.Settings;
-import dev.heddle.router.rpc.MasterRelay;
+import dev.heddle.store.homes.HomeStore;
+import dev.heddle.store.homes.SqliteHomes;
 import dev.heddle.store.homes.ZooKeeperHomes;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.daemon.Parts;
+import dev.heddle.yarn.daemon.Ports;
+import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.security.Identities;
+import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.zookeeper.Ensemble;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.apache.curator.framework.CuratorFramework;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The running router. Any thread may call it. */
 public final class Router implements AutoCloseable {
@@ -51,17 +52,24 @@ public final class Router implements AutoCloseable {
     private Router(Settings site, RouterConfig config, Parts parts) {
         this.parts = parts;
         String host = config.clients().address().value().getHostString();
-        parts.own(Login.start(config.login(), site.hadoop(), config.login().isKerberos() ? new InetSocketAddress(host, 0).getHostName() : ""));
+        parts.own(Login.start(
+                config.login(),
+                site.hadoop(),
+                config.login().isKerberos() ? new InetSocketAddress(host, 0).getHostName() : ""));
         Identities.refreshNames(site);
         Identities.refreshProxyUsers(site);
         Members members = parts.own(new Members(site, config));
-        Routing routing = new Routing(members, parts.own(config.zooKeeper()
-                .map(ensemble -> inZooKeeper(ensemble, Ensemble.parent(site) + "/_router"))
-                .orElseGet(() -> new SqliteHomes(site.dataDir("router")))));
+        Routing routing = new Routing(
+                members,
+                parts.own(config.zooKeeper()
+                        .map(ensemble -> inZooKeeper(ensemble, Ensemble.parent(site) + "/_router"))
+                        .orElseGet(() -> new SqliteHomes(site.dataDir("router")))));
         Ports ports = new Ports(site, config.checksProtocolAccess());
         Port clients = ports.bind(
                 config.clients(),
-                new ApplicationCalls(routing).protocols(new Listings(members, config.givesPartialAnswers()), Callers.heldTo(config.limits())),
+                new ApplicationCalls(routing)
+                        .protocols(
+                                new Listings(members, config.givesPartialAnswers()), Callers.heldTo(config.limits())),
                 null,
                 parts);
         MasterRelay relay = new MasterRelay(routing, config.deadline());
@@ -69,7 +77,7 @@ public final class Router implements AutoCloseable {
         clients.start();
         masters.start();
         RouterConsole console = parts.own(RouterConsole.start(site, members, routing));
-LOG.info("Router ready: clients {}, masters {}, console {}, members {}", clients, masters, console, members);
+        LOG.info("Router ready: clients {}, masters {}, console {}, members {}", clients, masters, console, members);
     }
 
     private HomeStore inZooKeeper(Ensemble ensemble, String root) {

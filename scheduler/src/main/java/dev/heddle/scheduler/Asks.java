@@ -167,19 +167,30 @@ final class Asks {
                 ask.since = conditions.now;
             }
         }
-        grant.ask = ask; take(ask); }
+        grant.ask = ask;
+        take(ask);
+    }
 
-/** Counts a container against the total alone. */
-void take(Ask ask) { ask.undelivered++; ask.setCount(ask.count() - 1); }
+    /** Counts a container against the total alone. */
+    void take(Ask ask) {
+        ask.undelivered++;
+        ask.setCount(ask.count() - 1);
+    }
 
     void delivered(Grant grant) {
         Ask ask = grant.ask;
         if (ask != null) {
             grant.ask = null;
             grant.hostRow = null;
-            grant.rackRow = null; delivered(ask); } }
+            grant.rackRow = null;
+            delivered(ask);
+        }
+    }
 
-void delivered(Ask ask) { ask.undelivered--; closeIfSpent(ask); }
+    void delivered(Ask ask) {
+        ask.undelivered--;
+        closeIfSpent(ask);
+    }
 
     /** A grant that ends before its master has heard of it is still wanted. */
     void putBack(Grant grant) {
@@ -187,9 +198,16 @@ void delivered(Ask ask) { ask.undelivered--; closeIfSpent(ask); }
         if (ask != null && isOpen(ask)) {
             add(grant.hostRow, 1);
             add(grant.rackRow, 1);
-            wantAgain(ask); } delivered(grant); }
+            wantAgain(ask);
+        }
+        delivered(grant);
+    }
 
-void wantAgain(Ask ask) { if (isOpen(ask)) { ask.setCount((int) Math.min(Integer.MAX_VALUE, ask.count() + 1L)); } }
+    void wantAgain(Ask ask) {
+        if (isOpen(ask)) {
+            ask.setCount((int) Math.min(Integer.MAX_VALUE, ask.count() + 1L));
+        }
+    }
 
     void closeAll(Applicant applicant) {
         applicant.allAsks().toList().forEach(this::close);

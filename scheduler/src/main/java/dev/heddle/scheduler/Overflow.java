@@ -58,7 +58,8 @@ public final class Overflow {
     /** What the nodes with no label have free. A resource that is not counted here never runs out. */
     public Resources spare() {
         Resources free = partitions.standard.free();
-        return Resources.of(free.memoryMib(), conditions.tuning().memoryOnly() ? Resources.UNLIMITED : free.milliCores());
+        return Resources.of(
+                free.memoryMib(), conditions.tuning().memoryOnly() ? Resources.UNLIMITED : free.milliCores());
     }
 
     /** Counts a container against its ask. Null if that no longer wants one like it. */

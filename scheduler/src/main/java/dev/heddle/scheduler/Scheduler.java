@@ -49,7 +49,8 @@ public final class Scheduler {
     private final Explainer explainer;
     private final Watchdog watchdog;
     private final Machines machines;
-    private final Resizer resizer; private final Overflow overflow;
+    private final Resizer resizer;
+    private final Overflow overflow;
     private final Set<Applicant> applicants = new LinkedHashSet<>();
     private List<Decision> decisions = new ArrayList<>();
 
@@ -72,7 +73,8 @@ public final class Scheduler {
         explainer = new Explainer(gate, gangs, placement, topology, conditions);
         watchdog = new Watchdog(explainer, conditions);
         machines = new Machines(partitions, topology, sizes, gangs, conditions);
-        resizer = new Resizer(asks, books, sizes, conditions); overflow = new Overflow(partitions, asks, conditions);
+        resizer = new Resizer(asks, books, sizes, conditions);
+        overflow = new Overflow(partitions, asks, conditions);
     }
 
     /** Sets the time, in steady milliseconds, for the calls that follow. */
@@ -88,9 +90,11 @@ public final class Scheduler {
         return resizer;
     }
 
-    public Overflow overflow() { return overflow; }
+    public Overflow overflow() {
+        return overflow;
+    }
 
-public Tuning tuning() {
+    public Tuning tuning() {
         return conditions.tuning();
     }
 

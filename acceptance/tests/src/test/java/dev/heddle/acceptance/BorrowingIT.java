@@ -93,7 +93,11 @@ class BorrowingIT {
     @Test
     @Order(1)
     void aJobRunsOnBothClustersThroughAFailoverOfTheLenderAndARestartOfItsHome() throws Exception {
-        PuppetJob job = new PuppetJob(home, 3).hold(FIRST_MAP).hold(SECOND_MAP).hold(THIRD_MAP).start();
+        PuppetJob job = new PuppetJob(home, 3)
+                .hold(FIRST_MAP)
+                .hold(SECOND_MAP)
+                .hold(THIRD_MAP)
+                .start();
         assertThat(new Run[] {job.awaitStart(FIRST_MAP), job.awaitStart(SECOND_MAP), job.awaitStart(THIRD_MAP)})
                 .extracting(Run::node)
                 .containsExactlyInAnyOrder(homeNode.id(), lenderNode.id(), lenderNode.id());
@@ -103,7 +107,9 @@ class BorrowingIT {
         standby.awaitOutput("now active");
         homeManager.kill();
         homeManager = home.restart(homeManager);
-        eventually().untilAsserted(() -> assertThat(home.application(job.id()).containers()).isEqualTo(4));
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(home.application(job.id()).containers()).isEqualTo(4));
         job.release(FIRST_MAP);
         job.release(SECOND_MAP);
         job.release(THIRD_MAP);
@@ -116,14 +122,20 @@ class BorrowingIT {
         assertThat(lender.application(job.id()))
                 .extracting(ApplicationView::type, ApplicationView::containers)
                 .containsExactly("heddle-loan", 0);
-        eventually().untilAsserted(() -> assertThat(home.heddle("logs", job.id()).succeeds().out())
-                .contains(FIRST_MAP + "_0' done", SECOND_MAP + "_0' done", THIRD_MAP + "_0' done"));
+        eventually()
+                .untilAsserted(() -> assertThat(
+                                home.heddle("logs", job.id()).succeeds().out())
+                        .contains(FIRST_MAP + "_0' done", SECOND_MAP + "_0' done", THIRD_MAP + "_0' done"));
     }
 
     @Test
     @Order(2)
     void whenTheLenderDiesItsMapsRunAgainAtHomeAndDoNotCountAsFailures() throws Exception {
-        PuppetJob job = new PuppetJob(home, 3).hold(FIRST_MAP).hold(SECOND_MAP).hold(THIRD_MAP).start();
+        PuppetJob job = new PuppetJob(home, 3)
+                .hold(FIRST_MAP)
+                .hold(SECOND_MAP)
+                .hold(THIRD_MAP)
+                .start();
         String[] borrowed = Stream.of(FIRST_MAP, SECOND_MAP, THIRD_MAP)
                 .filter(map -> job.awaitStart(map).node().equals(lenderNode.id()))
                 .toArray(String[]::new);

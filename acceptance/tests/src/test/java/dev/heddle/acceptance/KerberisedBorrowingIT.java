@@ -28,20 +28,29 @@ class KerberisedBorrowingIT {
         Map<String, String> west = BorrowingIT.member(folder, "west");
         west.put(PROXIED_GROUPS, "guests");
         try (TestCluster lender = TestCluster.kerberised(Files.createDirectory(folder.resolve("west")), kdc, west);
-                TestCluster home = TestCluster.kerberised(Files.createDirectory(folder.resolve("east")), kdc, BorrowingIT.member(folder, "east"))) {
+                TestCluster home = TestCluster.kerberised(
+                        Files.createDirectory(folder.resolve("east")), kdc, BorrowingIT.member(folder, "east"))) {
             lender.startManager(HEDDLE);
             Node lenderNode = lender.startNode(Map.of());
             home.startManager(HEDDLE);
             Node homeNode = home.startNode(BorrowingIT.SMALL);
 
-            PuppetJob job = new PuppetJob(home, 2).hold(FIRST_MAP).hold(SECOND_MAP).start();
-            eventually().untilAsserted(() -> assertThat(home.heddle("why", job.id()).succeeds().out())
-                    .contains("may not borrow for user \"alice\"", "hadoop.proxyuser.rm"));
+            PuppetJob job =
+                    new PuppetJob(home, 2).hold(FIRST_MAP).hold(SECOND_MAP).start();
+            eventually()
+                    .untilAsserted(() -> assertThat(
+                                    home.heddle("why", job.id()).succeeds().out())
+                            .contains("may not borrow for user \"alice\"", "hadoop.proxyuser.rm"));
 
             StockCalls.set(lender.conf().resolve("core-site.xml"), PROXIED_GROUPS, "staff");
-            lender.actAs("admin").yarn("rmadmin", "-refreshSuperUserGroupsConfiguration").succeeds();
+            lender.actAs("admin")
+                    .yarn("rmadmin", "-refreshSuperUserGroupsConfiguration")
+                    .succeeds();
             lender.actAs("alice");
-            assertThat(new String[] {job.awaitStart(FIRST_MAP).node(), job.awaitStart(SECOND_MAP).node()})
+            assertThat(new String[] {
+                        job.awaitStart(FIRST_MAP).node(),
+                        job.awaitStart(SECOND_MAP).node()
+                    })
                     .containsExactlyInAnyOrder(homeNode.id(), lenderNode.id());
             job.release(FIRST_MAP);
             job.release(SECOND_MAP);

@@ -84,7 +84,10 @@ class ManagerAccessIT {
             "ApplicationClientProtocolPB",
             "PassProtocol",
             "ApplicationClientProtocolPB",
-            "MasterPasswordProtocol", "ApplicationClientProtocolPB", "UsageProtocol", "ResourceTrackerPB");
+            "MasterPasswordProtocol",
+            "ApplicationClientProtocolPB",
+            "UsageProtocol",
+            "ResourceTrackerPB");
 
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     static Path folder;

@@ -1,18 +1,19 @@
 package dev.heddle.acceptance;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
+
+import static dev.heddle.acceptance.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
-import dev.heddle.api.NodeView;
 import dev.heddle.api.QueueView;
 import dev.heddle.cli.shell.ManagerAddress;
 import dev.heddle.yarn.config.Settings;
-import static dev.heddle.acceptance.TestCluster.eventually;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
@@ -29,11 +30,36 @@ class OneConsoleIT {
         Path data = folder.resolve("site");
         try (Browser browser = new Browser(folder.resolve("profile"));
                 Program up = Program.heddle(folder, Map.of(), "up", "--clusters", "2", "--data", data)) {
-            assertThat(up.awaitOutput("HADOOP_CONF_DIR=(\\S+)\n")).isEqualTo(data.resolve("router/conf").toString());
+            assertThat(up.awaitOutput("HADOOP_CONF_DIR=(\\S+)\n"))
+                    .isEqualTo(data.resolve("router/conf").toString());
             Operations first = ManagerAddress.connect(Settings.load(data.resolve("c1/conf")));
             Operations second = ManagerAddress.connect(Settings.load(data.resolve("c2/conf")));
-            assertThat(Program.heddle(folder, Map.of(), "run", "--cluster", "c1", "--name", "greeting", "--", "echo", "hello").succeeds().out()).isEqualTo("hello\n");
-            try (Program run = Program.heddle(folder, Map.of(), "run", "--tag", "heddle.cluster=c2", "--name", "nightly report", "--", "sh", "-c", "echo awake; exec sleep 900")) {
+            assertThat(Program.heddle(
+                                    folder,
+                                    Map.of(),
+                                    "run",
+                                    "--cluster",
+                                    "c1",
+                                    "--name",
+                                    "greeting",
+                                    "--",
+                                    "echo",
+                                    "hello")
+                            .succeeds()
+                            .out())
+                    .isEqualTo("hello\n");
+            try (Program run = Program.heddle(
+                    folder,
+                    Map.of(),
+                    "run",
+                    "--tag",
+                    "heddle.cluster=c2",
+                    "--name",
+                    "nightly report",
+                    "--",
+                    "sh",
+                    "-c",
+                    "echo awake; exec sleep 900")) {
                 run.awaitOutput("awake");
                 browser.driver.get(up.awaitOutput("Sign in +(\\S+)"));
                 browser.awaitText("header", "Sign out");
@@ -42,13 +68,21 @@ class OneConsoleIT {
 
                 findTheJob(browser, WordCountJob.applicationOf(run));
                 editAQueue(browser);
-                assertThat(second.queues().children()).extracting(QueueView::path).contains("root.etl");
-                assertThat(first.queues().children()).extracting(QueueView::path).containsExactly("root.default");
+                assertThat(second.queues().children())
+                        .extracting(QueueView::path)
+                        .contains("root.etl");
+                assertThat(first.queues().children())
+                        .extracting(QueueView::path)
+                        .containsExactly("root.default");
 
                 NodeView node = Page.collect(second::nodes).get(0);
                 labelAndDrain(browser, node.id());
-                assertThat(second.node(node.id())).extracting(NodeView::state, NodeView::partition).containsExactly(NodeView.State.DRAINING, "ssd");
-                assertThat(Page.collect(first::nodes)).extracting(NodeView::state).containsExactly(NodeView.State.RUNNING);
+                assertThat(second.node(node.id()))
+                        .extracting(NodeView::state, NodeView::partition)
+                        .containsExactly(NodeView.State.DRAINING, "ssd");
+                assertThat(Page.collect(first::nodes))
+                        .extracting(NodeView::state)
+                        .containsExactly(NodeView.State.RUNNING);
                 assertThat(browser.errors()).isEmpty();
                 browser.driver.get("about:blank");
                 up.interrupt();
@@ -62,7 +96,8 @@ class OneConsoleIT {
         browser.awaitText("#applications", "Cluster", "greeting", "c1", "nightly report", "c2");
         browser.photograph("clusters-applications");
         browser.find("#search").sendKeys("NIGHTLY", Keys.ENTER);
-        browser.until(() -> assertThat(browser.find("#applications").getText()).contains(id).doesNotContain("greeting"));
+        browser.until(() ->
+                assertThat(browser.find("#applications").getText()).contains(id).doesNotContain("greeting"));
         browser.click("nightly report");
         browser.awaitText("#cluster", "c2", "tag");
         browser.awaitText("#containers", "container_e1000_");
@@ -79,8 +114,13 @@ class OneConsoleIT {
         browser.awaitText("form.card", "c2/conf/capacity-scheduler.xml");
         String text = browser.find("#draft").getDomProperty("value");
         browser.find("#draft").clear();
-        browser.find("#draft").sendKeys(text.replace(">default<", ">default,etl<").replace(">100<", ">75<")
-                .replace("</configuration>", "<property><name>yarn.scheduler.capacity.root.etl.capacity</name><value>25</value></property></configuration>"));
+        browser.find("#draft")
+                .sendKeys(
+                        text.replace(">default<", ">default,etl<")
+                                .replace(">100<", ">75<")
+                                .replace(
+                                        "</configuration>",
+                                        "<property><name>yarn.scheduler.capacity.root.etl.capacity</name><value>25</value></property></configuration>"));
         browser.click("Show the plan");
         browser.awaitText("#plan", "root.etl", "2 GB");
         browser.photograph("clusters-plan");
@@ -107,7 +147,8 @@ class OneConsoleIT {
         browser.click("Drain");
         browser.driver.switchTo().alert().accept();
         browser.awaitText("h1", "Draining");
-        browser.until(() -> browser.driver.findElement(By.xpath("//option[. = 'ssd']")).click());
+        browser.until(() ->
+                browser.driver.findElement(By.xpath("//option[. = 'ssd']")).click());
         browser.click("Set the label");
         browser.awaitText("#node", "ssd");
         browser.click("All clusters");

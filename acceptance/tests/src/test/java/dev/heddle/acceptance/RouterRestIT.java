@@ -1,30 +1,31 @@
 package dev.heddle.acceptance;
-import java.nio.file.Files;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.LinkedHashMap;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.api.MethodOrderer;
-import java.util.List;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Order;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
+
+import static dev.heddle.acceptance.TestCluster.Maker.HEDDLE;
+import static dev.heddle.acceptance.TestCluster.Maker.STOCK;
+import static dev.heddle.acceptance.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.heddle.api.ApplicationFilter;
+import dev.heddle.api.ApplicationView;
 import dev.heddle.api.Gap;
 import dev.heddle.api.Json;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
-import dev.heddle.api.ApplicationView;
-import dev.heddle.api.ApplicationFilter;
-import static dev.heddle.acceptance.TestCluster.Maker.HEDDLE;
-import static dev.heddle.acceptance.TestCluster.Maker.STOCK;
-import static dev.heddle.acceptance.TestCluster.eventually;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -60,9 +61,15 @@ class RouterRestIT {
         router.startRouter();
         operator = WebCaller.operatorOfRouter(router);
         visitor = WebCaller.anonymous(router);
-        eventually().until(() -> visitor.get("/api/v1/cluster").json().path("nodes").asInt() == 3);
+        eventually()
+                .until(() -> visitor.get("/api/v1/cluster").json().path("nodes").asInt() == 3);
         for (String name : MEMBERS.keySet()) {
-            JOBS.put(name, operator.submit("?user.name=ana", "'application-name': 'job of %s', 'application-tags': {'tag': 'heddle.cluster=%1$s'}, %s".formatted(name, SLEEPER)));
+            JOBS.put(
+                    name,
+                    operator.submit(
+                            "?user.name=ana",
+                            "'application-name': 'job of %s', 'application-tags': {'tag': 'heddle.cluster=%1$s'}, %s"
+                                    .formatted(name, SLEEPER)));
         }
 
         list = Files.createDirectory(folder.resolve("list"));
@@ -100,16 +107,31 @@ class RouterRestIT {
         assertThat(clustersIn(jobs.json())).containsExactly("old", "west", "east");
         assertThat(jobs.headers().firstValue(Gap.HEADER)).isEmpty();
         assertThat(clustersIn(visitor.get(REST + "/nodes").json())).containsExactlyInAnyOrder("east", "west", "old");
-        assertThat(visitor.get(REST + "/metrics").json().at("/clusterMetrics/totalMB").asInt()).isEqualTo(3 * 8192);
-        assertThat(visitor.get(REST + "/scheduler").json().at("/scheduler/schedulerInfo/queues/queue/0/maxEffectiveCapacity/memory").asInt()).isEqualTo(3 * 8192);
-        assertThat(visitor.get(REST + "/appstatistics?states=ACCEPTED").json().at("/appStatInfo/statItem/0/count").asInt()).isEqualTo(3);
-        assertThat(visitor.get(REST + "/info").json().at("/clusterInfo/haState").asText()).isEqualTo("ACTIVE");
+        assertThat(visitor.get(REST + "/metrics")
+                        .json()
+                        .at("/clusterMetrics/totalMB")
+                        .asInt())
+                .isEqualTo(3 * 8192);
+        assertThat(visitor.get(REST + "/scheduler")
+                        .json()
+                        .at("/scheduler/schedulerInfo/queues/queue/0/maxEffectiveCapacity/memory")
+                        .asInt())
+                .isEqualTo(3 * 8192);
+        assertThat(visitor.get(REST + "/appstatistics?states=ACCEPTED")
+                        .json()
+                        .at("/appStatInfo/statItem/0/count")
+                        .asInt())
+                .isEqualTo(3);
+        assertThat(visitor.get(REST + "/info").json().at("/clusterInfo/haState").asText())
+                .isEqualTo("ACTIVE");
 
         Operations all = router.operations();
-        assertThat(Page.<ApplicationView>collect(page -> all.applications(ApplicationFilter.LIVE, new PageRequest(page.after(), 1))))
+        assertThat(Page.<ApplicationView>collect(
+                        page -> all.applications(ApplicationFilter.LIVE, new PageRequest(page.after(), 1))))
                 .extracting(ApplicationView::id)
                 .containsExactly(JOBS.get("old"), JOBS.get("west"), JOBS.get("east"));
-        assertThat(clustersIn(visitor.get("/api/v1/applications?text=OF%20OLD").json())).containsExactly("old");
+        assertThat(clustersIn(visitor.get("/api/v1/applications?text=OF%20OLD").json()))
+                .containsExactly("old");
         assertThat(clustersIn(visitor.get("/api/v1/nodes?cluster=west").json())).containsExactly("west");
         assertThat(visitor.get("/api/v1/nodes?cluster=north").refusal(400)).contains("north", "Known: east, west, old");
     }
@@ -125,9 +147,17 @@ class RouterRestIT {
             assertThat(visitor.get("/applications/" + id).refusal(200)).contains("job of " + name, "id=\"cluster\"");
             assertThat(visitor.get("/proxy/" + id + "/x?y=1").headers().firstValue("Location"))
                     .contains(MEMBERS.get(name).console() + "proxy/" + id + "/x?y=1");
-            eventually().untilAsserted(() -> assertThat(visitor.get(REST + "/apps/" + id + "/appattempts").json().at("/appAttempts/appAttempt/0/containerId").asText()).startsWith("container_"));
+            eventually()
+                    .untilAsserted(() -> assertThat(visitor.get(REST + "/apps/" + id + "/appattempts")
+                                    .json()
+                                    .at("/appAttempts/appAttempt/0/containerId")
+                                    .asText())
+                            .startsWith("container_"));
         }
-        eventually().untilAsserted(() -> assertThat(visitor.get("/api/v1/applications/" + JOBS.get("west") + "/logs").body()).contains("begun"));
+        eventually()
+                .untilAsserted(() -> assertThat(visitor.get("/api/v1/applications/" + JOBS.get("west") + "/logs")
+                                .body())
+                        .contains("begun"));
         visitor.get(REST + "/apps/application_1_0001").refusal(404);
     }
 
@@ -136,24 +166,49 @@ class RouterRestIT {
         for (String name : List.of("west", "old")) {
             String job = REST + "/apps/" + operator.submit("?cluster=" + name, SLEEPER);
             assertThat(visitor.get(job).json().at("/app/cluster").asText()).isEqualTo(name);
-            eventually().untilAsserted(() -> assertThat(operator.send("PUT", job + "/timeout", "{'type': 'LIFETIME', 'expiryTime': '2099-01-01T00:00:00.000+0000'}").json().at("/timeout/expiryTime").asText()).startsWith("2099-01-01"));
+            eventually()
+                    .untilAsserted(() -> assertThat(operator.send(
+                                            "PUT",
+                                            job + "/timeout",
+                                            "{'type': 'LIFETIME', 'expiryTime': '2099-01-01T00:00:00.000+0000'}")
+                                    .json()
+                                    .at("/timeout/expiryTime")
+                                    .asText())
+                            .startsWith("2099-01-01"));
             visitor.send("PUT", job + "/state", "{'state': 'KILLED'}").refusal(401);
-            assertThat(operator.send("PUT", job + "/state", "{'state': 'KILLED'}").json().path("state").asText()).isEqualTo("KILLED");
+            assertThat(operator.send("PUT", job + "/state", "{'state': 'KILLED'}")
+                            .json()
+                            .path("state")
+                            .asText())
+                    .isEqualTo("KILLED");
         }
 
         String label = "{'nodeLabelInfo': {'name': 'ssd'}}";
-        assertThat(operator.send("POST", REST + "/add-node-labels", label).refusal(400)).contains("one cluster at a time", "east, west, old");
+        assertThat(operator.send("POST", REST + "/add-node-labels", label).refusal(400))
+                .contains("one cluster at a time", "east, west, old");
         operator.send("POST", REST + "/add-node-labels?cluster=west", label).refusal(200);
-        assertThat(WebCaller.anonymous(MEMBERS.get("west")).get(REST + "/get-node-labels").body()).contains("ssd");
-        assertThat(WebCaller.anonymous(MEMBERS.get("east")).get(REST + "/get-node-labels").body()).doesNotContain("ssd");
+        assertThat(WebCaller.anonymous(MEMBERS.get("west"))
+                        .get(REST + "/get-node-labels")
+                        .body())
+                .contains("ssd");
+        assertThat(WebCaller.anonymous(MEMBERS.get("east"))
+                        .get(REST + "/get-node-labels")
+                        .body())
+                .doesNotContain("ssd");
         assertThat(visitor.get(REST + "/get-node-labels").body()).contains("ssd");
     }
 
     @Test
     void whatStockCannotDoIsRefusedInWordsAndItsPagesStillOpen() throws Exception {
-        String node = visitor.get("/api/v1/nodes?cluster=old").json().at("/items/0/id").asText();
-        assertThat(operator.send("POST", "/api/v1/nodes/" + node + "/drain", "").refusal(501)).contains("stock YARN", "yarn rmadmin");
-        assertThat(visitor.get("/api/v1/applications/" + JOBS.get("old") + "/logs").refusal(501)).contains("yarn logs");
+        String node = visitor.get("/api/v1/nodes?cluster=old")
+                .json()
+                .at("/items/0/id")
+                .asText();
+        assertThat(operator.send("POST", "/api/v1/nodes/" + node + "/drain", "").refusal(501))
+                .contains("stock YARN", "yarn rmadmin");
+        assertThat(visitor.get("/api/v1/applications/" + JOBS.get("old") + "/logs")
+                        .refusal(501))
+                .contains("yarn logs");
         assertThat(clustersIn(visitor.get("/api/v1/usage").json().path("gaps"))).containsExactly("old");
         for (String page : List.of("/", "/queues", "/applications", "/nodes", "/labels", "/nodes/" + node)) {
             visitor.get(page).refusal(200);
@@ -164,8 +219,13 @@ class RouterRestIT {
     @Test
     void commandsTakeAClustersNameOrFindIt() throws Exception {
         String west = JOBS.get("west");
-        assertThat(heddle("apps", "--cluster", "west").succeeds().out()).contains(west).doesNotContain(JOBS.get("east"), "CLUSTER");
-        assertThat(heddle("apps", "--all").succeeds().out()).startsWith("CLUSTER").containsPattern("west +" + west).containsPattern("east +" + JOBS.get("east"));
+        assertThat(heddle("apps", "--cluster", "west").succeeds().out())
+                .contains(west)
+                .doesNotContain(JOBS.get("east"), "CLUSTER");
+        assertThat(heddle("apps", "--all").succeeds().out())
+                .startsWith("CLUSTER")
+                .containsPattern("west +" + west)
+                .containsPattern("east +" + JOBS.get("east"));
         assertThat(heddle("queues", "--all").succeeds().out()).containsPattern("west +root.default");
         assertThat(heddle("top", "--all").succeeds().out()).containsPattern("west +" + west);
         assertThat(heddle("app", west).succeeds().out()).containsPattern("Cluster +west");
@@ -174,8 +234,11 @@ class RouterRestIT {
         assertThat(heddle("nodes").refuses(1)).contains("--cluster", "east, west");
         assertThat(heddle("nodes", "--all", "--cluster", "east").refuses(2)).contains("not both");
 
-        List<?> script = List.of("sh", "-c", "eval \"$(\"$0\" env west)\"; echo \"$HADOOP_CONF_DIR,$YARN_CONF_DIR\"", Checkout.LAUNCHER);
-        assertThat(Program.start(folder, "env", Map.of("HADOOP_CONF_DIR", list, "YARN_CONF_DIR", "other"), script).succeeds().out())
+        List<?> script = List.of(
+                "sh", "-c", "eval \"$(\"$0\" env west)\"; echo \"$HADOOP_CONF_DIR,$YARN_CONF_DIR\"", Checkout.LAUNCHER);
+        assertThat(Program.start(folder, "env", Map.of("HADOOP_CONF_DIR", list, "YARN_CONF_DIR", "other"), script)
+                        .succeeds()
+                        .out())
                 .isEqualTo(list.resolve("it's $west") + ",\n");
     }
 
@@ -196,15 +259,24 @@ class RouterRestIT {
         westManager.kill();
         assertPartial();
 
-        assertThat(visitor.get(REST + "/metrics").json().at("/clusterMetrics/totalMB").asInt()).isEqualTo(2 * 8192);
+        assertThat(visitor.get(REST + "/metrics")
+                        .json()
+                        .at("/clusterMetrics/totalMB")
+                        .asInt())
+                .isEqualTo(2 * 8192);
         assertThat(visitor.get("/applications").refusal(200)).contains("Cluster west is left out", "job of east");
         assertThat(visitor.get("/metrics").body()).contains("heddle_member_missing{cluster=\"west\"} 1");
         visitor.get("/ready").refusal(200);
         visitor.get("/applications.csv").refusal(503);
         assertThat(visitor.get(REST + "/apps/" + JOBS.get("west")).refusal(503)).contains("does not answer");
-        assertThat(visitor.get(REST + "/apps/" + JOBS.get("east")).headers().firstValue(Gap.HEADER)).isEmpty();
+        assertThat(visitor.get(REST + "/apps/" + JOBS.get("east")).headers().firstValue(Gap.HEADER))
+                .isEmpty();
         String placed = operator.submit("", "'unmanaged-AM': true");
-        assertThat(visitor.get(REST + "/apps/" + placed).json().at("/app/cluster").asText()).isIn("east", "old");
+        assertThat(visitor.get(REST + "/apps/" + placed)
+                        .json()
+                        .at("/app/cluster")
+                        .asText())
+                .isIn("east", "old");
 
         for (Program nodes : List.of(heddle("nodes", "--all", "--json"), router.heddle("nodes", "--json"))) {
             JsonNode answer = Json.MAPPER.readTree(nodes.succeeds().out());

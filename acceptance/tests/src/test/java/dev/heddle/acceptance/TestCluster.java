@@ -231,22 +231,32 @@ final class TestCluster implements AutoCloseable {
     }
 
     /** The overrides for a router over these members. Its folder is also that of its clients. */
-static Map<String, String> routerKeys(Map<String, TestCluster> members) throws IOException {
- Map<String, String> keys = new TreeMap<>(Map.of("heddle.clusters", String.join(",", members.keySet()), "heddle.router.deadline-ms", "6000"));
- members.forEach((name, member) -> keys.put("heddle.cluster." + name + ".conf", member.conf().toString()));
- String clients = HOST + ":" + freePort();
- String web = HOST + ":" + freePort();
- keys.putAll(Map.of("yarn.router.clientrm.address", clients, "yarn.resourcemanager.address", clients, "yarn.router.webapp.address", web, "yarn.resourcemanager.webapp.address", web));
- return keys;
-}
+    static Map<String, String> routerKeys(Map<String, TestCluster> members) throws IOException {
+        Map<String, String> keys = new TreeMap<>(
+                Map.of("heddle.clusters", String.join(",", members.keySet()), "heddle.router.deadline-ms", "6000"));
+        members.forEach((name, member) ->
+                keys.put("heddle.cluster." + name + ".conf", member.conf().toString()));
+        String clients = HOST + ":" + freePort();
+        String web = HOST + ":" + freePort();
+        keys.putAll(Map.of(
+                "yarn.router.clientrm.address",
+                clients,
+                "yarn.resourcemanager.address",
+                clients,
+                "yarn.router.webapp.address",
+                web,
+                "yarn.resourcemanager.webapp.address",
+                web));
+        return keys;
+    }
 
-Program startRouter() throws IOException {
- Program router = daemon("router", conf());
- router.awaitOutput("Router ready");
- return router;
-}
+    Program startRouter() throws IOException {
+        Program router = daemon("router", conf());
+        router.awaitOutput("Router ready");
+        return router;
+    }
 
-/** Prints {@code HDFS ready at URI} when it is. */
+    /** Prints {@code HDFS ready at URI} when it is. */
     static Program startHdfs(Path folder) throws IOException {
         List<?> classPath =
                 List.of(Checkout.jar("hdfs"), Checkout.libraries("hdfs").resolve("*"));

@@ -1,18 +1,20 @@
 package dev.heddle.acceptance;
-import java.net.http.HttpResponse;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.net.URI;
-import java.net.http.HttpHeaders;
-import java.io.IOException;
-import java.net.http.HttpRequest;
-import java.nio.file.Path;
-import java.util.concurrent.Callable;
-import java.util.Map;
-import java.net.http.HttpClient;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.heddle.api.Json;
 import dev.heddle.api.OperatorToken;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
 /** Somebody who calls a web port. */
 record WebCaller(URI console, Callable<Map<String, String>> headers) {
     private static final HttpClient HTTP = HttpClient.newHttpClient();
@@ -36,7 +38,11 @@ record WebCaller(URI console, Callable<Map<String, String>> headers) {
 
     static WebCaller operatorOfRouter(TestCluster router) {
         Path folder = router.folder().resolve("data/router-" + router.console().getPort());
-        return new WebCaller(router.console(), () -> Map.of("Authorization", OperatorToken.find(folder).orElseThrow().authorization()));
+        return new WebCaller(
+                router.console(),
+                () -> Map.of(
+                        "Authorization",
+                        OperatorToken.find(folder).orElseThrow().authorization()));
     }
 
     Reply get(String path) throws Exception {
@@ -47,7 +53,9 @@ record WebCaller(URI console, Callable<Map<String, String>> headers) {
     Reply send(String method, String path, String body) throws Exception {
         HttpRequest.Builder request = HttpRequest.newBuilder(console.resolve(path))
                 .method(method, HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')))
-                .header("Content-Type", body.startsWith("{") ? "application/json" : "application/x-www-form-urlencoded");
+                .header(
+                        "Content-Type",
+                        body.startsWith("{") ? "application/json" : "application/x-www-form-urlencoded");
         headers.call().forEach(request::header);
         HttpResponse<String> reply = HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
         return new Reply(reply.statusCode(), reply.body(), reply.headers());
@@ -55,8 +63,14 @@ record WebCaller(URI console, Callable<Map<String, String>> headers) {
 
     /** Through YARN's REST API. Returns its id. */
     String submit(String query, String fields) throws Exception {
-        String id = send("POST", "/ws/v1/cluster/apps/new-application", "").json().path("application-id").asText();
-        Reply reply = send("POST", "/ws/v1/cluster/apps" + query, "{'application-id': '%s', 'queue': 'default', %s}".formatted(id, fields));
+        String id = send("POST", "/ws/v1/cluster/apps/new-application", "")
+                .json()
+                .path("application-id")
+                .asText();
+        Reply reply = send(
+                "POST",
+                "/ws/v1/cluster/apps" + query,
+                "{'application-id': '%s', 'queue': 'default', %s}".formatted(id, fields));
         assertThat(reply.status()).as(reply.body()).isEqualTo(202);
         return id;
     }

@@ -1,30 +1,31 @@
 package dev.heddle.api.merge;
-import java.util.List;
-import java.util.function.Supplier;
-import java.util.Comparator;
-import java.util.concurrent.Future;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Executor;
-import dev.heddle.api.Gap;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.heddle.api.ApiException;
+import dev.heddle.api.ApiException.Code;
+import dev.heddle.api.Gap;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.concurrent.FutureTask;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.concurrent.BlockingQueue;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
-
-import dev.heddle.api.ApiException.Code;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks clusters at once on behalf of one request, and notes which did not answer. One that was silent is not asked again, so a page
@@ -36,7 +37,8 @@ public final class Fan<C> {
     /** A cluster. Reaching it may wait, or throw an {@link ApiException}. */
     public record Part<C>(String name, Supplier<C> cluster, Executor threads) {}
 
-    private record Reply<T>(String cluster, @Nullable T answer, @Nullable ApiException refusal) {}
+    private record Reply<T>(
+            String cluster, @Nullable T answer, @Nullable ApiException refusal) {}
 
     private final List<Part<C>> parts;
     private final Duration deadline;
@@ -76,7 +78,8 @@ public final class Fan<C> {
         if (parts.size() != 1) {
             throw new ApiException(
                     Code.BAD_REQUEST,
-                    "This is for one cluster at a time. Name it with ?cluster= or --cluster: " + String.join(", ", names()) + ".");
+                    "This is for one cluster at a time. Name it with ?cluster= or --cluster: "
+                            + String.join(", ", names()) + ".");
         }
         return parts.get(0).name();
     }
@@ -116,7 +119,8 @@ public final class Fan<C> {
 
     private <T> Map<String, T> known(List<Reply<T>> replies) {
         Map<String, T> answers = new LinkedHashMap<>();
-        replies.forEach(reply -> Optional.ofNullable(reply.answer()).ifPresent(answer -> answers.put(reply.cluster(), answer)));
+        replies.forEach(
+                reply -> Optional.ofNullable(reply.answer()).ifPresent(answer -> answers.put(reply.cluster(), answer)));
         if (answers.isEmpty()) {
             throw failure(replies, "No cluster that answers knows of this.");
         }
@@ -125,16 +129,22 @@ public final class Fan<C> {
 
     /** Something is not found only if every cluster that could have it says so. */
     private static <T> ApiException failure(List<Reply<T>> replies, String summary) {
-        List<Reply<T>> silent = replies.stream().filter(reply -> isSilence(reply.refusal())).toList();
+        List<Reply<T>> silent =
+                replies.stream().filter(reply -> isSilence(reply.refusal())).toList();
         Optional<ApiException> clearest = replies.stream()
                 .map(reply -> requireNonNull(reply.refusal()))
                 .filter(refusal -> !isSilence(refusal) && (silent.isEmpty() || !isVague(refusal)))
-                .min(Comparator.<ApiException, Boolean>comparing(Fan::isVague).thenComparing(refusal -> refusal.code() == Code.UNSUPPORTED));
+                .min(Comparator.<ApiException, Boolean>comparing(Fan::isVague)
+                        .thenComparing(refusal -> refusal.code() == Code.UNSUPPORTED));
         return clearest.orElseGet(() -> new ApiException(
                 Code.UNAVAILABLE,
-                summary + silent.stream()
-                        .map(reply -> " %s: %s".formatted(reply.cluster(), requireNonNull(reply.refusal()).getMessage()))
-                        .collect(joining())));
+                summary
+                        + silent.stream()
+                                .map(reply -> " %s: %s"
+                                        .formatted(
+                                                reply.cluster(),
+                                                requireNonNull(reply.refusal()).getMessage()))
+                                .collect(joining())));
     }
 
     private static boolean isSilence(@Nullable ApiException refusal) {
@@ -182,7 +192,8 @@ public final class Fan<C> {
         }
         return parts.stream()
                 .map(part -> replies.computeIfAbsent(
-                        part.name(), name -> silence(part, "It has not answered in %d ms.".formatted(deadline.toMillis()))))
+                        part.name(),
+                        name -> silence(part, "It has not answered in %d ms.".formatted(deadline.toMillis()))))
                 .toList();
     }
 
@@ -205,6 +216,7 @@ public final class Fan<C> {
                 .filter(part -> part.name().equals(name))
                 .findAny()
                 .orElseThrow(() -> new ApiException(
-                        Code.BAD_REQUEST, "No cluster is named '%s'. Known: %s.".formatted(name, String.join(", ", names()))));
+                        Code.BAD_REQUEST,
+                        "No cluster is named '%s'. Known: %s.".formatted(name, String.join(", ", names()))));
     }
 }

@@ -1,31 +1,32 @@
 package dev.heddle.api.merge;
-import java.util.SortedMap;
-import java.util.List;
-import java.util.Comparator;
-import dev.heddle.api.LogLines;
-import dev.heddle.api.ClusterView;
-import java.util.Collection;
-import java.util.Map;
-import dev.heddle.api.Vitals;
-import org.jspecify.annotations.Nullable;
-import dev.heddle.api.Management;
-import dev.heddle.api.ContainerView;
+
 import dev.heddle.api.ApplicationView;
-import java.util.Set;
-import dev.heddle.api.Notice;
-import java.time.Duration;
-import dev.heddle.api.ManyClusters;
-import java.util.Optional;
-import dev.heddle.api.ShellTicket;
-import java.util.HashMap;
-import java.util.TreeMap;
+import dev.heddle.api.ClusterView;
+import dev.heddle.api.ContainerView;
 import dev.heddle.api.FleetView;
-import java.io.IOException;
-import dev.heddle.api.LogQuery;
-import dev.heddle.api.Size;
 import dev.heddle.api.Launch;
+import dev.heddle.api.LogLines;
+import dev.heddle.api.LogQuery;
+import dev.heddle.api.Management;
+import dev.heddle.api.ManyClusters;
+import dev.heddle.api.Notice;
 import dev.heddle.api.QueueDraft;
+import dev.heddle.api.ShellTicket;
+import dev.heddle.api.Size;
+import dev.heddle.api.Vitals;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The rest of what a console does with several clusters, for one request. A change goes to one cluster, so none is half made. */
 public final class MergedManagement extends MergedOperations<Management> implements ManyClusters {
@@ -94,20 +95,23 @@ public final class MergedManagement extends MergedOperations<Management> impleme
 
     @Override
     public Vitals.Software software() {
-        return desk.software(Sums.byKey(fromEach(Management::software).values(), Vitals.Software::units, (first, second) -> first));
+        return desk.software(
+                Sums.byKey(fromEach(Management::software).values(), Vitals.Software::units, (first, second) -> first));
     }
 
     @Override
     public Map<ApplicationView.State, Long> countByState(Set<String> types) {
         return Sums.byKey(
                 fromEach(cluster -> {
-                    Map<ApplicationView.State, Long> counts = new HashMap<>(cluster.countByState(types));
-                    if (types.isEmpty()) {
-                        cluster.countByState(Set.of(LOAN))
-                                .forEach((state, loans) -> counts.computeIfPresent(state, (same, all) -> Math.max(0, all - loans)));
-                    }
-                    return counts;
-                }).values(),
+                            Map<ApplicationView.State, Long> counts = new HashMap<>(cluster.countByState(types));
+                            if (types.isEmpty()) {
+                                cluster.countByState(Set.of(LOAN))
+                                        .forEach((state, loans) -> counts.computeIfPresent(
+                                                state, (same, all) -> Math.max(0, all - loans)));
+                            }
+                            return counts;
+                        })
+                        .values(),
                 counts -> counts,
                 Long::sum);
     }
@@ -135,9 +139,13 @@ public final class MergedManagement extends MergedOperations<Management> impleme
         return atHome(clusterOf(applicationId).summary(applicationId));
     }
 
-    @Override String requireHas(Management cluster, String id) { return requireOwn(cluster.summary(id)); }
+    @Override
+    String requireHas(Management cluster, String id) {
+        return requireOwn(cluster.summary(id));
+    }
 
-@Override public ContainerView container(String id) {
+    @Override
+    public ContainerView container(String id) {
         return clusterOf(id).container(id);
     }
 
@@ -200,7 +208,8 @@ public final class MergedManagement extends MergedOperations<Management> impleme
     @Override
     public FleetView fleet() {
         Map<String, FleetView.Target> targets = new TreeMap<>();
-        fromEach(Management::fleet).values()
+        fromEach(Management::fleet)
+                .values()
                 .forEach(fleet -> fleet.targets().forEach(target -> targets.putIfAbsent(target.target(), target)));
         return new FleetView(List.copyOf(targets.values()));
     }

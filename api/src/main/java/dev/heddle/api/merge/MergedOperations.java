@@ -1,45 +1,46 @@
 package dev.heddle.api.merge;
-import java.util.List;
-import java.util.NavigableMap;
-import java.util.Objects;
-import java.util.Comparator;
-import dev.heddle.api.NodeView;
-import dev.heddle.api.ClusterView;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.heddle.api.AccessToken;
+import dev.heddle.api.Advice;
+import dev.heddle.api.ApiException;
+import dev.heddle.api.ApiException.Code;
 import dev.heddle.api.ApplicationDetail;
+import dev.heddle.api.ApplicationFilter;
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.ClusterView;
+import dev.heddle.api.ContainerView;
+import dev.heddle.api.Demand;
+import dev.heddle.api.Gap;
+import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
+import dev.heddle.api.Page;
+import dev.heddle.api.PageRequest;
+import dev.heddle.api.Plan;
+import dev.heddle.api.QueueDraft;
+import dev.heddle.api.QueueView;
+import dev.heddle.api.Trace;
 import dev.heddle.api.Usage;
 import dev.heddle.api.Why;
-import java.util.Map;
-import dev.heddle.api.ApplicationFilter;
-import org.jspecify.annotations.Nullable;
-import dev.heddle.api.Trace;
-import dev.heddle.api.AccessToken;
-import dev.heddle.api.Page;
-import dev.heddle.api.ContainerView;
-import java.util.stream.Stream;
-import java.util.function.Function;
-import dev.heddle.api.Advice;
-import dev.heddle.api.Gap;
-import java.util.Set;
-import dev.heddle.api.ApiException;
-import dev.heddle.api.Plan;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.ArrayList;
-import dev.heddle.api.QueueView;
-import dev.heddle.api.PageRequest;
-import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
-import dev.heddle.api.Demand;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
-import dev.heddle.api.QueueDraft;
-import dev.heddle.api.ApplicationView;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
-
-import dev.heddle.api.ApiException.Code;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Several clusters' {@link Operations} as one, for one request or command. Lists and totals are merged. What is about an application or
@@ -52,9 +53,20 @@ public class MergedOperations<C extends Operations> implements Operations {
     static final String LOAN = "heddle-loan";
 
     private static final int MAX_LOANS = 10_000;
-private static final ApplicationFilter LOANS = new ApplicationFilter(Set.of(), Set.of(), null, null, Set.of(LOAN), Set.of(), null, null, null, ApplicationFilter.Span.ALWAYS, ApplicationFilter.Span.ALWAYS);
+    private static final ApplicationFilter LOANS = new ApplicationFilter(
+            Set.of(),
+            Set.of(),
+            null,
+            null,
+            Set.of(LOAN),
+            Set.of(),
+            null,
+            null,
+            null,
+            ApplicationFilter.Span.ALWAYS,
+            ApplicationFilter.Span.ALWAYS);
 
-private static final Set<NodeView.State> GONE =
+    private static final Set<NodeView.State> GONE =
             Set.of(NodeView.State.DECOMMISSIONED, NodeView.State.LOST, NodeView.State.SHUTDOWN);
 
     /**
@@ -124,7 +136,11 @@ private static final Set<NodeView.State> GONE =
                 .filter(shown)
                 .forEach(item -> sorted.computeIfAbsent(cursor.apply(item), key -> new ArrayList<>())
                         .add(named.apply(item, cluster))));
-        String next = pages.values().stream().map(Page::next).filter(Objects::nonNull).min(order).orElse(null);
+        String next = pages.values().stream()
+                .map(Page::next)
+                .filter(Objects::nonNull)
+                .min(order)
+                .orElse(null);
         List<T> items = new ArrayList<>();
         for (List<T> alike : (next == null ? sorted : sorted.headMap(next, true)).values()) {
             if (!items.isEmpty() && items.size() + alike.size() > limit) {
@@ -137,7 +153,9 @@ private static final Set<NodeView.State> GONE =
                         gaps().stream().map(Gap::describe),
                         pages.entrySet().stream()
                                 .filter(each -> each.getValue().missing() != null)
-                                .map(each -> "In cluster %s: %s".formatted(each.getKey(), each.getValue().missing())))
+                                .map(each -> "In cluster %s: %s"
+                                        .formatted(
+                                                each.getKey(), each.getValue().missing())))
                 .collect(joining(" "));
         return new Page<>(items, next, missing.isEmpty() ? null : missing);
     }
@@ -192,7 +210,9 @@ private static final Set<NodeView.State> GONE =
         return Sums.usage(
                 applicationId == null
                         ? fan.fromEach(cluster -> cluster.usage(null, limit))
-                        : Map.of(homeOf(applicationId).cluster(), clusterOf(applicationId).usage(applicationId, limit)),
+                        : Map.of(
+                                homeOf(applicationId).cluster(),
+                                clusterOf(applicationId).usage(applicationId, limit)),
                 limit);
     }
 
@@ -202,7 +222,8 @@ private static final Set<NodeView.State> GONE =
         if (name.matches("application_\\d+_\\d+")) {
             return clusterOf(name).advice(name, user);
         }
-        return Collections.max(fan.whereKnown(cluster -> cluster.advice(name, user)).values(), Comparator.comparingInt(Advice::runs));
+        return Collections.max(
+                fan.whereKnown(cluster -> cluster.advice(name, user)).values(), Comparator.comparingInt(Advice::runs));
     }
 
     @Override
@@ -212,12 +233,16 @@ private static final Set<NodeView.State> GONE =
         return new Trace(
                 first.matched(),
                 first.container(),
-                traces.entrySet().stream().flatMap(each -> branches(each.getValue().jobs(), each.getKey()).stream()).toList(),
+                traces.entrySet().stream()
+                        .flatMap(each -> branches(each.getValue().jobs(), each.getKey()).stream())
+                        .toList(),
                 traces.values().stream().anyMatch(Trace::more));
     }
 
     private static List<Trace.Branch> branches(List<Trace.Branch> jobs, String cluster) {
-        return jobs.stream().filter(job -> !job.application().type().equals(LOAN)).map(job -> new Trace.Branch(job.application().in(cluster, null), branches(job.children(), cluster)))
+        return jobs.stream()
+                .filter(job -> !job.application().type().equals(LOAN))
+                .map(job -> new Trace.Branch(job.application().in(cluster, null), branches(job.children(), cluster)))
                 .toList();
     }
 
@@ -264,22 +289,31 @@ private static final Set<NodeView.State> GONE =
                 id.replaceFirst("^(?:appattempt|container)_(?:e\\d+_)?(\\d+_\\d+).*", "application_$1"),
                 application -> stored.apply(application)
                         .filter(home -> fan.names().contains(home.cluster()))
-                        .orElseGet(() -> new Home(fan.firstThatKnows(cluster -> requireHas(cluster, application)), null)));
+                        .orElseGet(
+                                () -> new Home(fan.firstThatKnows(cluster -> requireHas(cluster, application)), null)));
     }
 
-/** Throws unless that cluster is the application's home. */
-String requireHas(C cluster, String id) {
- try { return requireOwn(cluster.application(id).application()); } catch (ApiException e) {
-   // Only a cluster that has it, or its stand-in, can refuse a look at it.
-   if (e.code() == Code.FORBIDDEN && Page.<ApplicationView>collect(page -> cluster.applications(LOANS, page), MAX_LOANS).stream().noneMatch(loan -> loan.id().equals(id))) { return id; }
-   throw e;
- }
-}
+    /** Throws unless that cluster is the application's home. */
+    String requireHas(C cluster, String id) {
+        try {
+            return requireOwn(cluster.application(id).application());
+        } catch (ApiException e) {
+            // Only a cluster that has it, or its stand-in, can refuse a look at it.
+            if (e.code() == Code.FORBIDDEN
+                    && Page.<ApplicationView>collect(page -> cluster.applications(LOANS, page), MAX_LOANS).stream()
+                            .noneMatch(loan -> loan.id().equals(id))) {
+                return id;
+            }
+            throw e;
+        }
+    }
 
-static String requireOwn(ApplicationView application) {
- if (application.type().equals(LOAN)) { throw ApiException.noSuchApplication(application.id()); }
- return application.id();
-}
+    static String requireOwn(ApplicationView application) {
+        if (application.type().equals(LOAN)) {
+            throw ApiException.noSuchApplication(application.id());
+        }
+        return application.id();
+    }
 
     final C clusterOf(String id) {
         return fan.cluster(homeOf(id).cluster());

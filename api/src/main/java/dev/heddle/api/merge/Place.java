@@ -1,10 +1,11 @@
 package dev.heddle.api.merge;
-import java.util.Comparator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.Locale;
+
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationView;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** An application's place in every list, which is also the cursor that every manager takes. Lists run from the newest down. */
 public record Place(long submittedMillis, long clusterTimestamp, long number) {
@@ -23,9 +24,11 @@ public record Place(long submittedMillis, long clusterTimestamp, long number) {
         Matcher parts = TEXT.matcher(cursor);
         if (!parts.matches()) {
             throw new ApiException(
-                    ApiException.Code.BAD_REQUEST, "after is '%s', but must be the next of an earlier page".formatted(cursor));
+                    ApiException.Code.BAD_REQUEST,
+                    "after is '%s', but must be the next of an earlier page".formatted(cursor));
         }
-        return new Place(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3)));
+        return new Place(
+                Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3)));
     }
 
     public String cursor() {

@@ -1,27 +1,29 @@
 package dev.heddle.api.merge;
-import java.util.SortedMap;
-import java.util.List;
-import java.util.NavigableMap;
-import java.util.Objects;
-import java.util.Comparator;
-import java.util.function.ToLongFunction;
-import dev.heddle.api.ClusterView;
-import java.util.stream.Collectors;
-import java.util.Collection;
-import dev.heddle.api.Usage;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.heddle.api.Vitals;
-import org.jspecify.annotations.Nullable;
-import java.util.function.BinaryOperator;
-import java.util.stream.Stream;
-import java.util.function.Function;
-import java.util.function.ToIntFunction;
-import java.util.TreeMap;
-import dev.heddle.api.Size;
-import dev.heddle.api.QueueView;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
+
+import dev.heddle.api.ClusterView;
+import dev.heddle.api.QueueView;
+import dev.heddle.api.Size;
+import dev.heddle.api.Usage;
+import dev.heddle.api.Vitals;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Clusters' figures, added up. */
 final class Sums {
@@ -58,13 +60,19 @@ final class Sums {
                 size(same, QueueView::asked),
                 count(same, QueueView::waitingApplications),
                 count(same, QueueView::runningApplications),
-                grouped(same, QueueView::labels, QueueView.OnLabel::label).stream().map(Sums::label).toList(),
+                grouped(same, QueueView::labels, QueueView.OnLabel::label).stream()
+                        .map(Sums::label)
+                        .toList(),
                 children,
                 count(same, QueueView::containers),
                 total(same, QueueView::waitingContainers),
                 count(same, QueueView::reservations),
                 // A leaf in one cluster may be a parent in another.
-                same.stream().map(QueueView::rules).filter(rules -> !rules.leaf()).findFirst().orElse(first.rules()),
+                same.stream()
+                        .map(QueueView::rules)
+                        .filter(rules -> !rules.leaf())
+                        .findFirst()
+                        .orElse(first.rules()),
                 byCluster);
     }
 
@@ -114,9 +122,17 @@ final class Sums {
     static Vitals vitals(Collection<Vitals> all) {
         List<Vitals.Counts> counts = all.stream().map(Vitals::counts).toList();
         return new Vitals(
-                sample(all.stream().mapToLong(each -> each.now().atMillis()).max().orElseThrow(), all.stream().map(Vitals::now).toList()),
+                sample(
+                        all.stream()
+                                .mapToLong(each -> each.now().atMillis())
+                                .max()
+                                .orElseThrow(),
+                        all.stream().map(Vitals::now).toList()),
                 size(all, Vitals::reserved),
-                all.stream().map(Vitals::largestContainer).max(Comparator.comparingLong(Size::memoryMb)).orElseThrow(),
+                all.stream()
+                        .map(Vitals::largestContainer)
+                        .max(Comparator.comparingLong(Size::memoryMb))
+                        .orElseThrow(),
                 byKey(all, Vitals::nodes, Integer::sum),
                 byKey(all, Vitals::waiting, Integer::sum),
                 new Vitals.Counts(
@@ -139,7 +155,8 @@ final class Sums {
     static List<Vitals.Sample> samples(Collection<List<Vitals.Sample>> all) {
         List<NavigableMap<Long, Vitals.Sample>> series = all.stream()
                 .<NavigableMap<Long, Vitals.Sample>>map(each -> each.stream()
-                        .collect(toMap(Vitals.Sample::atMillis, sample -> sample, (first, second) -> second, TreeMap::new)))
+                        .collect(toMap(
+                                Vitals.Sample::atMillis, sample -> sample, (first, second) -> second, TreeMap::new)))
                 .toList();
         return series.stream().max(Comparator.comparingInt(Map::size)).orElseThrow().keySet().stream()
                 .map(moment -> sample(
@@ -168,7 +185,8 @@ final class Sums {
         return sums;
     }
 
-    private static <T, P> Collection<List<P>> grouped(Collection<T> all, Function<T, List<P>> parts, Function<P, String> key) {
+    private static <T, P> Collection<List<P>> grouped(
+            Collection<T> all, Function<T, List<P>> parts, Function<P, String> key) {
         return all.stream()
                 .flatMap(each -> parts.apply(each).stream())
                 .collect(groupingBy(key, LinkedHashMap::new, Collectors.toList()))

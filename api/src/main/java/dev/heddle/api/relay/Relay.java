@@ -1,13 +1,14 @@
 package dev.heddle.api.relay;
-import java.time.Duration;
+
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.heddle.api.Json;
+import java.lang.reflect.Type;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import java.lang.reflect.Type;
-import com.fasterxml.jackson.databind.JsonNode;
 
-import com.fasterxml.jackson.databind.JavaType;
 /**
  * The form of a relayed call: {@code /relay/NAME?version=1}, with its arguments as a JSON list. A read is a {@code GET} with them in
  * {@code arguments}. All else is a {@code POST} with them in its body, and so needs a signed-in user. A reply is {@code {"result"}}.
@@ -21,14 +22,54 @@ public final class Relay {
     public static final String LOGS = "logs";
 
     private static final Set<String> READS = Set.of(
-            "cluster", "applications", "application", "containers", "nodes", "node", "queues", "why", "demand", "usage",
-            "advice", "trace", "vitals", "software", "countByState", "samples", "notices", "failures", "summary",
-            "container", "containersOn", LOGS, "logSearch", "shellVisits", "fleet", "labels", "requireAdministrator",
-            "queuesInForce", "queuesVersion", "hasFairQueues", "capacitySettings");
+            "cluster",
+            "applications",
+            "application",
+            "containers",
+            "nodes",
+            "node",
+            "queues",
+            "why",
+            "demand",
+            "usage",
+            "advice",
+            "trace",
+            "vitals",
+            "software",
+            "countByState",
+            "samples",
+            "notices",
+            "failures",
+            "summary",
+            "container",
+            "containersOn",
+            LOGS,
+            "logSearch",
+            "shellVisits",
+            "fleet",
+            "labels",
+            "requireAdministrator",
+            "queuesInForce",
+            "queuesVersion",
+            "hasFairQueues",
+            "capacitySettings");
 
     private static final Set<String> CHANGES = Set.of(
-            "plan", "kill", "drain", "cancelDrain", "openShell", "submit", "move", "setPriority", "setDeadline",
-            "addLabels", "removeLabels", "labelNodes", "resize", "replaceQueues", "capacityDraft");
+            "plan",
+            "kill",
+            "drain",
+            "cancelDrain",
+            "openShell",
+            "submit",
+            "move",
+            "setPriority",
+            "setDeadline",
+            "addLabels",
+            "removeLabels",
+            "labelNodes",
+            "resize",
+            "replaceQueues",
+            "capacityDraft");
 
     private Relay() {}
 

@@ -1,28 +1,29 @@
 package dev.heddle.api.relay;
-import java.util.List;
-import dev.heddle.api.LogLines;
-import dev.heddle.api.Line;
-import java.net.HttpURLConnection;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.lang.reflect.Method;
-import java.io.BufferedReader;
-import dev.heddle.api.Management;
-import dev.heddle.api.ApiException;
-import java.net.URLEncoder;
-import java.time.Duration;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
-import java.util.ArrayList;
-import dev.heddle.api.Json;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.heddle.api.ApiException;
 import dev.heddle.api.ApiException.Code;
+import dev.heddle.api.Json;
+import dev.heddle.api.Line;
+import dev.heddle.api.LogLines;
+import dev.heddle.api.Management;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.net.HttpURLConnection;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A manager's {@link Management} for one of a router's callers. The manager decides what that caller may do. */
 public final class RelayClient implements InvocationHandler {
@@ -51,18 +52,29 @@ public final class RelayClient implements InvocationHandler {
     }
 
     private Management asManagement() {
-        return (Management) Proxy.newProxyInstance(Management.class.getClassLoader(), new Class<?>[] {Management.class}, this);
+        return (Management)
+                Proxy.newProxyInstance(Management.class.getClassLoader(), new Class<?>[] {Management.class}, this);
     }
 
     @Override
     public @Nullable Object invoke(Object proxy, Method call, @Nullable Object @Nullable [] given) throws Throwable {
- try { return relay(proxy, call, given); } catch (ApiException e) {
-  // Asking a caller to sign in who has done so would not help.
-  throw e.code() != Code.UNAUTHORIZED || caller.isEmpty() ? e : new ApiException(Code.FORBIDDEN, (signsIn ? "The router has no Kerberos login or token that this cluster takes, so it cannot speak for you. " : "This cluster does not believe user.name. ") + "It says: " + e.getMessage());
- }
-}
+        try {
+            return relay(proxy, call, given);
+        } catch (ApiException e) {
+            // Asking a caller to sign in who has done so would not help.
+            throw e.code() != Code.UNAUTHORIZED || caller.isEmpty()
+                    ? e
+                    : new ApiException(
+                            Code.FORBIDDEN,
+                            (signsIn
+                                            ? "The router has no Kerberos login or token that this cluster takes, so it cannot speak for you. "
+                                            : "This cluster does not believe user.name. ")
+                                    + "It says: " + e.getMessage());
+        }
+    }
 
-private @Nullable Object relay(Object proxy, Method call, @Nullable Object @Nullable [] given) throws Throwable { String name = call.getName();
+    private @Nullable Object relay(Object proxy, Method call, @Nullable Object @Nullable [] given) throws Throwable {
+        String name = call.getName();
         List<@Nullable Object> arguments = new ArrayList<>();
         for (int i = 0; given != null && i < given.length; i++) {
             arguments.add(Relay.onWire(given[i]));
@@ -76,18 +88,27 @@ private @Nullable Object relay(Object proxy, Method call, @Nullable Object @Null
             copy(line.read(read(name, arguments, Line.LONG_PATIENCE), HttpURLConnection::getInputStream), sink);
             return null;
         } else if (Relay.isRead(name)) {
-            return Relay.read(line.read(read(name, arguments, Line.USUAL_PATIENCE), RelayClient::result), call.getGenericReturnType());
+            return Relay.read(
+                    line.read(read(name, arguments, Line.USUAL_PATIENCE), RelayClient::result),
+                    call.getGenericReturnType());
         } else if (!Relay.isChange(name)) {
-            throw new ApiException(Code.UNSUPPORTED, "A router does not pass this on. Ask the cluster itself, as heddle does with --cluster.");
+            throw new ApiException(
+                    Code.UNSUPPORTED,
+                    "A router does not pass this on. Ask the cluster itself, as heddle does with --cluster.");
         }
         var unused = line.read(read("queuesVersion", List.of(), Line.USUAL_PATIENCE), RelayClient::result);
-        Line.Request change = new Line.Request("POST", target(name), signsIn, Map.of("arguments", arguments), Line.LONG_PATIENCE);
+        Line.Request change =
+                new Line.Request("POST", target(name), signsIn, Map.of("arguments", arguments), Line.LONG_PATIENCE);
         return Relay.read(line.change(change, RelayClient::result), call.getGenericReturnType());
     }
 
     private Line.Request read(String call, List<@Nullable Object> arguments, Duration patience) throws IOException {
         return new Line.Request(
-                "GET", target(call) + "&arguments=" + encoded(Json.MAPPER.writeValueAsString(arguments)), signsIn, null, patience);
+                "GET",
+                target(call) + "&arguments=" + encoded(Json.MAPPER.writeValueAsString(arguments)),
+                signsIn,
+                null,
+                patience);
     }
 
     private String target(String call) {

@@ -1,36 +1,37 @@
 package dev.heddle.api.merge;
-import java.util.Random;
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Objects;
-import dev.heddle.api.ApplicationDetail;
-import dev.heddle.api.ApplicationView;
-import java.util.ArrayList;
-import java.util.concurrent.CountDownLatch;
-import java.util.function.Supplier;
-import dev.heddle.api.Operations;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.heddle.api.ApplicationFilter;
-import java.util.concurrent.Executors;
-import dev.heddle.api.PageRequest;
-import dev.heddle.api.NodeView;
-import dev.heddle.api.Json;
-import java.lang.reflect.Proxy;
-import dev.heddle.api.Gap;
-import java.util.Optional;
-import dev.heddle.api.ApiException;
-import java.time.Duration;
-import java.util.Comparator;
-import dev.heddle.api.Page;
-import java.util.concurrent.ExecutorService;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.heddle.api.ApiException;
 import dev.heddle.api.ApiException.Code;
+import dev.heddle.api.ApplicationDetail;
+import dev.heddle.api.ApplicationFilter;
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.Gap;
+import dev.heddle.api.Json;
+import dev.heddle.api.NodeView;
+import dev.heddle.api.Operations;
+import dev.heddle.api.Page;
+import dev.heddle.api.PageRequest;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -63,14 +64,21 @@ class MergedOperationsTest {
         expected.sort(Comparator.comparing(Place::of, Place.NEWEST_FIRST));
 
         for (int limit : List.of(1, 2, 7, 1_000)) {
-            assertThat(pages(limit, page -> merged(NO_HURRY).applications(ApplicationFilter.ALL, page))).isEqualTo(expected);
+            assertThat(pages(limit, page -> merged(NO_HURRY).applications(ApplicationFilter.ALL, page)))
+                    .isEqualTo(expected);
         }
     }
 
     @Test
     void aNodeThatHasMovedIsListedInBothClustersAndFoundInItsNewOne() {
-        clusters.put("old", () -> cluster(List.of(), List.of(node("a:1", NodeView.State.RUNNING), node("b:1", NodeView.State.LOST))));
-        clusters.put("new", () -> cluster(List.of(), List.of(node("b:1", NodeView.State.RUNNING), node("c:1", NodeView.State.RUNNING))));
+        clusters.put(
+                "old",
+                () -> cluster(
+                        List.of(), List.of(node("a:1", NodeView.State.RUNNING), node("b:1", NodeView.State.LOST))));
+        clusters.put(
+                "new",
+                () -> cluster(
+                        List.of(), List.of(node("b:1", NodeView.State.RUNNING), node("c:1", NodeView.State.RUNNING))));
 
         for (int limit : List.of(1, 2, 3)) {
             assertThat(pages(limit, merged(NO_HURRY)::nodes))
@@ -106,7 +114,8 @@ class MergedOperationsTest {
         clusters.put("home", () -> cluster(List.of(application("application_1_0001", "SPARK", 1)), List.of()));
         Operations all = merged(Duration.ofDays(1));
 
-        assertThat(all.application("application_1_0001").application().cluster()).isEqualTo("home");
+        assertThat(all.application("application_1_0001").application().cluster())
+                .isEqualTo("home");
         assertThat(all.gaps()).isEmpty();
     }
 
@@ -114,14 +123,16 @@ class MergedOperationsTest {
     void anIdIsUnknownOnlyIfEveryClusterSaysSo() {
         clusters.put("up", () -> cluster(List.of(), List.of()));
         assertThatThrownBy(() -> merged(NO_HURRY).application("application_1_0001"))
-                .isInstanceOfSatisfying(ApiException.class, e -> assertThat(e.code()).isEqualTo(Code.NOT_FOUND));
+                .isInstanceOfSatisfying(
+                        ApiException.class, e -> assertThat(e.code()).isEqualTo(Code.NOT_FOUND));
 
         clusters.put("down", () -> {
             throw new ApiException(Code.UNAVAILABLE, "Connection refused.");
         });
         assertThatThrownBy(() -> merged(NO_HURRY).application("application_1_0001"))
                 .hasMessageContaining("down: Connection refused.")
-                .isInstanceOfSatisfying(ApiException.class, e -> assertThat(e.code()).isEqualTo(Code.UNAVAILABLE));
+                .isInstanceOfSatisfying(
+                        ApiException.class, e -> assertThat(e.code()).isEqualTo(Code.UNAVAILABLE));
     }
 
     private Operations merged(Duration deadline) {
@@ -145,36 +156,54 @@ class MergedOperationsTest {
 
     /** As a manager does, it cuts a page first, and then takes out what the caller may not see. */
     private static Operations cluster(List<ApplicationView> applications, List<NodeView> nodes) {
-        return (Operations) Proxy.newProxyInstance(Operations.class.getClassLoader(), new Class<?>[] {Operations.class},
-            (proxy, method, given) -> switch (method.getName()) {
-                case "applications" -> {
-                    PageRequest request = (PageRequest) given[1];
-                    Page<ApplicationView> cut = Page.of(
-                            applications.stream()
-                                    .sorted(Comparator.comparing(Place::of, Place.NEWEST_FIRST))
-                                    .filter(each -> request.after() == null
-                                            || Place.NEWEST_FIRST.compare(Place.of(each), Place.parse(request.after())) > 0),
-                            request,
-                            each -> Place.of(each).cursor());
-                    yield new Page<>(cut.items().stream().filter(each -> !each.type().equals("hidden")).toList(), cut.next(), null);
-                }
-                case "application" -> applications.stream()
-                        .filter(each -> each.id().equals(given[0]))
-                        .map(each -> new ApplicationDetail(each, List.of()))
-                        .findAny()
-                        .orElseThrow(() -> ApiException.noSuchApplication((String) given[0]));
-                case "nodes" -> {
-                    PageRequest request = (PageRequest) given[0];
-                    yield Page.of(nodes.stream().filter(node -> node.id().compareTo(Objects.toString(request.after(), "")) > 0), request, NodeView::id);
-                }
-                case "node" -> nodes.stream().filter(node -> node.id().equals(given[0])).findAny()
-                        .orElseThrow(() -> ApiException.noSuchNode((String) given[0]));
-                default -> throw new UnsupportedOperationException(method.getName());
-            });
+        return (Operations) Proxy.newProxyInstance(
+                Operations.class.getClassLoader(),
+                new Class<?>[] {Operations.class},
+                (proxy, method, given) -> switch (method.getName()) {
+                    case "applications" -> {
+                        PageRequest request = (PageRequest) given[1];
+                        Page<ApplicationView> cut = Page.of(
+                                applications.stream()
+                                        .sorted(Comparator.comparing(Place::of, Place.NEWEST_FIRST))
+                                        .filter(each -> request.after() == null
+                                                || Place.NEWEST_FIRST.compare(
+                                                                Place.of(each), Place.parse(request.after()))
+                                                        > 0),
+                                request,
+                                each -> Place.of(each).cursor());
+                        yield new Page<>(
+                                cut.items().stream()
+                                        .filter(each -> !each.type().equals("hidden"))
+                                        .toList(),
+                                cut.next(),
+                                null);
+                    }
+                    case "application" ->
+                        applications.stream()
+                                .filter(each -> each.id().equals(given[0]))
+                                .map(each -> new ApplicationDetail(each, List.of()))
+                                .findAny()
+                                .orElseThrow(() -> ApiException.noSuchApplication((String) given[0]));
+                    case "nodes" -> {
+                        PageRequest request = (PageRequest) given[0];
+                        yield Page.of(
+                                nodes.stream()
+                                        .filter(node -> node.id().compareTo(Objects.toString(request.after(), "")) > 0),
+                                request,
+                                NodeView::id);
+                    }
+                    case "node" ->
+                        nodes.stream()
+                                .filter(node -> node.id().equals(given[0]))
+                                .findAny()
+                                .orElseThrow(() -> ApiException.noSuchNode((String) given[0]));
+                    default -> throw new UnsupportedOperationException(method.getName());
+                });
     }
 
     private static ApplicationView application(String id, String type, long submittedMillis) {
-        return Json.MAPPER.convertValue(Map.of("id", id, "type", type, "submittedAtMillis", submittedMillis), ApplicationView.class);
+        return Json.MAPPER.convertValue(
+                Map.of("id", id, "type", type, "submittedAtMillis", submittedMillis), ApplicationView.class);
     }
 
     private static NodeView node(String id, NodeView.State state) {

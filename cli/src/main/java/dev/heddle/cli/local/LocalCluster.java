@@ -1,5 +1,4 @@
 package dev.heddle.cli.local;
-import java.util.Map;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -31,6 +30,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -60,14 +60,17 @@ public final class LocalCluster {
         void await() throws InterruptedException;
     }
 
-    private final LocalSite site; private final Path log;
+    private final LocalSite site;
+    private final Path log;
     private final Cleanup cleanup;
     private final ApiClient operations;
     private final List<ManagerInfo> managers = new ArrayList<>();
     private final AtomicInteger liveAgents = new AtomicInteger();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
-    private LocalCluster(LocalSite site, Path log, Cleanup cleanup) { this.site = site; this.log = log;
+    private LocalCluster(LocalSite site, Path log, Cleanup cleanup) {
+        this.site = site;
+        this.log = log;
         this.cleanup = cleanup;
         this.operations = ManagerAddress.connect(Settings.load(site.conf()));
     }
@@ -75,21 +78,26 @@ public final class LocalCluster {
     /** Returns once every agent has registered. */
     public static LocalCluster start(Path data, int nodes, boolean pair, Cleanup cleanup)
             throws IOException, InterruptedException, ExecutionException {
- Path folder = claim(data, cleanup);
- LocalSite site;
- try (Ports ports = new Ports()) { site = cleanup.open(() -> LocalSite.ofCluster(folder, pair, ports, Map.of(), Map.of()), written -> () -> {}); }
- return start(site, logIn(folder), nodes, pair, cleanup);
-}
+        Path folder = claim(data, cleanup);
+        LocalSite site;
+        try (Ports ports = new Ports()) {
+            site = cleanup.open(
+                    () -> LocalSite.ofCluster(folder, pair, ports, Map.of(), Map.of()), written -> () -> {});
+        }
+        return start(site, logIn(folder), nodes, pair, cleanup);
+    }
 
-static LocalCluster start(LocalSite site, Path log, int nodes, boolean pair, Cleanup cleanup) throws IOException, InterruptedException, ExecutionException {
- LocalCluster cluster = new LocalCluster(site, log, cleanup);
- cluster.startDaemons(nodes, pair);
- cluster.awaitAgents();
- return cluster;
-}
+    static LocalCluster start(LocalSite site, Path log, int nodes, boolean pair, Cleanup cleanup)
+            throws IOException, InterruptedException, ExecutionException {
+        LocalCluster cluster = new LocalCluster(site, log, cleanup);
+        cluster.startDaemons(nodes, pair);
+        cluster.awaitAgents();
+        return cluster;
+    }
 
-/** Locks the folder, and sends this process's log there. */
-static Path claim(Path data, Cleanup cleanup) throws IOException { Path folder = data.toAbsolutePath().normalize();
+    /** Locks the folder, and sends this process's log there. */
+    static Path claim(Path data, Cleanup cleanup) throws IOException {
+        Path folder = data.toAbsolutePath().normalize();
         if (!PLAIN_PATH.matcher(folder.toString()).matches()) {
             throw new Failure("Hadoop's engines cannot run in %s. Choose a path without spaces or punctuation."
                     .formatted(folder));
@@ -101,12 +109,15 @@ static Path claim(Path data, Cleanup cleanup) throws IOException { Path folder =
                     .formatted(folder));
         }
         Logging.toFile(logIn(folder));
-return folder; }
+        return folder;
+    }
 
-static Path logIn(Path folder) { return folder.resolve("heddle.log"); }
+    static Path logIn(Path folder) {
+        return folder.resolve("heddle.log");
+    }
 
     private void startDaemons(int nodes, boolean pair) throws IOException {
-        
+
         DefaultMetricsSystem.setMiniClusterMode(true); // Each agent's shuffle service registers the same names.
         if (pair) {
             startPair();
@@ -220,9 +231,11 @@ static Path logIn(Path folder) { return folder.resolve("heddle.log"); }
     }
 
     /** For a cluster whose end does not end the command. */
-void tellOfEnd(String name) { var unused = ended.whenComplete((none, fault) -> tell(name + " is down. " + Failure.messageOf(fault))); }
+    void tellOfEnd(String name) {
+        var unused = ended.whenComplete((none, fault) -> tell(name + " is down. " + Failure.messageOf(fault)));
+    }
 
-/** Blocks until the cluster has no manager, and throws why. */
+    /** Blocks until the cluster has no manager, and throws why. */
     public void awaitEnd() throws InterruptedException, ExecutionException {
         ended.get();
     }
@@ -235,7 +248,9 @@ void tellOfEnd(String name) { var unused = ended.whenComplete((none, fault) -> t
         return site.conf();
     }
 
-    public Path log() { return log; }
+    public Path log() {
+        return log;
+    }
 
     public List<ManagerInfo> managers() {
         return managers;

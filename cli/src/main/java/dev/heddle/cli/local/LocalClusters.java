@@ -1,19 +1,20 @@
 package dev.heddle.cli.local;
-import dev.heddle.yarn.web.WebAddress;
-import dev.heddle.yarn.config.Settings;
-import java.util.TreeMap;
+
 import dev.heddle.cli.shell.Cleanup;
-import dev.heddle.yarn.config.NamedClusters;
-import java.util.LinkedHashMap;
 import dev.heddle.cli.shell.ManagerAddress;
-import java.util.stream.IntStream;
-import java.net.URI;
-import java.util.List;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.concurrent.ExecutionException;
 import dev.heddle.router.Router;
+import dev.heddle.yarn.config.NamedClusters;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.web.WebAddress;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Several local clusters that may borrow from each other, and a router before them. All are stopped by the caller's {@link Cleanup}. */
@@ -34,12 +35,17 @@ public final class LocalClusters {
     public static LocalClusters start(Path data, int count, int nodes, boolean pair, Cleanup cleanup)
             throws IOException, InterruptedException, ExecutionException {
         Path folder = LocalCluster.claim(data, cleanup);
-        List<String> names = IntStream.rangeClosed(1, count).mapToObj(number -> "c" + number).toList();
+        List<String> names =
+                IntStream.rangeClosed(1, count).mapToObj(number -> "c" + number).toList();
         Map<String, String> shared = new TreeMap<>();
         shared.put(NamedClusters.NAMES, String.join(",", names));
-        names.forEach(name -> shared.put(NamedClusters.key(name, "conf"), folder.resolve(name).resolve("conf").toString()));
+        names.forEach(name -> shared.put(
+                NamedClusters.key(name, "conf"),
+                folder.resolve(name).resolve("conf").toString()));
         // An application's logs are in one place, wherever its containers ran.
-        shared.put(YarnConfiguration.NM_REMOTE_APP_LOG_DIR, folder.resolve("aggregated").toUri().toString());
+        shared.put(
+                YarnConfiguration.NM_REMOTE_APP_LOG_DIR,
+                folder.resolve("aggregated").toUri().toString());
 
         Map<String, LocalSite> sites = new LinkedHashMap<>();
         LocalSite site;
@@ -49,7 +55,10 @@ public final class LocalClusters {
                 own.put(YarnConfiguration.RM_CLUSTER_ID, name);
                 own.put(YarnConfiguration.RM_EPOCH, String.valueOf(sites.size() * EPOCHS));
                 own.put(YarnConfiguration.RM_EPOCH_RANGE, String.valueOf(EPOCHS));
-                sites.put(name, LocalSite.ofCluster(folder.resolve(name), pair, ports, own, Map.of("heddle.borrow.enabled", "true")));
+                sites.put(
+                        name,
+                        LocalSite.ofCluster(
+                                folder.resolve(name), pair, ports, own, Map.of("heddle.borrow.enabled", "true")));
             }
             site = LocalSite.ofRouter(folder.resolve("router"), ports, shared);
         }

@@ -41,20 +41,42 @@ final class LocalSite {
         this.yarn = yarn;
     }
 
-/**
- * A cluster's.
- *
- * @param own set at each start
- * @param defaults set unless the user has
- */
-static LocalSite ofCluster(Path folder, boolean pair, Ports ports, Map<String, String> own, Map<String, String> defaults) throws IOException {
- Map<String, String> keys = managerKeys(pair, ports);
- keys.putAll(Map.of(AGENT + "hostname", Ports.HOST, AGENT + "address", Ports.HOST + ":0", AGENT + "webapp.address", Ports.HOST + ":0", AGENT + "recovery.supervised", "false", AGENT + "remote-app-log-dir", folder.resolve("aggregated").toUri().toString()));
- keys.putAll(own);
- Map<String, String> usual = new TreeMap<>(defaults);
- usual.putAll(Map.of("yarn.scheduler.minimum-allocation-mb", "256", AGENT + "resource.memory-mb", "8192", AGENT + "resource.cpu-vcores", "8", AGENT + "aux-services", "mapreduce_shuffle", AGENT + "disk-health-checker.max-disk-utilization-per-disk-percentage", "100"));
- LocalSite site = write(folder, ports, keys, usual);
- Path conf = site.conf();
+    /**
+     * A cluster's.
+     *
+     * @param own set at each start
+     * @param defaults set unless the user has
+     */
+    static LocalSite ofCluster(
+            Path folder, boolean pair, Ports ports, Map<String, String> own, Map<String, String> defaults)
+            throws IOException {
+        Map<String, String> keys = managerKeys(pair, ports);
+        keys.putAll(Map.of(
+                AGENT + "hostname",
+                Ports.HOST,
+                AGENT + "address",
+                Ports.HOST + ":0",
+                AGENT + "webapp.address",
+                Ports.HOST + ":0",
+                AGENT + "recovery.supervised",
+                "false",
+                AGENT + "remote-app-log-dir",
+                folder.resolve("aggregated").toUri().toString()));
+        keys.putAll(own);
+        Map<String, String> usual = new TreeMap<>(defaults);
+        usual.putAll(Map.of(
+                "yarn.scheduler.minimum-allocation-mb",
+                "256",
+                AGENT + "resource.memory-mb",
+                "8192",
+                AGENT + "resource.cpu-vcores",
+                "8",
+                AGENT + "aux-services",
+                "mapreduce_shuffle",
+                AGENT + "disk-health-checker.max-disk-utilization-per-disk-percentage",
+                "100"));
+        LocalSite site = write(folder, ports, keys, usual);
+        Path conf = site.conf();
         // A Capacity file would win over the user's Fair file.
         if (Files.notExists(conf.resolve("capacity-scheduler.xml"))
                 && Files.notExists(conf.resolve("fair-scheduler.xml"))) {
@@ -65,22 +87,34 @@ static LocalSite ofCluster(Path folder, boolean pair, Ports ports, Map<String, S
                             "yarn.scheduler.capacity.root.default.capacity", "100",
                             "yarn.scheduler.capacity.maximum-am-resource-percent", "0.5"));
         }
- return site;
-}
+        return site;
+    }
 
-/** A router's, which clients take for a manager. */
-static LocalSite ofRouter(Path folder, Ports ports, Map<String, String> own) throws IOException {
- String clients = ports.nextAddress();
- String web = ports.nextAddress();
- Map<String, String> keys = new TreeMap<>(own);
- keys.putAll(Map.of("yarn.router.clientrm.address", clients, MANAGER + "address", clients, "yarn.router.webapp.address", web, MANAGER + "webapp.address", web, MANAGER + "scheduler.address", ports.nextAddress(),
-   // Nothing listens there, and Hadoop's default is every address.
-   MANAGER + "admin.address", ports.nextAddress()));
- return write(folder, ports, keys, Map.of());
-}
+    /** A router's, which clients take for a manager. */
+    static LocalSite ofRouter(Path folder, Ports ports, Map<String, String> own) throws IOException {
+        String clients = ports.nextAddress();
+        String web = ports.nextAddress();
+        Map<String, String> keys = new TreeMap<>(own);
+        keys.putAll(Map.of(
+                "yarn.router.clientrm.address",
+                clients,
+                MANAGER + "address",
+                clients,
+                "yarn.router.webapp.address",
+                web,
+                MANAGER + "webapp.address",
+                web,
+                MANAGER + "scheduler.address",
+                ports.nextAddress(),
+                // Nothing listens there, and Hadoop's default is every address.
+                MANAGER + "admin.address",
+                ports.nextAddress()));
+        return write(folder, ports, keys, Map.of());
+    }
 
-/** What clients need. */
-private static LocalSite write(Path folder, Ports ports, Map<String, String> keys, Map<String, String> defaults) throws IOException {
+    /** What clients need. */
+    private static LocalSite write(Path folder, Ports ports, Map<String, String> keys, Map<String, String> defaults)
+            throws IOException {
         Path conf = Files.createDirectories(folder.resolve("conf"));
         Settings.load(conf); // Refuses a damaged file, with its line, before anything is rewritten.
 
@@ -91,11 +125,11 @@ private static LocalSite write(Path folder, Ports ports, Map<String, String> key
         String classPath = "%s,%s/*".formatted(conf, jars);
 
         Map<String, String> own = new TreeMap<>(keys);
-own.putAll(Map.of("heddle.data.dir", folder + "/state", "yarn.application.classpath", classPath));
-Map<String, String> usual = new TreeMap<>(defaults);
-usual.put("yarn.log-aggregation-enable", "true");
-String history = ports.nextAddress(); // Nothing listens there, and Hadoop's default is every address.
-Map<String, String> yarn = update(conf.resolve(YARN_SITE), own, usual);
+        own.putAll(Map.of("heddle.data.dir", folder + "/state", "yarn.application.classpath", classPath));
+        Map<String, String> usual = new TreeMap<>(defaults);
+        usual.put("yarn.log-aggregation-enable", "true");
+        String history = ports.nextAddress(); // Nothing listens there, and Hadoop's default is every address.
+        Map<String, String> yarn = update(conf.resolve(YARN_SITE), own, usual);
         update(
                 conf.resolve("core-site.xml"),
                 Map.of("hadoop.tmp.dir", folder + "/tmp"),

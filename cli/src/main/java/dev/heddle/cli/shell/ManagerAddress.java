@@ -1,22 +1,25 @@
 package dev.heddle.cli.shell;
+
+import dev.heddle.api.ApiClient;
 import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.web.WebAddress;
-import java.util.Optional;
+import dev.heddle.yarn.security.Login;
 import dev.heddle.yarn.security.Tls;
+import dev.heddle.yarn.web.WebAddress;
 import java.util.List;
 import java.util.Objects;
-import dev.heddle.api.ApiClient;
-import dev.heddle.yarn.security.Login;
+import java.util.Optional;
 
 /** Finds a cluster's manager from its configuration, or the active one of a pair, or the router that the files lead to. */
 public final class ManagerAddress {
     private ManagerAddress() {}
 
     public static ApiClient connect(Settings settings) {
-        List<WebAddress> addresses =
-                WebAddress.leadsToRouter(settings) ? List.of(WebAddress.ofRouter(settings)) : WebAddress.ofManagers(settings);
+        List<WebAddress> addresses = WebAddress.leadsToRouter(settings)
+                ? List.of(WebAddress.ofRouter(settings))
+                : WebAddress.ofManagers(settings);
         return new ApiClient(addresses.stream()
-                .map(address -> new ApiClient.Manager(address.console(), credentials(settings, address), Tls.client(settings)))
+                .map(address ->
+                        new ApiClient.Manager(address.console(), credentials(settings, address), Tls.client(settings)))
                 .toList());
     }
 
@@ -25,7 +28,8 @@ public final class ManagerAddress {
         String token = Objects.toString(System.getenv("HEDDLE_TOKEN"), "").strip();
         if (!token.isEmpty()) {
             if (!token.matches("\\w+")) {
-                throw new Failure("HEDDLE_TOKEN does not hold a token. Set it to what heddle token create printed, or unset it.");
+                throw new Failure(
+                        "HEDDLE_TOKEN does not hold a token. Set it to what heddle token create printed, or unset it.");
             }
             return List.of(() -> Optional.of("Bearer " + token));
         }

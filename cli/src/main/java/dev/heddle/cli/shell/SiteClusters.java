@@ -1,22 +1,23 @@
 package dev.heddle.cli.shell;
-import dev.heddle.yarn.web.WebAddress;
-import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.config.ConfigException;
-import java.util.Optional;
-import dev.heddle.yarn.config.NamedClusters;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-import dev.heddle.api.ApiException;
-import java.util.List;
-import java.util.function.Supplier;
-import dev.heddle.api.Operations;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.util.Map;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.heddle.api.ApiException;
+import dev.heddle.api.Operations;
 import dev.heddle.api.merge.Fan;
 import dev.heddle.api.merge.MergedOperations;
+import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.NamedClusters;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.web.WebAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The clusters that a command can reach by itself, with no router. */
 public final class SiteClusters {
@@ -36,7 +37,8 @@ public final class SiteClusters {
     public static SiteClusters around(Settings site) {
         SiteClusters clusters = new SiteClusters(NamedClusters.read(site));
         List<WebAddress> own = WebAddress.ofManagers(site);
-        if (WebAddress.namesManager(site) && clusters.folders.values().stream().noneMatch(folder -> leadsTo(folder, own))) {
+        if (WebAddress.namesManager(site)
+                && clusters.folders.values().stream().noneMatch(folder -> leadsTo(folder, own))) {
             clusters.folders.put(UNNAMED, site.dir());
         }
         return clusters;

@@ -16,7 +16,8 @@ public record Federation(String name, EpochRange epochs, List<Member> others) {
      * @param called whether it is in touch even while it lends nothing, so that an earlier manager's loans are found
      * @param bar why nothing new is asked of it; null if it may be
      */
-    public record Member(String name, boolean called, @Nullable Hindrance bar) {
+    public record Member(
+            String name, boolean called, @Nullable Hindrance bar) {
         public static Member lender(String name) {
             return new Member(name, true, null);
         }

@@ -17,8 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param statements one for each order that is not closing
  */
 public record LoanReply(
-        EpochRange epochs, Resources spare, int nodes, List<NodeStatus> changedNodes, LoanRequest.Bookmark read,
-        List<StandIn> standIns, List<Statement> statements) {
+        EpochRange epochs,
+        Resources spare,
+        int nodes,
+        List<NodeStatus> changedNodes,
+        LoanRequest.Bookmark read,
+        List<StandIn> standIns,
+        List<Statement> statements) {
 
     /** What has become of an order's stand-in. */
     public enum Standing {
@@ -37,11 +42,24 @@ public record LoanReply(
      * @param ended every end that the home has not called done
      */
     public record Statement(
-            ApplicationKey application, Standing standing, @Nullable Hindrance hindrance, List<Lent> granted, List<Lent> held,
-            List<Exit> ended, List<ContainerKey> toBePreempted, Resources headroom) {
+            ApplicationKey application,
+            Standing standing,
+            @Nullable Hindrance hindrance,
+            List<Lent> granted,
+            List<Lent> held,
+            List<Exit> ended,
+            List<ContainerKey> toBePreempted,
+            Resources headroom) {
         public static Statement empty(ApplicationKey application, Standing standing, String cause) {
             return new Statement(
-                    application, standing, new Hindrance(cause, ""), List.of(), List.of(), List.of(), List.of(), Resources.NONE);
+                    application,
+                    standing,
+                    new Hindrance(cause, ""),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    Resources.NONE);
         }
     }
 }

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 public record LoanRequest(String home, boolean rollCall, Bookmark read, List<Order> orders) {
     public static final int MAX_ORDERS = 2_000;
 
-/** In one order. The rest wait for the next. */
-public static final int MAX_DONE = 100_000;
+    /** In one order. The rest wait for the next. */
+    public static final int MAX_DONE = 100_000;
 
     /** A place in the changes of nodes that one run of a manager has announced. */
     public record Bookmark(long epoch, long bulletin) {
@@ -34,8 +34,14 @@ public static final int MAX_DONE = 100_000;
      * @param closing how the application ended, once it has
      */
     public record Order(
-            AttemptKey attempt, String user, @Nullable Terms opening, List<AskRow> asks, List<String> blacklist,
-            List<ContainerKey> done, boolean audit, @Nullable Verdict closing) {}
+            AttemptKey attempt,
+            String user,
+            @Nullable Terms opening,
+            List<AskRow> asks,
+            List<String> blacklist,
+            List<ContainerKey> done,
+            boolean audit,
+            @Nullable Verdict closing) {}
 
     /** As the application has them at home. */
     public record Terms(String name, String queue, int priority, boolean keepContainers) {}

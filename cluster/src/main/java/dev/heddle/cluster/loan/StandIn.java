@@ -15,8 +15,21 @@ public record StandIn(ApplicationKey id, String user) {
 
     public static Submission submission(String home, LoanRequest.Order order, LoanRequest.Terms terms) {
         return new Submission(
-                order.attempt().application(), order.user(), terms.name(), TYPE, terms.queue(), terms.priority(),
-                List.of(HOME_TAG + home), List.of(), null, 1, null, terms.keepContainers(), null, Access.NOBODY, Origin.UNKNOWN);
+                order.attempt().application(),
+                order.user(),
+                terms.name(),
+                TYPE,
+                terms.queue(),
+                terms.priority(),
+                List.of(HOME_TAG + home),
+                List.of(),
+                null,
+                1,
+                null,
+                terms.keepContainers(),
+                null,
+                Access.NOBODY,
+                Origin.UNKNOWN);
     }
 
     public static boolean is(Submission submission) {

@@ -27,8 +27,8 @@ public record Tags(
     /** Has an application's log lines sent to Kafka. Agents find it, in just this spelling, in each container's token. */
     public static final String SHIP_LOGS = "heddle.logs=ship";
 
-    private static final Pattern TAG =
-            Pattern.compile("heddle\\.(gang|hoard|gang-timeout|gpu-share|parent|job|logs|cluster|data-centre)\\s*[=:]\\s*(.*)");
+    private static final Pattern TAG = Pattern.compile(
+            "heddle\\.(gang|hoard|gang-timeout|gpu-share|parent|job|logs|cluster|data-centre)\\s*[=:]\\s*(.*)");
     private static final int MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
     /** Refuses a tag of Heddle's whose value makes no sense. */

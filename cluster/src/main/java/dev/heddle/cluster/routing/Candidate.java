@@ -7,4 +7,5 @@ package dev.heddle.cluster.routing;
  * @param hasNodes whether it knows the application's label, and allows a container as large as its master
  * @param room in that queue, or else in the whole cluster
  */
-public record Candidate(String name, String dataCentre, boolean draining, boolean hasQueue, boolean hasNodes, Soonest.Room room) {}
+public record Candidate(
+        String name, String dataCentre, boolean draining, boolean hasQueue, boolean hasNodes, Soonest.Room room) {}

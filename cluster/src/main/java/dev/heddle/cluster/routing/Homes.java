@@ -1,7 +1,8 @@
 package dev.heddle.cluster.routing;
+
 import dev.heddle.cluster.id.ApplicationKey;
-import java.util.function.Supplier;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Where routers keep each application's {@link Home}. A home never changes, which is all that keeps a retry from running twice. */
 public interface Homes {

@@ -1,4 +1,5 @@
 package dev.heddle.cluster.routing;
+
 import java.util.Set;
 
 /**
@@ -7,7 +8,13 @@ import java.util.Set;
  * @param queues each with those beneath it, with or without {@code root.}
  * @param clusters with those in the {@code dataCentres}, where it may go
  */
-public record Rule(String name, Set<String> users, Set<String> queues, Set<String> labels, Set<String> clusters, Set<String> dataCentres) {
+public record Rule(
+        String name,
+        Set<String> users,
+        Set<String> queues,
+        Set<String> labels,
+        Set<String> clusters,
+        Set<String> dataCentres) {
     boolean matches(Wish wish) {
         String queue = path(wish.queue().isEmpty() ? "default" : wish.queue());
         return (users.isEmpty() || users.contains(wish.user()))

@@ -1,8 +1,9 @@
 package dev.heddle.cluster.routing;
-import java.util.stream.IntStream;
+
+import dev.heddle.scheduler.resource.Resources;
 import java.util.Comparator;
 import java.util.function.Function;
-import dev.heddle.scheduler.resource.Resources;
+import java.util.stream.IntStream;
 
 /** Where an application would start soonest. */
 public final class Soonest {

@@ -1,6 +1,7 @@
 package dev.heddle.cluster.routing;
-import java.util.List;
+
 import dev.heddle.scheduler.resource.Resources;
+import java.util.List;
 
 /**
  * What a submission says that bears on where it goes.

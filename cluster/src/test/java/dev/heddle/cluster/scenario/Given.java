@@ -131,10 +131,19 @@ public final class Given {
         }
     }
 
-    public static ClusterConfig config(ResourceTypes types, Duration expiry) { return config(types, expiry, expiry); }
+    public static ClusterConfig config(ResourceTypes types, Duration expiry) {
+        return config(types, expiry, expiry);
+    }
 
-/** {@code expiry} is that of masters and of grants. */
-public static ClusterConfig config(ResourceTypes types, Duration nodeExpiry, Duration expiry) { return new ClusterConfig( types, 0, ofSeconds(1), nodeExpiry, expiry, expiry,
+    /** {@code expiry} is that of masters and of grants. */
+    public static ClusterConfig config(ResourceTypes types, Duration nodeExpiry, Duration expiry) {
+        return new ClusterConfig(
+                types,
+                0,
+                ofSeconds(1),
+                nodeExpiry,
+                expiry,
+                expiry,
                 2,
                 1000,
                 0,

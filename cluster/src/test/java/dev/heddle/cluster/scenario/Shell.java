@@ -62,9 +62,10 @@ public final class Shell {
     }
 
     /** Those on its own nodes. */
-public List<ContainerInfo> containersOf(ApplicationKey application) {
+    public List<ContainerInfo> containersOf(ApplicationKey application) {
         return cluster.containers(application, null, Integer.MAX_VALUE).stream()
-                .map(ContainerStatus::info).filter(container -> nodes.containsKey(container.node().id()))
+                .map(ContainerStatus::info)
+                .filter(container -> nodes.containsKey(container.node().id()))
                 .toList();
     }
 

@@ -1,11 +1,13 @@
 package dev.heddle.cluster.simulation;
-import org.junit.jupiter.params.provider.MethodSource;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code -Dseeds=N} runs more seeds, and {@code -Dseed=N} one alone. */
 class FaultSimulationTest {
@@ -28,13 +30,17 @@ class FaultSimulationTest {
 
     @Test
     void theClustersDoBorrow() {
-        assertThat(LongStream.rangeClosed(1, 10).map(seed -> run(seed, 3).borrowed).sum()).isGreaterThan(300);
+        assertThat(LongStream.rangeClosed(1, 10)
+                        .map(seed -> run(seed, 3).borrowed)
+                        .sum())
+                .isGreaterThan(300);
     }
 
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
     void aPlantedBugIsFound(Bug bug) {
-        assertThatThrownBy(() -> LongStream.rangeClosed(1, 200).forEach(seed -> new Simulation(seed, bug, bug.clusters).run()))
+        assertThatThrownBy(() ->
+                        LongStream.rangeClosed(1, 200).forEach(seed -> new Simulation(seed, bug, bug.clusters).run()))
                 .isInstanceOfAny(AssertionError.class, IllegalStateException.class);
     }
 

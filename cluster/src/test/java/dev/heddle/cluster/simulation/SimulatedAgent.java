@@ -22,7 +22,8 @@ import java.util.Set;
 final class SimulatedAgent {
     static final Resources CAPACITY = Given.size(8, 8);
 
-    final SimulatedCluster cluster; final String host;
+    final SimulatedCluster cluster;
+    final String host;
     final Map<ContainerKey, ContainerInfo> running = new LinkedHashMap<>();
     final Set<ApplicationKey> files = new LinkedHashSet<>();
 
@@ -40,7 +41,8 @@ final class SimulatedAgent {
     private long call;
     private long downUntil;
 
-    SimulatedAgent(Simulation world, SimulatedCluster cluster, String host) { this.cluster = cluster;
+    SimulatedAgent(Simulation world, SimulatedCluster cluster, String host) {
+        this.cluster = cluster;
         this.world = world;
         this.host = host;
         network = world.network;

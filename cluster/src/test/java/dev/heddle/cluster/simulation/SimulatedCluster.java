@@ -1,16 +1,17 @@
 package dev.heddle.cluster.simulation;
-import dev.heddle.cluster.model.Durable;
-import java.util.List;
-import java.util.function.Consumer;
-import dev.heddle.cluster.scenario.MemoryStore;
+
 import dev.heddle.cluster.Command;
-import java.util.ArrayList;
 import dev.heddle.cluster.loan.EpochRange;
-import java.util.HashMap;
-import java.util.Set;
-import java.util.Map;
-import java.util.HashSet;
+import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.NodeOverride;
+import dev.heddle.cluster.scenario.MemoryStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** One cluster: its store, its agents, and whichever manager it has now. */
 final class SimulatedCluster {
@@ -51,11 +52,13 @@ final class SimulatedCluster {
 
     void call(String host, Consumer<SimulatedManager> request) {
         SimulatedManager dialled = manager;
-        network.send(host, () -> whenUp(up -> {
-            if (up == dialled) {
-                request.accept(up);
-            }
-        }));
+        network.send(
+                host,
+                () -> whenUp(up -> {
+                    if (up == dialled) {
+                        request.accept(up);
+                    }
+                }));
     }
 
     void whenUp(Consumer<SimulatedManager> action) {

@@ -1,8 +1,6 @@
 package dev.heddle.cluster.simulation;
-import dev.heddle.cluster.loan.Federation;
-import dev.heddle.cluster.loan.Lent;
-import static java.time.Duration.ofMinutes;
 
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import dev.heddle.cluster.ClusterConfig;
@@ -12,6 +10,8 @@ import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.loan.Federation;
+import dev.heddle.cluster.loan.Lent;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.MasterAddress;
@@ -54,27 +54,44 @@ final class SimulatedManager {
     final long run;
 
     private final Simulation world;
-    private final SimulatedCluster cluster; private final Network network;
+    private final SimulatedCluster cluster;
+    private final Network network;
     private final MemoryStore store;
     private final Map<NodeKey, NodeSession> nodes = new LinkedHashMap<>();
     private final Set<AttemptKey> live = new HashSet<>();
     private final Map<AttemptKey, Reply> lastReplies = new HashMap<>();
-    private final Map<ApplicationKey, Long> heardAt = new HashMap<>(); private final List<Waiter> waiters = new ArrayList<>();
+    private final Map<ApplicationKey, Long> heardAt = new HashMap<>();
+    private final List<Waiter> waiters = new ArrayList<>();
 
-    SimulatedManager(Simulation world, SimulatedCluster cluster, long run) { this.cluster = cluster;
+    SimulatedManager(Simulation world, SimulatedCluster cluster, long run) {
+        this.cluster = cluster;
         this.world = world;
         this.run = run;
         network = world.network;
         store = cluster.store;
-List<SimulatedCluster> others = world.clusters.stream().filter(other -> other != cluster).toList();
-// Among clusters, masters and grants expire late, or a lender's expiry would hide what its borrower leaks.
-ClusterConfig config = Given.config(ResourceTypes.STANDARD, ofSeconds(20), others.isEmpty() ? ofSeconds(20) : ofMinutes(3))
-.withEpoch(world.bug == Bug.REUSES_ITS_EPOCH ? 0 : world.bug == Bug.USES_ANOTHER_CLUSTERS_EPOCHS ? run : cluster.epochs.first() + run);
-shell = new Shell(config, Simulation.PLAN, store, this::carryOut); shell.recover(world.time());
-apply(new Command.Federate(new Federation(cluster.name, cluster.epochs, others.stream().map(other -> Federation.Member.lender(other.name)).toList())));
-others.forEach(other -> new SimulatedLink(world, cluster, this, other)); }
+        List<SimulatedCluster> others =
+                world.clusters.stream().filter(other -> other != cluster).toList();
+        // Among clusters, masters and grants expire late, or a lender's expiry would hide what its borrower leaks.
+        ClusterConfig config = Given.config(
+                        ResourceTypes.STANDARD, ofSeconds(20), others.isEmpty() ? ofSeconds(20) : ofMinutes(3))
+                .withEpoch(
+                        world.bug == Bug.REUSES_ITS_EPOCH
+                                ? 0
+                                : world.bug == Bug.USES_ANOTHER_CLUSTERS_EPOCHS ? run : cluster.epochs.first() + run);
+        shell = new Shell(config, Simulation.PLAN, store, this::carryOut);
+        shell.recover(world.time());
+        apply(new Command.Federate(new Federation(
+                cluster.name,
+                cluster.epochs,
+                others.stream()
+                        .map(other -> Federation.Member.lender(other.name))
+                        .toList())));
+        others.forEach(other -> new SimulatedLink(world, cluster, this, other));
+    }
 
-boolean hasJustHeardFrom(ApplicationKey application) { return heardAt.containsKey(application) && network.now - heardAt.get(application) < 3000; }
+    boolean hasJustHeardFrom(ApplicationKey application) {
+        return heardAt.containsKey(application) && network.now - heardAt.get(application) < 3000;
+    }
 
     void tick() {
         Map<NodeKey, Long> silent = new HashMap<>();
@@ -95,7 +112,8 @@ boolean hasJustHeardFrom(ApplicationKey application) { return heardAt.containsKe
 
     void submit(Command.Submit submit, Runnable acknowledge) {
         ApplicationKey id = submit.submission().id();
-        world.noteSubmission(id, cluster); boolean isNew = !shell.applications.containsKey(id);
+        world.noteSubmission(id, cluster);
+        boolean isNew = !shell.applications.containsKey(id);
         apply(submit);
         if (world.bug == Bug.ACKNOWLEDGES_BEFORE_STORING) {
             acknowledge.run();
@@ -197,9 +215,12 @@ boolean hasJustHeardFrom(ApplicationKey application) { return heardAt.containsKe
             Effect.Delivery delivery =
                     shell.ask(new Command.Collect(call.attempt()), world.time(), Effect.Delivery.class);
             delivery.granted().forEach(world::noteGrant);
-delivery.borrowed().stream().filter(lent -> !lent.running()).map(Lent::info).forEach(world::noteGrant);
-world.borrowed += delivery.borrowed().size();
-heardAt.put(call.attempt().application(), network.now);
+            delivery.borrowed().stream()
+                    .filter(lent -> !lent.running())
+                    .map(Lent::info)
+                    .forEach(world::noteGrant);
+            world.borrowed += delivery.borrowed().size();
+            heardAt.put(call.attempt().application(), network.now);
             lastReplies.put(call.attempt(), new Reply(responseId + 1, delivery));
             return lastReplies.get(call.attempt());
         } catch (RefusedException refusal) {

@@ -1,9 +1,9 @@
 package dev.heddle.cluster.simulation;
-import dev.heddle.cluster.loan.Lent;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.loan.Lent;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.Verdict;
@@ -97,7 +97,8 @@ final class SimulatedMaster {
                 tasks.entrySet().removeIf(task -> !task.getValue().running.containsKey(task.getKey()));
                 unwanted.addAll(tasks.keySet());
                 tasks.clear();
-                welcome.survivors().forEach(survivor -> tasks.put(survivor.id(), world.agent(survivor))); welcome.borrowed().forEach(survivor -> tasks.put(survivor.info().id(), world.agent(survivor.info())));
+                welcome.survivors().forEach(survivor -> tasks.put(survivor.id(), world.agent(survivor)));
+                welcome.borrowed().forEach(survivor -> tasks.put(survivor.info().id(), world.agent(survivor.info())));
             }
         });
     }
@@ -120,7 +121,13 @@ final class SimulatedMaster {
             }
             answer.delivery().survivors().forEach(survivor -> unwanted.add(survivor.id()));
             answer.delivery().granted().forEach(grant -> launch(grant, manager.run));
-for (Lent lent : answer.delivery().borrowed()) { if (lent.running()) { unwanted.add(lent.info().id()); } else { launch(lent.info(), lent.info().id().epoch() % SimulatedCluster.EPOCHS); } }
+            for (Lent lent : answer.delivery().borrowed()) {
+                if (lent.running()) {
+                    unwanted.add(lent.info().id());
+                } else {
+                    launch(lent.info(), lent.info().id().epoch() % SimulatedCluster.EPOCHS);
+                }
+            }
         });
     }
 

@@ -1,11 +1,12 @@
 package dev.heddle.cluster.simulation;
-import dev.heddle.cluster.routing.Home;
+
 import dev.heddle.cluster.Command;
-import java.util.Optional;
 import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.routing.Home;
+import dev.heddle.cluster.routing.Homes;
 import java.util.HashMap;
 import java.util.Map;
-import dev.heddle.cluster.routing.Homes;
+import java.util.Optional;
 
 /** Routers side by side over one store of homes. Each try of a client's meets a router that would now choose otherwise. */
 final class SimulatedRouters implements Homes {
@@ -21,7 +22,9 @@ final class SimulatedRouters implements Homes {
     /** A router may die, or lose touch, before and after it has stored the home, and after the home has taken the application. */
     void submit(Command.Submit submit, Runnable acknowledge) {
         network.send("client", () -> {
-            Home home = world.bug == Bug.ROUTES_A_RETRY_AFRESH ? choose() : settle(submit.submission().id(), this::choose);
+            Home home = world.bug == Bug.ROUTES_A_RETRY_AFRESH
+                    ? choose()
+                    : settle(submit.submission().id(), this::choose);
             SimulatedCluster cluster = world.cluster(home.cluster());
             cluster.call(cluster.name, up -> up.submit(submit, () -> network.send("client", acknowledge)));
         });

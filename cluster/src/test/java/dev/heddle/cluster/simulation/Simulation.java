@@ -1,29 +1,31 @@
 package dev.heddle.cluster.simulation;
-import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.cluster.view.ApplicationStatus;
-import dev.heddle.cluster.scenario.Invariants;
+
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+
+import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Time;
-import dev.heddle.cluster.scenario.Given;
-import dev.heddle.scheduler.queue.QueuePlan;
-import java.util.List;
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.ApplicationState;
+import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.cluster.scenario.Given;
+import dev.heddle.cluster.scenario.Invariants;
+import dev.heddle.cluster.scenario.Job;
+import dev.heddle.cluster.scenario.Scenario;
+import dev.heddle.cluster.view.ApplicationStatus;
+import dev.heddle.scheduler.queue.QueuePlan;
+import dev.heddle.scheduler.queue.Tuning;
+import dev.heddle.scheduler.resource.Resources;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
-import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.heddle.scheduler.queue.Tuning;
-import dev.heddle.cluster.Command;
-import dev.heddle.scheduler.resource.Resources;
-import dev.heddle.cluster.model.ContainerInfo;
-import java.util.ArrayList;
-import dev.heddle.cluster.scenario.Scenario;
-import dev.heddle.cluster.scenario.Job;
-import java.util.HashSet;
-import static java.time.Duration.ofSeconds;
-import static java.time.Duration.ofMinutes;
 
 /** One cluster, or several behind routers, in which everything fails for a while, and then nothing does. One seed fixes the whole run. */
 final class Simulation {
@@ -73,7 +75,8 @@ final class Simulation {
         network = new Network(seed);
         routers = new SimulatedRouters(this);
         for (int number = 0; number < clusterCount; number++) {
-            clusters.add(new SimulatedCluster(this, number, clusterCount == 1 ? network.random.nextInt(3, 7) : network.random.nextInt(2, 4)));
+            clusters.add(new SimulatedCluster(
+                    this, number, clusterCount == 1 ? network.random.nextInt(3, 7) : network.random.nextInt(2, 4)));
         }
         clusters.forEach(cluster -> cluster.agents.forEach(agent -> agents.put(agent.host, agent)));
     }
@@ -109,7 +112,10 @@ final class Simulation {
     }
 
     SimulatedCluster cluster(String name) {
-        return clusters.stream().filter(cluster -> cluster.name.equals(name)).findAny().orElseThrow();
+        return clusters.stream()
+                .filter(cluster -> cluster.name.equals(name))
+                .findAny()
+                .orElseThrow();
     }
 
     void noteGrant(ContainerInfo container) {
@@ -137,7 +143,8 @@ final class Simulation {
             if (work.home == cluster) {
                 ApplicationStatus status = cluster.manager.shell.applications.get(id);
                 Invariants.require(status != null || !work.acknowledged, () -> id + " was acknowledged, and is lost");
-                Invariants.require(!work.acknowledgedEnd || status.state().ended(), () -> id + " had ended, and lives again");
+                Invariants.require(
+                        !work.acknowledgedEnd || status.state().ended(), () -> id + " had ended, and lives again");
             }
         });
     }
@@ -153,7 +160,8 @@ final class Simulation {
         Command.Submit submit = job.submit(id);
         network.after(
                 random.nextLong(FAULTS.toMillis()),
-                () -> network.every(2000, () -> !work.acknowledged, () -> routers.submit(submit, () -> work.acknowledged = true)));
+                () -> network.every(
+                        2000, () -> !work.acknowledged, () -> routers.submit(submit, () -> work.acknowledged = true)));
     }
 
     private void breakSomething() {
@@ -185,7 +193,9 @@ final class Simulation {
         Work work = works.get(id);
         if (work.acknowledged) {
             work.killed = true;
-            work.home.call("client", up -> up.change(new Command.Kill(Scenario.OPERATOR, id, ""), () -> work.acknowledgedEnd = true));
+            work.home.call(
+                    "client",
+                    up -> up.change(new Command.Kill(Scenario.OPERATOR, id, ""), () -> work.acknowledgedEnd = true));
         }
     }
 
@@ -198,7 +208,8 @@ final class Simulation {
         }
         for (Map.Entry<ApplicationKey, Work> entry : works.entrySet()) {
             Work work = entry.getValue();
-            ApplicationStatus status = work.home == null ? null : work.home.manager.shell.applications.get(entry.getKey());
+            ApplicationStatus status =
+                    work.home == null ? null : work.home.manager.shell.applications.get(entry.getKey());
             boolean done = status != null
                     && status.containers() == 0
                     && (status.state() == ApplicationState.FINISHED
@@ -215,7 +226,8 @@ final class Simulation {
                                 .map(status -> "a stand-in is left: " + status),
                         agents.values().stream()
                                 .filter(agent -> !agent.running.isEmpty() || !agent.files.isEmpty())
-                                .map(agent -> "%s still runs %s and keeps the files of %s".formatted(agent.host, agent.running.keySet(), agent.files)))
+                                .map(agent -> "%s still runs %s and keeps the files of %s"
+                                        .formatted(agent.host, agent.running.keySet(), agent.files)))
                 .findFirst()
                 .orElse(null);
     }

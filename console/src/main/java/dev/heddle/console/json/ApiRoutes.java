@@ -1,7 +1,4 @@
 package dev.heddle.console.json;
-import dev.heddle.console.request.Doorman;
-import dev.heddle.api.Gap;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 
 import static dev.heddle.console.request.Doorman.cluster;
 import static io.javalin.http.HandlerType.DELETE;
@@ -11,6 +8,7 @@ import static io.javalin.http.HandlerType.POST;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.heddle.api.AccessToken;
 import dev.heddle.api.Advice;
 import dev.heddle.api.ApplicationDetail;
@@ -18,6 +16,7 @@ import dev.heddle.api.ApplicationView;
 import dev.heddle.api.ClusterView;
 import dev.heddle.api.ContainerView;
 import dev.heddle.api.Demand;
+import dev.heddle.api.Gap;
 import dev.heddle.api.Json;
 import dev.heddle.api.LogLines;
 import dev.heddle.api.NodeView;
@@ -28,6 +27,7 @@ import dev.heddle.api.QueueView;
 import dev.heddle.api.Trace;
 import dev.heddle.api.Usage;
 import dev.heddle.api.Why;
+import dev.heddle.console.request.Doorman;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.ContentType;
@@ -57,7 +57,9 @@ public final class ApiRoutes {
                 }
             });
         }
-        server.get("/api/v1/openapi.json", request -> reply(request, new OpenApi(Doorman.clusters(request).isPresent()).describe(routes)));
+        server.get(
+                "/api/v1/openapi.json",
+                request -> reply(request, new OpenApi(Doorman.clusters(request).isPresent()).describe(routes)));
     }
 
     private List<Route> routes() {
@@ -237,8 +239,11 @@ public final class ApiRoutes {
 
     public static void reply(Context request, Object body) {
         List<Gap> gaps = Doorman.declareGaps(request);
-try { Object said = gaps.isEmpty() ? body : Json.MAPPER.<ObjectNode>valueToTree(body).putPOJO("gaps", gaps);
-request.contentType(ContentType.APPLICATION_JSON).result(Json.MAPPER.writeValueAsBytes(said));
+        try {
+            Object said = gaps.isEmpty()
+                    ? body
+                    : Json.MAPPER.<ObjectNode>valueToTree(body).putPOJO("gaps", gaps);
+            request.contentType(ContentType.APPLICATION_JSON).result(Json.MAPPER.writeValueAsBytes(said));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -263,9 +268,10 @@ request.contentType(ContentType.APPLICATION_JSON).result(Json.MAPPER.writeValueA
                         .formatted(MAX_DRAFT_BYTES >> 20));
     }
 
-
-static boolean isWhole(QueueDraft draft) { return !draft.text().isEmpty()
-                    && !draft.includes().containsValue(null)
-                    && Stream.concat(Stream.of(draft.file()), draft.includes().keySet().stream())
-                            .allMatch(name -> name.matches("[^\\x00]{1,4096}")); }
+    static boolean isWhole(QueueDraft draft) {
+        return !draft.text().isEmpty()
+                && !draft.includes().containsValue(null)
+                && Stream.concat(Stream.of(draft.file()), draft.includes().keySet().stream())
+                        .allMatch(name -> name.matches("[^\\x00]{1,4096}"));
+    }
 }

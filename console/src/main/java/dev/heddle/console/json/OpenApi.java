@@ -1,5 +1,4 @@
 package dev.heddle.console.json;
-import dev.heddle.console.request.Parameters;
 
 import static java.util.stream.Collectors.joining;
 
@@ -7,6 +6,7 @@ import com.fasterxml.jackson.databind.JavaType;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.Json;
 import dev.heddle.api.LogLines;
+import dev.heddle.console.request.Parameters;
 import io.javalin.http.HandlerType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -29,9 +29,11 @@ final class OpenApi {
 
     private final boolean isRouter;
 
-OpenApi(boolean isRouter) { this.isRouter = isRouter; }
+    OpenApi(boolean isRouter) {
+        this.isRouter = isRouter;
+    }
 
-Map<String, Object> describe(List<Route> routes) {
+    Map<String, Object> describe(List<Route> routes) {
         Map<String, Map<String, Object>> paths = new TreeMap<>();
         routes.forEach(route -> paths.computeIfAbsent("/" + route.path(), path -> new TreeMap<>())
                 .put(route.method().name().toLowerCase(Locale.ROOT), operation(route)));
@@ -57,7 +59,8 @@ Map<String, Object> describe(List<Route> routes) {
         if (route.path().contains("{id}")) {
             parameters.add(Map.of("name", "id", "in", "path", "required", true, "schema", type("string")));
         }
-        Stream.concat(route.parameters().stream(), Stream.of(Parameters.CLUSTER).filter(name -> isRouter)).forEach(name -> parameters.add(Map.of(
+        Stream.concat(route.parameters().stream(), Stream.of(Parameters.CLUSTER).filter(name -> isRouter))
+                .forEach(name -> parameters.add(Map.of(
                         "name",
                         name,
                         "in",

@@ -1,32 +1,32 @@
 package dev.heddle.console.json;
-import com.fasterxml.jackson.core.JacksonException;
-import java.util.List;
-import java.util.Collection;
-import dev.heddle.console.request.Parameters;
-import dev.heddle.console.request.Doorman;
-import java.util.Map;
-import io.javalin.http.Context;
-import io.javalin.Javalin;
-import org.jspecify.annotations.Nullable;
-import java.lang.reflect.Method;
-import dev.heddle.api.Management;
-import java.util.stream.Stream;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.RecordComponent;
-import java.util.Set;
-import dev.heddle.api.ApiException;
-import java.time.Duration;
-import java.util.Collections;
-import dev.heddle.api.Json;
-import dev.heddle.api.PageRequest;
-import java.util.function.Predicate;
-import dev.heddle.api.relay.Relay;
-import dev.heddle.api.Size;
-import dev.heddle.api.LogQuery;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.heddle.api.QueueDraft;
 
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.heddle.api.ApiException;
+import dev.heddle.api.Json;
+import dev.heddle.api.LogQuery;
+import dev.heddle.api.Management;
+import dev.heddle.api.PageRequest;
+import dev.heddle.api.QueueDraft;
+import dev.heddle.api.Size;
+import dev.heddle.api.relay.Relay;
 import dev.heddle.console.request.Body;
+import dev.heddle.console.request.Doorman;
+import dev.heddle.console.request.Parameters;
+import io.javalin.Javalin;
+import io.javalin.http.Context;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The manager's end of a {@link Relay}. Each call runs on the caller's own {@link Management}, as any other route's does. */
 public final class RelayRoutes {
@@ -46,20 +46,26 @@ public final class RelayRoutes {
         });
         routes.post(
                 Relay.PATH + "{call}",
-                request -> serve(request, call(request, Relay::isChange), Body.of(request).at("arguments").node()));
+                request -> serve(
+                        request,
+                        call(request, Relay::isChange),
+                        Body.of(request).at("arguments").node()));
     }
 
     private static String call(Context request, Predicate<String> known) {
-        String version = Parameters.query(request).only(List.of("version", "arguments")).required("version");
+        String version =
+                Parameters.query(request).only(List.of("version", "arguments")).required("version");
         String call = request.pathParam("call");
         if (!version.equals(String.valueOf(Relay.VERSION))) {
             throw new ApiException(
                     ApiException.Code.UNSUPPORTED,
-                    "The router speaks version %s, and this manager only %d. Upgrade the older one.".formatted(version, Relay.VERSION));
+                    "The router speaks version %s, and this manager only %d. Upgrade the older one."
+                            .formatted(version, Relay.VERSION));
         } else if (!known.test(call)) {
             throw new ApiException(
                     ApiException.Code.UNSUPPORTED,
-                    "This manager takes no %s of '%s'. If it is older than the router, upgrade it.".formatted(request.method(), call));
+                    "This manager takes no %s of '%s'. If it is older than the router, upgrade it."
+                            .formatted(request.method(), call));
         }
         return call;
     }
@@ -67,7 +73,9 @@ public final class RelayRoutes {
     private static void serve(Context request, String name, JsonNode given) throws Exception {
         boolean streams = name.equals(Relay.LOGS);
         Method call = Stream.of(Management.class.getMethods())
-                .filter(each -> each.getName().equals(name) && given.isArray() && each.getParameterCount() == given.size() + (streams ? 1 : 0))
+                .filter(each -> each.getName().equals(name)
+                        && given.isArray()
+                        && each.getParameterCount() == given.size() + (streams ? 1 : 0))
                 .findAny()
                 .orElseThrow(() -> malformed(name));
         Object[] arguments = arguments(call, given);
@@ -95,7 +103,9 @@ public final class RelayRoutes {
             }
             if (!isSound(argument, call.getAnnotatedParameterTypes()[i].isAnnotationPresent(Nullable.class))
                     || (argument instanceof QueueDraft draft && !ApiRoutes.isWhole(draft))
-                    || (argument instanceof Integer limit && WITH_A_LIMIT.contains(call.getName()) && (limit < 1 || limit > PageRequest.MAX_LIMIT))) {
+                    || (argument instanceof Integer limit
+                            && WITH_A_LIMIT.contains(call.getName())
+                            && (limit < 1 || limit > PageRequest.MAX_LIMIT))) {
                 throw malformed(call.getName());
             }
             arguments[i] = argument;
@@ -120,7 +130,9 @@ public final class RelayRoutes {
             }
         } else if (value instanceof Record) {
             for (RecordComponent field : value.getClass().getRecordComponents()) {
-                if (!isSound(field.getAccessor().invoke(value), field.getAnnotatedType().isAnnotationPresent(Nullable.class))) {
+                if (!isSound(
+                        field.getAccessor().invoke(value),
+                        field.getAnnotatedType().isAnnotationPresent(Nullable.class))) {
                     return false;
                 }
             }

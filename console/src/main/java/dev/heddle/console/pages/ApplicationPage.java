@@ -52,9 +52,12 @@ public record ApplicationPage(
         return new ApplicationPage(
                 view,
                 detail.attempts(),
-                Pages.ifOffered(() -> cluster.why(id)).orElse(new Why(List.of())), Pages.ifOffered(() -> cluster.failures(id, MAX_FAILURES)).orElse(List.of()),
+                Pages.ifOffered(() -> cluster.why(id)).orElse(new Why(List.of())),
+                Pages.ifOffered(() -> cluster.failures(id, MAX_FAILURES)).orElse(List.of()),
                 cluster.containers(id, page),
-                view.containers() == 0 ? Optional.empty() : Pages.ifOffered(() -> cluster.usage(id, PageRequest.MAX_LIMIT)),
+                view.containers() == 0
+                        ? Optional.empty()
+                        : Pages.ifOffered(() -> cluster.usage(id, PageRequest.MAX_LIMIT)),
                 advice(cluster, view),
                 cluster.applications(ApplicationFilter.causedBy(view.id()), new PageRequest(null, MAX_CHILDREN))
                         .items(),

@@ -1,19 +1,21 @@
 package dev.heddle.console.pages;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.api.ApplicationView;
 import java.net.URLEncoder;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The addresses of pages. */
 public final class Links {
     private Links() {}
 
-    public static String section(String name) { return name.equals("Overview") ? "/" : "/" + name.toLowerCase(Locale.ROOT); }
+    public static String section(String name) {
+        return name.equals("Overview") ? "/" : "/" + name.toLowerCase(Locale.ROOT);
+    }
 
-public static String application(String id) {
+    public static String application(String id) {
         return "/applications/" + encoded(id);
     }
 
@@ -34,11 +36,13 @@ public static String application(String id) {
     }
 
     /** An address within one of a router's clusters. */
-public static String in(@Nullable String cluster, String address) {
- return cluster == null ? address : address + (address.contains("?") ? "&" : "?") + "cluster=" + encoded(cluster);
-}
+    public static String in(@Nullable String cluster, String address) {
+        return cluster == null
+                ? address
+                : address + (address.contains("?") ? "&" : "?") + "cluster=" + encoded(cluster);
+    }
 
-public static String of(ApplicationView.Cause cause) {
+    public static String of(ApplicationView.Cause cause) {
         return switch (cause.kind()) {
             case USER -> applications("user", cause.name());
             case APPLICATION -> application(cause.name());

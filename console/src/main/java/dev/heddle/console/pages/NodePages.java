@@ -1,15 +1,13 @@
 package dev.heddle.console.pages;
-import dev.heddle.api.ManyClusters;
-import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 import static dev.heddle.console.request.Doorman.cluster;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.heddle.api.ContainerView;
 import dev.heddle.api.Management;
+import dev.heddle.api.ManyClusters;
 import dev.heddle.api.NodeView;
 import dev.heddle.api.Page;
 import dev.heddle.api.Size;
@@ -17,10 +15,12 @@ import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The nodes together, one node, and the labels. */
 public final class NodePages {
@@ -46,7 +46,8 @@ public final class NodePages {
         /** A line for each: its id, its state, its heat and its page. */
         public String cells() {
             return matching.stream()
-                    .map(node -> node.id() + "\t" + node.state() + "\t" + heat.percent(node) + "\t" + Links.in(node.cluster(), Links.node(node.id())))
+                    .map(node -> node.id() + "\t" + node.state() + "\t" + heat.percent(node) + "\t"
+                            + Links.in(node.cluster(), Links.node(node.id())))
                     .collect(joining("\n"));
         }
     }
@@ -54,7 +55,7 @@ public final class NodePages {
     public record Node(NodeView node, List<ContainerView> containers, Set<String> labels) {}
 
     /** A label of one cluster, with its nodes that are in service. */
-public record Label(@Nullable String cluster, String name, boolean exclusive, List<NodeView> nodes) {}
+    public record Label(@Nullable String cluster, String name, boolean exclusive, List<NodeView> nodes) {}
 
     private interface Change {
         void make(Management cluster, String id, Parameters form);
@@ -62,7 +63,8 @@ public record Label(@Nullable String cluster, String name, boolean exclusive, Li
 
     void addTo(Javalin routes) {
         routes.get("/nodes", this::list);
-        routes.get("/nodes/{id}", this::node); routes.get("/labels", this::labels);
+        routes.get("/nodes/{id}", this::node);
+        routes.get("/labels", this::labels);
         change(
                 routes,
                 "/nodes/{id}/drain",
@@ -100,24 +102,45 @@ public record Label(@Nullable String cluster, String name, boolean exclusive, Li
     }
 
     private void node(Context request) {
- NodeView node = cluster(request).node(request.pathParam("id"));
- Management owner = cluster(request) instanceof ManyClusters many ? many.only(requireNonNull(node.cluster())) : cluster(request);
- Pages.render(request, "node", new Node(node, Pages.ifOffered(() -> owner.containersOn(node.id())).orElse(List.of()), owner.labels().exclusive().keySet()));
-}
+        NodeView node = cluster(request).node(request.pathParam("id"));
+        Management owner = cluster(request) instanceof ManyClusters many
+                ? many.only(requireNonNull(node.cluster()))
+                : cluster(request);
+        Pages.render(
+                request,
+                "node",
+                new Node(
+                        node,
+                        Pages.ifOffered(() -> owner.containersOn(node.id())).orElse(List.of()),
+                        owner.labels().exclusive().keySet()));
+    }
 
-private void labels(Context request) {
- Management cluster = cluster(request);
- Pages.render(request, "labels", cluster instanceof ManyClusters many
-   ? many.fromEach(NodePages::labelsOf).entrySet().stream().flatMap(each -> each.getValue().stream().map(label -> new Label(each.getKey(), label.name(), label.exclusive(), label.nodes()))).sorted(Comparator.comparing(Label::name)).toList()
-   : labelsOf(cluster));
-}
+    private void labels(Context request) {
+        Management cluster = cluster(request);
+        Pages.render(
+                request,
+                "labels",
+                cluster instanceof ManyClusters many
+                        ? many.fromEach(NodePages::labelsOf).entrySet().stream()
+                                .flatMap(each -> each.getValue().stream()
+                                        .map(label -> new Label(
+                                                each.getKey(), label.name(), label.exclusive(), label.nodes())))
+                                .sorted(Comparator.comparing(Label::name))
+                                .toList()
+                        : labelsOf(cluster));
+    }
 
-private static List<Label> labelsOf(Management cluster) {
- Map<String, List<NodeView>> nodes = Page.collect(cluster::nodes).stream().filter(node -> node.state() == NodeView.State.RUNNING).collect(groupingBy(NodeView::partition));
- return cluster.labels().exclusive().entrySet().stream().map(label -> new Label(null, label.getKey(), label.getValue(), nodes.getOrDefault(label.getKey(), List.of()))).toList();
-}
+    private static List<Label> labelsOf(Management cluster) {
+        Map<String, List<NodeView>> nodes = Page.collect(cluster::nodes).stream()
+                .filter(node -> node.state() == NodeView.State.RUNNING)
+                .collect(groupingBy(NodeView::partition));
+        return cluster.labels().exclusive().entrySet().stream()
+                .map(label -> new Label(
+                        null, label.getKey(), label.getValue(), nodes.getOrDefault(label.getKey(), List.of())))
+                .toList();
+    }
 
-private void list(Context request) {
+    private void list(Context request) {
         Parameters query = Parameters.query(request).only(List.of("text", "state", "label", "heat", "limit", "after"));
         Set<NodeView.State> states = query.choices("state", NodeView.State.class);
         String text = query.text("text", "").strip();

@@ -1,15 +1,15 @@
 package dev.heddle.console.pages;
-import dev.heddle.api.ManyClusters;
-import java.util.Map;
 
 import dev.heddle.api.ClusterView;
 import dev.heddle.api.Management;
+import dev.heddle.api.ManyClusters;
 import dev.heddle.api.Notice;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Vitals;
 import dev.heddle.console.request.Parameters;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -25,7 +25,8 @@ public record Overview(
         Vitals vitals,
         List<Notice> notices,
         Span span,
-        List<Vitals.Sample> samples, Map<String, ClusterView> members) {
+        List<Vitals.Sample> samples,
+        Map<String, ClusterView> members) {
     /** How far back the charts go. */
     public enum Span {
         RECENT(15, "15 min"),
@@ -50,7 +51,13 @@ public record Overview(
                 vitals,
                 cluster.notices(),
                 span,
-                Stream.concat(Pages.ifOffered(() -> cluster.samples(Duration.ofMinutes(span.minutes))).orElse(List.of()).stream(), Stream.of(vitals.now())).toList(), cluster instanceof ManyClusters many ? many.fromEach(Management::cluster) : Map.of());
+                Stream.concat(
+                                Pages.ifOffered(() -> cluster.samples(Duration.ofMinutes(span.minutes)))
+                                        .orElse(List.of())
+                                        .stream(),
+                                Stream.of(vitals.now()))
+                        .toList(),
+                cluster instanceof ManyClusters many ? many.fromEach(Management::cluster) : Map.of());
     }
 
     /** As the chart takes them: seconds, capacity, asked, granted, used and stranded. */

@@ -1,5 +1,4 @@
 package dev.heddle.console.pages;
-import java.util.function.Supplier;
 
 import static dev.heddle.console.request.Doorman.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -21,6 +20,7 @@ import io.javalin.http.Context;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** All of the pages, their files, and the addresses that lead to them. */
@@ -173,14 +173,18 @@ public final class Pages {
     }
 
     /** For a part of a page that a stock cluster has not. */
-static <T> Optional<T> ifOffered(Supplier<T> part) {
- try { return Optional.of(part.get()); } catch (ApiException e) {
-  if (e.code() != ApiException.Code.UNSUPPORTED) { throw e; }
-  return Optional.empty();
- }
-}
+    static <T> Optional<T> ifOffered(Supplier<T> part) {
+        try {
+            return Optional.of(part.get());
+        } catch (ApiException e) {
+            if (e.code() != ApiException.Code.UNSUPPORTED) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
 
-/** The answer to a form whose change has been made. */
+    /** The answer to a form whose change has been made. */
     static void reload(Context request) {
         request.header("HX-Refresh", "true");
     }

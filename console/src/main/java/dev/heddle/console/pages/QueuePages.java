@@ -1,23 +1,23 @@
 package dev.heddle.console.pages;
-import dev.heddle.console.request.Doorman;
-import java.util.Objects;
-import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.groupingBy;
 
 import static dev.heddle.console.request.Doorman.cluster;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.heddle.api.ApiException;
 import dev.heddle.api.Plan;
 import dev.heddle.api.QueueDraft;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
+import dev.heddle.console.request.Doorman;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The queue tree, and its editor. The only button that applies a text is on the plan of that very text. */
 public final class QueuePages {
@@ -29,15 +29,10 @@ public final class QueuePages {
      * @param total those nodes together in the largest cluster, which is the width of every bar
      */
     public record Tree(
-            Parameters query,
-            String label,
-            Measure by,
-            Set<String> labels,
-            Size total,
-            List<Row> rows, long omitted) {}
+            Parameters query, String label, Measure by, Set<String> labels, Size total, List<Row> rows, long omitted) {}
 
-/** At a router, a queue has a row for each cluster that has it. */
-public record Row(QueueView queue, @Nullable String cluster) {}
+    /** At a router, a queue has a row for each cluster that has it. */
+    public record Row(QueueView queue, @Nullable String cluster) {}
 
     public record Planned(Plan plan, String text, long version) {}
 
@@ -54,7 +49,8 @@ public record Row(QueueView queue, @Nullable String cluster) {}
         });
         routes.post("/queues/apply", request -> {
             cluster(request).replaceQueues(draft(request), version(request));
-            request.header("HX-Redirect", Links.in(Doorman.chosen(request).orElse(null), "/queues")); });
+            request.header("HX-Redirect", Links.in(Doorman.chosen(request).orElse(null), "/queues"));
+        });
     }
 
     private void tree(Context request) {
@@ -71,11 +67,30 @@ public record Row(QueueView queue, @Nullable String cluster) {}
                 .findAny()
                 .orElseThrow(() -> new ApiException(ApiException.Code.NOT_FOUND, "No such queue: " + under));
         Map<String, QueueView> trees = Objects.requireNonNullElse(root.byCluster(), Map.of("", root));
-Map<String, List<Row>> byPath = trees.entrySet().stream().flatMap(tree -> tree.getValue().flattened().map(queue -> new Row(queue, tree.getKey().isEmpty() ? null : tree.getKey()))).collect(groupingBy(row -> row.queue().path()));
-List<Row> rows = top.flattened().flatMap(queue -> byPath.getOrDefault(queue.path(), List.of()).stream()).toList();
-Measure by = query.choice("by", Measure.MEMORY);
-Size total = trees.values().stream().map(tree -> tree.on(label).maximum()).max(Comparator.comparingDouble(by::of)).orElseThrow();
-Pages.render(request, "queues", new Tree(query, label, by, labels, total, rows.subList(0, Math.min(MAX_ROWS, rows.size())), Math.max(0, rows.size() - MAX_ROWS)));
+        Map<String, List<Row>> byPath = trees.entrySet().stream()
+                .flatMap(tree -> tree.getValue()
+                        .flattened()
+                        .map(queue -> new Row(queue, tree.getKey().isEmpty() ? null : tree.getKey())))
+                .collect(groupingBy(row -> row.queue().path()));
+        List<Row> rows = top.flattened()
+                .flatMap(queue -> byPath.getOrDefault(queue.path(), List.of()).stream())
+                .toList();
+        Measure by = query.choice("by", Measure.MEMORY);
+        Size total = trees.values().stream()
+                .map(tree -> tree.on(label).maximum())
+                .max(Comparator.comparingDouble(by::of))
+                .orElseThrow();
+        Pages.render(
+                request,
+                "queues",
+                new Tree(
+                        query,
+                        label,
+                        by,
+                        labels,
+                        total,
+                        rows.subList(0, Math.min(MAX_ROWS, rows.size())),
+                        Math.max(0, rows.size() - MAX_ROWS)));
     }
 
     private QueueDraft draft(Context request) {

@@ -1,14 +1,15 @@
 package dev.heddle.console.pages;
-import dev.heddle.console.request.Doorman;
+
+import dev.heddle.api.Gap;
 import dev.heddle.api.ManyClusters;
+import dev.heddle.console.request.Doorman;
+import dev.heddle.console.request.Parameters;
+import io.javalin.http.Context;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.api.Gap;
-import io.javalin.http.Context;
 import java.util.Set;
-import java.util.HashMap;
 import org.jspecify.annotations.Nullable;
-import dev.heddle.console.request.Parameters;
 
 /**
  * Which clusters a page is over.

@@ -1,25 +1,25 @@
 package dev.heddle.console.request;
-import dev.heddle.api.ManyClusters;
-import java.util.List;
-import dev.heddle.api.Gap;
-import java.util.Optional;
-import static java.util.stream.Collectors.joining;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.heddle.api.ApiException;
+import dev.heddle.api.Gap;
 import dev.heddle.api.Gate;
 import dev.heddle.api.Management;
+import dev.heddle.api.ManyClusters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Brings every request, to any route present or future, before the {@link Gate}. A route has no other way to the cluster than {@link #cluster}. */
 public record Doorman(Gate gate) {
     private static final String VISIT = "visit";
-private static final String NARROWED = "narrowed";
+    private static final String NARROWED = "narrowed";
     private static final Set<HandlerType> READS = Set.of(HandlerType.GET, HandlerType.HEAD, HandlerType.OPTIONS);
     private static final Set<String> OF_A_STANDBY = Set.of("/metrics", "/ws/v1/cluster", "/ws/v1/cluster/info");
     private static final Pattern PUBLIC = Pattern.compile("/(health|ready|isActive|favicon\\.ico|assets/[\\w.-]+)");
@@ -40,26 +40,30 @@ private static final String NARROWED = "narrowed";
     /** The cluster as the sender of this request may see and change it. */
     public static Management cluster(Context request) {
         Management all = visit(request).cluster();
-return all instanceof ManyClusters many && chosen(request).isPresent()
- ? requireNonNull(request.attributeOrCompute(NARROWED, same -> many.only(chosen(request).orElseThrow()))) : all;
-}
+        return all instanceof ManyClusters many && chosen(request).isPresent()
+                ? requireNonNull(request.attributeOrCompute(
+                        NARROWED, same -> many.only(chosen(request).orElseThrow())))
+                : all;
+    }
 
-/** At a router, all its clusters, whichever the request names. Empty too for a request that was not let in. */
-public static Optional<ManyClusters> clusters(Context request) {
- Gate.Visit visit = request.attribute(VISIT);
- return visit != null && visit.cluster() instanceof ManyClusters many ? Optional.of(many) : Optional.empty();
-}
+    /** At a router, all its clusters, whichever the request names. Empty too for a request that was not let in. */
+    public static Optional<ManyClusters> clusters(Context request) {
+        Gate.Visit visit = request.attribute(VISIT);
+        return visit != null && visit.cluster() instanceof ManyClusters many ? Optional.of(many) : Optional.empty();
+    }
 
-public static Optional<String> chosen(Context request) {
- return Optional.ofNullable(request.queryParam(Parameters.CLUSTER)).filter(name -> !name.isBlank());
-}
+    public static Optional<String> chosen(Context request) {
+        return Optional.ofNullable(request.queryParam(Parameters.CLUSTER)).filter(name -> !name.isBlank());
+    }
 
-/** Names in the reply's header the clusters that it lacks, and returns them for its body. */
-public static List<Gap> declareGaps(Context request) {
- List<Gap> gaps = clusters(request).map(ManyClusters::gaps).orElse(List.of());
- if (!gaps.isEmpty()) { request.header(Gap.HEADER, gaps.stream().map(Gap::cluster).collect(joining(","))); }
- return gaps;
-}
+    /** Names in the reply's header the clusters that it lacks, and returns them for its body. */
+    public static List<Gap> declareGaps(Context request) {
+        List<Gap> gaps = clusters(request).map(ManyClusters::gaps).orElse(List.of());
+        if (!gaps.isEmpty()) {
+            request.header(Gap.HEADER, gaps.stream().map(Gap::cluster).collect(joining(",")));
+        }
+        return gaps;
+    }
 
     public static Gate.Visit visit(Context request) {
         return requireNonNull(request.attribute(VISIT));
@@ -91,10 +95,13 @@ public static List<Gap> declareGaps(Context request) {
         Gate.Visit visit = enter(knock, request.path());
         request.attribute(VISIT, visit);
         visit.replyHeaders().forEach(request::header);
-// YARN's routes pass over what they do not know, and a master's page has parameters of its own.
-if (chosen(request).isPresent() && clusters(request).isEmpty() && !request.path().matches("/(ws|proxy)/.*")) {
- throw Parameters.wrong("There is no parameter 'cluster' here: this is one cluster's manager. Ask a router.");
-}
+        // YARN's routes pass over what they do not know, and a master's page has parameters of its own.
+        if (chosen(request).isPresent()
+                && clusters(request).isEmpty()
+                && !request.path().matches("/(ws|proxy)/.*")) {
+            throw Parameters.wrong(
+                    "There is no parameter 'cluster' here: this is one cluster's manager. Ask a router.");
+        }
     }
 
     /** A standby cannot check an access token. All that it has to say on these routes is that it is one, which {@code /isActive} tells anybody. */

@@ -46,9 +46,9 @@ public record Parameters(Map<String, List<String>> values) {
     public static final List<String> OF_LOGS = List.of("container", "file", "text", "tailBytes", "follow");
 
     /** At a router, it narrows any route to one cluster. */
-public static final String CLUSTER = "cluster";
+    public static final String CLUSTER = "cluster";
 
-private static final List<String> OF_ANY_ROUTE = List.of("user.name", "doAs", CLUSTER);
+    private static final List<String> OF_ANY_ROUTE = List.of("user.name", "doAs", CLUSTER);
     private static final int DEFAULT_LIMIT = 100;
     private static final Pattern BAD_ESCAPE = Pattern.compile("(?:^|&)([^&=]*+)[^&]*?%(?!\\p{XDigit}{2})");
 

@@ -1,7 +1,7 @@
 package dev.heddle.console.stock;
 
-import dev.heddle.console.request.Body;
 import dev.heddle.api.Size;
+import dev.heddle.console.request.Body;
 import dev.heddle.console.request.Parameters;
 import java.util.LinkedHashMap;
 import java.util.Map;

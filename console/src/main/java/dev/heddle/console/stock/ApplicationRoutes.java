@@ -4,7 +4,6 @@ import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.heddle.console.request.Body;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationDetail;
 import dev.heddle.api.ApplicationFilter;
@@ -13,6 +12,7 @@ import dev.heddle.api.AttemptView;
 import dev.heddle.api.ContainerView;
 import dev.heddle.api.Management;
 import dev.heddle.api.Page;
+import dev.heddle.console.request.Body;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
@@ -60,27 +60,36 @@ final class ApplicationRoutes {
     void addTo(Javalin routes) {
         routes.get(StockRoutes.ROOT + "/apps", this::list);
         routes.get(StockRoutes.ROOT + "/appstatistics", this::statistics);
-        routes.get(
-                ONE,
-                request -> { ApplicationView view = view(request); ApplicationShapes.of(cluster(request), view).application(view).without(deselected(request)).send(request, "app"); });
+        routes.get(ONE, request -> {
+            ApplicationView view = view(request);
+            ApplicationShapes.of(cluster(request), view)
+                    .application(view)
+                    .without(deselected(request))
+                    .send(request, "app");
+        });
         routes.get(ONE + "/appattempts", request -> {
-            ApplicationDetail detail = detail(request); ApplicationShapes shapes = ApplicationShapes.of(cluster(request), detail.application());
+            ApplicationDetail detail = detail(request);
+            ApplicationShapes shapes = ApplicationShapes.of(cluster(request), detail.application());
             Doc.of(
                             "appAttempt",
                             detail.attempts().stream()
                                     .map(attempt -> shapes.attemptInList(attempt, detail.application())))
                     .send(request, "appAttempts");
         });
-        routes.get(
-                ONE + "/appattempts/{attempt}",
-                request -> { AttemptView attempt = attempt(request); ApplicationView view = view(request); ApplicationShapes.of(cluster(request), view).attempt(attempt, view).send(request, "appAttempt"); });
+        routes.get(ONE + "/appattempts/{attempt}", request -> {
+            AttemptView attempt = attempt(request);
+            ApplicationView view = view(request);
+            ApplicationShapes.of(cluster(request), view).attempt(attempt, view).send(request, "appAttempt");
+        });
         routes.get(ONE + "/appattempts/{attempt}/containers", this::containers);
         routes.get(ONE + "/appattempts/{attempt}/containers/{container}", request -> {
             String id = request.pathParam("container");
             if (!id.contains(attempt(request).id().replaceAll("appattempt|\\d+$", ""))) {
                 throw Parameters.wrong(id + " is not a container of this application");
             }
-            ApplicationView view = view(request); ApplicationShapes.of(cluster(request), view).container(cluster(request).container(id), view)
+            ApplicationView view = view(request);
+            ApplicationShapes.of(cluster(request), view)
+                    .container(cluster(request).container(id), view)
                     .send(request, "container");
         });
         property(
@@ -206,7 +215,8 @@ final class ApplicationRoutes {
     /** Of a live attempt, the live ones. Of an ended one, those that it ran. */
     private void containers(Context request) {
         AttemptView attempt = attempt(request);
-        ApplicationView view = view(request); ApplicationShapes shapes = ApplicationShapes.of(cluster(request), view);
+        ApplicationView view = view(request);
+        ApplicationShapes shapes = ApplicationShapes.of(cluster(request), view);
         Doc.of(
                         "container",
                         Page.<ContainerView>collect(page -> cluster(request).containers(view.id(), page), MAX_LISTED)

@@ -1,5 +1,4 @@
 package dev.heddle.console.stock;
-import dev.heddle.api.ManyClusters;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
@@ -9,6 +8,7 @@ import dev.heddle.api.AttemptView;
 import dev.heddle.api.ClusterView;
 import dev.heddle.api.ContainerView;
 import dev.heddle.api.Management;
+import dev.heddle.api.ManyClusters;
 import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
 import dev.heddle.api.Vitals;
@@ -37,11 +37,11 @@ record ApplicationShapes(ClusterView cluster, Map<String, QueueView> queues, Vit
     }
 
     /** For one application, of which its own cluster says all. */
-static ApplicationShapes of(Management cluster, ApplicationView view) {
- return of(cluster instanceof ManyClusters many && view.cluster() != null ? many.only(view.cluster()) : cluster);
-}
+    static ApplicationShapes of(Management cluster, ApplicationView view) {
+        return of(cluster instanceof ManyClusters many && view.cluster() != null ? many.only(view.cluster()) : cluster);
+    }
 
-Doc application(ApplicationView view) {
+    Doc application(ApplicationView view) {
         boolean ended = view.state().hasEnded();
         boolean tracked = view.state() != ApplicationView.State.ACCEPTED;
         ApplicationView.Preempted preempted = view.spent().preempted();
@@ -59,7 +59,9 @@ Doc application(ApplicationView view) {
                 .with("trackingUrl", tracked ? proxyUrl(view) : null)
                 .with("diagnostics", view.diagnostics())
                 .with("clusterId", cluster.id())
-                .with("cluster", view.cluster()).with("placement", view.placement()).with("applicationType", view.type())
+                .with("cluster", view.cluster())
+                .with("placement", view.placement())
+                .with("applicationType", view.type())
                 .with("applicationTags", String.join(",", view.tags()))
                 .with("priority", view.priority())
                 .with("startedTime", view.submittedAtMillis())

@@ -1,5 +1,4 @@
 package dev.heddle.console.stock;
-import dev.heddle.console.request.Doorman;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonSerializable;
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
 import com.fasterxml.jackson.dataformat.xml.XmlMapper;
 import com.fasterxml.jackson.dataformat.xml.ser.ToXmlGenerator;
 import dev.heddle.api.Json;
+import dev.heddle.console.request.Doorman;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -78,8 +78,12 @@ final class Doc extends JsonSerializable.Base {
     }
 
     private void send(Context request, String name, Doc json) {
-        with("gaps", Doorman.declareGaps(request).stream().map(gap -> Doc.of("cluster", gap.cluster()).with("cause", gap.cause())).toList());
-String accepted = Objects.toString(request.header("Accept"), "");
+        with(
+                "gaps",
+                Doorman.declareGaps(request).stream()
+                        .map(gap -> Doc.of("cluster", gap.cluster()).with("cause", gap.cause()))
+                        .toList());
+        String accepted = Objects.toString(request.header("Accept"), "");
         try {
             if (accepted.contains("/xml") && !accepted.contains("/json")) {
                 XML.writer()

@@ -4,11 +4,11 @@ import static dev.heddle.console.request.Doorman.cluster;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
-import dev.heddle.console.request.Body;
 import dev.heddle.api.Management;
 import dev.heddle.api.NodeView;
 import dev.heddle.api.Page;
 import dev.heddle.api.Size;
+import dev.heddle.console.request.Body;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
@@ -113,7 +113,8 @@ final class NodeRoutes {
         return Doc.of("rack", node.rack())
                 .with("state", State.of(node.state()))
                 .with("id", node.id())
-                .with("cluster", node.cluster()).with("nodeHostName", node.host())
+                .with("cluster", node.cluster())
+                .with("nodeHostName", node.host())
                 .with("nodeHTTPAddress", node.httpAddress())
                 .with("lastHealthUpdate", node.lastContactAtMillis())
                 .with("version", node.version())

@@ -119,7 +119,8 @@ public final class StockRoutes {
             case NOT_FOUND -> "org.apache.hadoop.yarn.webapp.NotFoundException";
             case CONFLICT -> "org.apache.hadoop.yarn.webapp.ConflictException";
             case UNAUTHORIZED, FORBIDDEN -> "org.apache.hadoop.yarn.webapp.ForbiddenException";
-            case TOO_MANY, INTERNAL, UNSUPPORTED, UNAVAILABLE, STANDBY -> "org.apache.hadoop.yarn.exceptions.YarnException";
+            case TOO_MANY, INTERNAL, UNSUPPORTED, UNAVAILABLE, STANDBY ->
+                "org.apache.hadoop.yarn.exceptions.YarnException";
         };
         Doc.of("exception", javaClass.substring(javaClass.lastIndexOf('.') + 1))
                 .with("message", refusal.body().message())

@@ -2,8 +2,8 @@ package dev.heddle.console.stock;
 
 import static dev.heddle.console.request.Doorman.cluster;
 
-import dev.heddle.console.request.Body;
 import dev.heddle.api.Launch;
+import dev.heddle.console.request.Body;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;

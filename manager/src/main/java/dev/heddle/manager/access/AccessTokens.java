@@ -1,5 +1,4 @@
 package dev.heddle.manager.access;
-import dev.heddle.yarn.web.Reception;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,6 +10,7 @@ import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.Change;
 import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.security.WebSignIn;
+import dev.heddle.yarn.web.Reception;
 import dev.heddle.yarn.wire.Limits;
 import java.security.MessageDigest;
 import java.security.SecureRandom;

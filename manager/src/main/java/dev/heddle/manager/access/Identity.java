@@ -1,8 +1,7 @@
 package dev.heddle.manager.access;
-import dev.heddle.yarn.web.Reception;
 
-import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.security.Audit;
+import dev.heddle.yarn.web.Reception;
 
 /** A caller, once it has been authenticated. */
 public record Identity(Audit.Who who, Standing standing) {
@@ -28,5 +27,7 @@ public record Identity(Audit.Who who, Standing standing) {
     }
 
     /** Whose allowance it draws on. */
-public String account() { return Reception.account(who); }
+    public String account() {
+        return Reception.account(who);
+    }
 }

@@ -1,9 +1,9 @@
 package dev.heddle.manager.access;
-import dev.heddle.yarn.security.UserLimits;
-import dev.heddle.yarn.security.Allowance;
 
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.yarn.rpc.Endpoint;
+import dev.heddle.yarn.security.Allowance;
+import dev.heddle.yarn.security.UserLimits;
 import dev.heddle.yarn.token.MasterTokens;
 import java.io.IOException;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.heddle.manager.config;
-import dev.heddle.cluster.loan.EpochRange;
 
 import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.loan.EpochRange;
 import dev.heddle.store.Change;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
@@ -30,9 +30,11 @@ public record Epochs(long first, long range) {
         return new Epochs(first, range.value() == 0 ? ALL - first : range.value());
     }
 
-    public EpochRange all() { return new EpochRange(first, range); }
+    public EpochRange all() {
+        return new EpochRange(first, range);
+    }
 
-/** The start that follows the last one. Its timestamp is later, even if the clock has been set back. */
+    /** The start that follows the last one. Its timestamp is later, even if the clock has been set back. */
     public Change.Run after(Optional<Change.Run> last, long wallMillis) {
         return last.map(run -> new Change.Run(
                         run.epoch() < first ? first : first + (run.epoch() - first + 1) % range,

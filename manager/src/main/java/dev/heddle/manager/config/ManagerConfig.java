@@ -1,15 +1,13 @@
 package dev.heddle.manager.config;
-import dev.heddle.yarn.security.Identities;
-import dev.heddle.manager.loans.BorrowConfig;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.heddle.cluster.ClusterConfig;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.NodePrincipal;
-import dev.heddle.yarn.security.UserLimits;
 import dev.heddle.manager.election.Election;
 import dev.heddle.manager.history.Archive;
+import dev.heddle.manager.loans.BorrowConfig;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.nodes.HostLists;
 import dev.heddle.manager.nodes.Racks;
@@ -18,7 +16,9 @@ import dev.heddle.manager.tokens.TokenConfig;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Identities;
 import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.security.UserLimits;
 import dev.heddle.yarn.security.WebSignIn;
 import dev.heddle.yarn.wire.Limits;
 import dev.heddle.yarn.wire.Submissions;
@@ -43,7 +43,8 @@ public record ManagerConfig(
         Map<String, Addresses> addresses,
         Optional<Election.Config> pair,
         ClusterConfig cluster,
-        Epochs epochs, BorrowConfig borrowing,
+        Epochs epochs,
+        BorrowConfig borrowing,
         KeyPolicies keys,
         Login.Config login,
         NodePrincipal nodePrincipal,
@@ -79,7 +80,8 @@ public record ManagerConfig(
                 Collections.unmodifiableMap(addresses),
                 pair,
                 cluster,
-                Epochs.read(site), BorrowConfig.read(site),
+                Epochs.read(site),
+                BorrowConfig.read(site),
                 KeyPolicies.read(site, cluster),
                 login,
                 NodePrincipal.read(site),

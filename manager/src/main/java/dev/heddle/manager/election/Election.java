@@ -1,7 +1,4 @@
 package dev.heddle.manager.election;
-import java.io.IOException;
-import dev.heddle.yarn.zookeeper.Ensemble;
-import dev.heddle.yarn.zookeeper.ZooKeeperLogin;
 
 import dev.heddle.manager.writer.Threads;
 import dev.heddle.scheduler.resource.ResourceTypes;
@@ -10,6 +7,8 @@ import dev.heddle.store.StoreException;
 import dev.heddle.store.ZooKeeperStore;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.zookeeper.Ensemble;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -46,10 +45,7 @@ public final class Election implements AutoCloseable {
      * @param automatic false if only an operator makes a manager active
      */
     public record Config(
-            List<String> ids,
-            Setting<Optional<String>> id,
-            Ensemble ensemble, String root,
-            boolean automatic) {
+            List<String> ids, Setting<Optional<String>> id, Ensemble ensemble, String root, boolean automatic) {
         private static final String PAIR = "yarn.resourcemanager.ha.";
 
         /** Nothing for a manager that is alone. */
@@ -65,12 +61,16 @@ public final class Election implements AutoCloseable {
             if (!id.value().map(ids.value()::contains).orElse(true)) {
                 throw id.invalid("no such manager. Use one of " + ids.keyAndValue() + ".");
             }
-return Optional.of(new Config(ids.value(), id, Ensemble.read(site, "a pair of managers"), root(site),
+            return Optional.of(new Config(
+                    ids.value(),
+                    id,
+                    Ensemble.read(site, "a pair of managers"),
+                    root(site),
                     site.flag(PAIR + "automatic-failover.enabled", true).value()));
         }
 
         private static String root(Settings site) {
-String parent = Ensemble.parent(site);
+            String parent = Ensemble.parent(site);
             Setting<String> cluster = site.text("yarn.resourcemanager.cluster-id", "");
             if (!cluster.value().matches(Ensemble.NAME)) {
                 throw cluster.invalid(
@@ -117,7 +117,8 @@ String parent = Ensemble.parent(site);
     public void start() {
         zooKeeper
                 .getConnectionStateListenable()
-                .addListener((client, state) -> LOG.info("ZooKeeper at {}: {}", config.ensemble().servers(), state));
+                .addListener((client, state) ->
+                        LOG.info("ZooKeeper at {}: {}", config.ensemble().servers(), state));
         zooKeeper.start();
         if (config.automatic()) {
             thread.execute(this::stand);

@@ -1,17 +1,17 @@
 package dev.heddle.manager.loans;
-import java.util.Set;
-import dev.heddle.cluster.loan.Federation;
-import java.util.List;
-import java.util.Optional;
-import dev.heddle.yarn.config.Problem;
-import dev.heddle.yarn.config.NamedClusters;
+
 import dev.heddle.cluster.loan.EpochRange;
-import dev.heddle.yarn.config.Setting;
+import dev.heddle.cluster.loan.Federation;
 import dev.heddle.cluster.loan.Hindrance;
 import dev.heddle.yarn.config.NamedCluster;
-import java.util.HashSet;
+import dev.heddle.yarn.config.NamedClusters;
+import dev.heddle.yarn.config.Problem;
+import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
-
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * Which clusters a manager may borrow from.
@@ -34,11 +34,14 @@ public record BorrowConfig(boolean enabled, String name, List<NamedCluster> othe
         Setting<String> name = site.text("yarn.resourcemanager.cluster-id", "");
         Optional<NamedCluster> own = clusters.named(name.value());
         if (enabled && own.isEmpty()) {
-            throw name.invalid("with %s, this must be the cluster's own name in %s. %s".formatted(ENABLED, NamedClusters.NAMES, clusters.unknown(name.value())));
+            throw name.invalid("with %s, this must be the cluster's own name in %s. %s"
+                    .formatted(ENABLED, NamedClusters.NAMES, clusters.unknown(name.value())));
         }
         for (String dataCentre : further.value()) {
-            if (clusters.all().stream().noneMatch(cluster -> cluster.dataCentre().equals(dataCentre))) {
-                throw further.invalid("no cluster is in %s. Correct it, or set %s.".formatted(Problem.quote(dataCentre), NamedClusters.key("NAME", "data-centre")));
+            if (clusters.all().stream()
+                    .noneMatch(cluster -> cluster.dataCentre().equals(dataCentre))) {
+                throw further.invalid("no cluster is in %s. Correct it, or set %s."
+                        .formatted(Problem.quote(dataCentre), NamedClusters.key("NAME", "data-centre")));
             }
         }
         Set<String> dataCentres = new HashSet<>(further.value());
@@ -46,7 +49,11 @@ public record BorrowConfig(boolean enabled, String name, List<NamedCluster> othe
         return new BorrowConfig(
                 enabled,
                 name.value(),
-                own.isEmpty() ? List.of() : clusters.all().stream().filter(cluster -> !cluster.name().equals(name.value())).toList(),
+                own.isEmpty()
+                        ? List.of()
+                        : clusters.all().stream()
+                                .filter(cluster -> !cluster.name().equals(name.value()))
+                                .toList(),
                 dataCentres);
     }
 
@@ -64,7 +71,8 @@ public record BorrowConfig(boolean enabled, String name, List<NamedCluster> othe
         if (!enabled) {
             bar = new Hindrance("Borrowing is off. Set %s to switch it on.".formatted(ENABLED), ENABLED);
         } else if (!calls(cluster)) {
-            bar = new Hindrance("That is in another data centre, which %s does not name.".formatted(DATA_CENTRES), DATA_CENTRES);
+            bar = new Hindrance(
+                    "That is in another data centre, which %s does not name.".formatted(DATA_CENTRES), DATA_CENTRES);
         } else if (cluster.draining()) {
             bar = new Hindrance("It is draining.", NamedClusters.key(cluster.name(), "draining"));
         }

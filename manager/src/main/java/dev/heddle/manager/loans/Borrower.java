@@ -1,21 +1,21 @@
 package dev.heddle.manager.loans;
-import dev.heddle.manager.writer.Lane;
-import dev.heddle.manager.tokens.JobTokens;
-import dev.heddle.yarn.config.ConfigException;
-import dev.heddle.manager.writer.Writer;
-import java.nio.file.Path;
-import dev.heddle.manager.published.Published;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.heddle.cluster.Command;
-import java.util.function.Function;
-import dev.heddle.manager.writer.Journal;
-import dev.heddle.cluster.loan.EpochRange;
-import java.util.HashMap;
-import dev.heddle.yarn.config.NamedCluster;
-import org.slf4j.Logger;
-import dev.heddle.yarn.config.Settings;
 
+import dev.heddle.cluster.Command;
+import dev.heddle.cluster.loan.EpochRange;
+import dev.heddle.manager.published.Published;
+import dev.heddle.manager.tokens.JobTokens;
+import dev.heddle.manager.writer.Journal;
+import dev.heddle.manager.writer.Lane;
+import dev.heddle.manager.writer.Writer;
+import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.NamedCluster;
+import dev.heddle.yarn.config.Settings;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps a {@link LenderLink} to each cluster that the manager may borrow from. As a chore, it follows changes to the site's clusters. */
 public final class Borrower implements Runnable, AutoCloseable {
@@ -29,7 +29,8 @@ public final class Borrower implements Runnable, AutoCloseable {
     private long readMillis;
     private boolean closed;
 
-    public Borrower(Path folder, EpochRange epochs, Writer writer, Journal journal, Published published, JobTokens tokens) {
+    public Borrower(
+            Path folder, EpochRange epochs, Writer writer, Journal journal, Published published, JobTokens tokens) {
         this.folder = folder;
         this.epochs = epochs;
         this.writer = writer;
@@ -42,7 +43,9 @@ public final class Borrower implements Runnable, AutoCloseable {
         writer.tell(Lane.OWN, federate);
         for (NamedCluster cluster : config.others()) {
             if (config.calls(cluster) && !closed) {
-                links.computeIfAbsent(cluster.name(), name -> linkTo.apply(cluster).start()).aimAt(cluster);
+                links.computeIfAbsent(
+                                cluster.name(), name -> linkTo.apply(cluster).start())
+                        .aimAt(cluster);
             }
         }
     }

@@ -1,32 +1,32 @@
 package dev.heddle.manager.loans;
-import org.apache.hadoop.thirdparty.protobuf.BytesValue;
-import java.util.Objects;
-import dev.heddle.cluster.loan.LoanRequest;
-import java.util.concurrent.ExecutionException;
-import dev.heddle.yarn.wire.Limits;
-import dev.heddle.yarn.config.NamedCluster;
-import org.slf4j.Logger;
-import java.io.IOException;
-import org.slf4j.LoggerFactory;
-import dev.heddle.manager.writer.Threads;
-import org.apache.hadoop.yarn.exceptions.YarnException;
-import dev.heddle.manager.writer.Writer;
-import dev.heddle.yarn.rpc.Managers;
-import dev.heddle.cluster.Effect;
-import java.util.concurrent.RejectedExecutionException;
-import java.time.Duration;
-import dev.heddle.manager.writer.Journal;
-import dev.heddle.yarn.loan.LoanProtocol;
-import org.apache.hadoop.security.UserGroupInformation;
-import dev.heddle.manager.writer.Lane;
-import dev.heddle.manager.tokens.JobTokens;
-import dev.heddle.cluster.loan.LoanReply;
-import dev.heddle.yarn.loan.LoanAnswers;
-import dev.heddle.manager.published.Published;
-import dev.heddle.cluster.Command;
-import dev.heddle.yarn.loan.LoanCall;
-import org.jspecify.annotations.Nullable;
 
+import dev.heddle.cluster.Command;
+import dev.heddle.cluster.Effect;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.loan.LoanRequest;
+import dev.heddle.manager.published.Published;
+import dev.heddle.manager.tokens.JobTokens;
+import dev.heddle.manager.writer.Journal;
+import dev.heddle.manager.writer.Lane;
+import dev.heddle.manager.writer.Threads;
+import dev.heddle.manager.writer.Writer;
+import dev.heddle.yarn.config.NamedCluster;
+import dev.heddle.yarn.loan.LoanAnswers;
+import dev.heddle.yarn.loan.LoanCall;
+import dev.heddle.yarn.loan.LoanProtocol;
+import dev.heddle.yarn.rpc.Managers;
+import dev.heddle.yarn.wire.Limits;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.RejectedExecutionException;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.thirdparty.protobuf.BytesValue;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The thread that makes the core's calls to one lender, one at a time. A slow lender holds up no other, and no master. */
 final class LenderLink implements AutoCloseable {
@@ -36,16 +36,17 @@ final class LenderLink implements AutoCloseable {
 
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-private final String name;
+    private final String name;
     private final Writer writer;
     private final Journal journal;
     private final Published published;
     private final JobTokens tokens;
     private final Thread thread = Threads.named("borrower").newThread(this::run);
-    
+
     private volatile NamedCluster cluster;
     private volatile boolean closed;
-    private Managers.@Nullable Line<LoanProtocol> line; private boolean failing;
+    private Managers.@Nullable Line<LoanProtocol> line;
+    private boolean failing;
 
     LenderLink(NamedCluster cluster, Writer writer, Journal journal, Published published, JobTokens tokens) {
         this.cluster = cluster;
@@ -72,7 +73,8 @@ private final String name;
                 try {
                     step();
                 } catch (RejectedExecutionException | ExecutionException later) {
-                    // The writer is full, or the tenure is ending. The core counts a call that it hears no more of as failed.
+                    // The writer is full, or the tenure is ending. The core counts a call that it hears no more of as
+                    // failed.
                 }
                 Thread.sleep((failing ? AFTER_FAILURE : INTERVAL).toMillis());
             }
@@ -82,9 +84,11 @@ private final String name;
     }
 
     private void step() throws InterruptedException, ExecutionException {
-        for (Effect effect : writer.submit(Lane.OWN, core -> core.apply(new Command.Borrow(name))).get()) {
+        for (Effect effect : writer.submit(Lane.OWN, core -> core.apply(new Command.Borrow(name)))
+                .get()) {
             if (effect instanceof Effect.CallLender call) {
-                // An end that a restart would undo must not close a stand-in. But a store that fails must not starve the stand-ins either.
+                // An end that a restart would undo must not close a stand-in. But a store that fails must not starve
+                // the stand-ins either.
                 journal.stored().exceptionally(failure -> null).get();
                 writer.tell(Lane.OWN, make(call.request()));
             }
@@ -94,9 +98,12 @@ private final String name;
     private Command make(LoanRequest request) {
         request.orders().forEach(order -> tokens.noteBorrowing(order.attempt().application()));
         try {
-            if (line == null) { line = new Managers(cluster.settings()).asClient(LoanProtocol.class, UserGroupInformation.getLoginUser(), PATIENCE); }
-BytesValue call = LoanCall.of(request, published::launch).encode();
-LoanReply reply = LoanAnswers.decode(line.call(lender -> lender.borrow(null, call)));
+            if (line == null) {
+                line = new Managers(cluster.settings())
+                        .asClient(LoanProtocol.class, UserGroupInformation.getLoginUser(), PATIENCE);
+            }
+            BytesValue call = LoanCall.of(request, published::launch).encode();
+            LoanReply reply = LoanAnswers.decode(line.call(lender -> lender.borrow(null, call)));
             if (failing) {
                 LOG.info("Reached cluster {} again", name);
             }
@@ -108,7 +115,8 @@ LoanReply reply = LoanAnswers.decode(line.call(lender -> lender.borrow(null, cal
             if (!failing && !closed) {
                 LOG.warn("Cannot borrow from cluster {}: {}", name, cause);
             }
-            failing = true; line = null;
+            failing = true;
+            line = null;
             return new Command.LenderFailed(name, cause);
         }
     }

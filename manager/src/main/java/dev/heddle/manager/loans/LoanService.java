@@ -1,53 +1,61 @@
 package dev.heddle.manager.loans;
-import org.apache.hadoop.thirdparty.protobuf.BytesValue;
-import dev.heddle.manager.access.Gatekeeper;
-import dev.heddle.manager.access.Action;
-import dev.heddle.yarn.config.Problem;
-import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.manager.access.UserLimits;
-import dev.heddle.manager.writer.Core;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
-import org.apache.hadoop.thirdparty.protobuf.ByteString;
-import dev.heddle.yarn.token.AgentTokens;
-import java.io.IOException;
-import dev.heddle.yarn.wire.Sizes;
-import dev.heddle.yarn.loan.LoanCall;
-import dev.heddle.store.Change;
-import dev.heddle.yarn.rpc.Endpoint;
-import dev.heddle.manager.writer.Writer;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
-import dev.heddle.scheduler.queue.Caller;
-import dev.heddle.manager.writer.Journal;
-import dev.heddle.yarn.wire.Containers;
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.loan.EpochRange;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.loan.LoanRequest.Order;
+import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.manager.access.Action;
+import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.Identity;
-import dev.heddle.yarn.loan.LoanProtocol;
-import dev.heddle.yarn.rpc.OneCall;
+import dev.heddle.manager.published.Published;
+import dev.heddle.manager.writer.Core;
+import dev.heddle.manager.writer.Journal;
+import dev.heddle.manager.writer.Lane;
+import dev.heddle.manager.writer.Writer;
+import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.store.Change;
+import dev.heddle.yarn.config.Problem;
+import dev.heddle.yarn.loan.LoanAnswers;
+import dev.heddle.yarn.loan.LoanCall;
+import dev.heddle.yarn.loan.LoanProtocol;
+import dev.heddle.yarn.loan.Papers;
+import dev.heddle.yarn.rpc.Endpoint;
+import dev.heddle.yarn.rpc.OneCall;
+import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.security.UserLimits;
+import dev.heddle.yarn.token.AgentTokens;
+import dev.heddle.yarn.wire.Containers;
+import dev.heddle.yarn.wire.Sizes;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import dev.heddle.yarn.rpc.Port;
 import java.util.function.Supplier;
-import dev.heddle.manager.writer.Lane;
-import org.apache.hadoop.security.UserGroupInformation;
-import dev.heddle.yarn.loan.Papers;
-import dev.heddle.cluster.loan.LoanReply;
-import dev.heddle.yarn.loan.LoanAnswers;
-import dev.heddle.manager.published.Published;
-import dev.heddle.cluster.Command;
-import dev.heddle.cluster.model.ContainerInfo;
-import dev.heddle.cluster.loan.EpochRange;
-import java.util.HashMap;
 import org.apache.hadoop.ipc.Server;
-import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.Objects.requireNonNull;
-
-import dev.heddle.cluster.loan.LoanRequest.Order;
-import org.apache.hadoop.security.authorize.ProxyUsers;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authorize.AuthorizationException;
+import org.apache.hadoop.security.authorize.ProxyUsers;
+import org.apache.hadoop.thirdparty.protobuf.ByteString;
+import org.apache.hadoop.thirdparty.protobuf.BytesValue;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
 
 /** The lender's side of {@link LoanProtocol}. A home may do here only what it could do as a client in its users' names. */
 public record LoanService(
-        Writer writer, Journal journal, Published published, Gatekeeper gatekeeper, AgentTokens tokens, UserLimits limits, EpochRange epochs, Sizes sizes) {
+        Writer writer,
+        Journal journal,
+        Published published,
+        Gatekeeper gatekeeper,
+        AgentTokens tokens,
+        UserLimits limits,
+        EpochRange epochs,
+        Sizes sizes) {
 
     public Port.Protocol protocol(Endpoint.Guard guard) {
         return new Port.Protocol(
@@ -62,7 +70,8 @@ public record LoanService(
         Map<ApplicationKey, Supplier<Caller>> admissions = new HashMap<>();
         Map<ApplicationKey, String> users = new HashMap<>();
         for (Order order : call.request().orders()) {
-            admissions.put(order.attempt().application(), admission(call.request().home(), order));
+            admissions.put(
+                    order.attempt().application(), admission(call.request().home(), order));
             users.put(order.attempt().application(), order.user());
         }
         journal.requireSound();
@@ -71,7 +80,12 @@ public record LoanService(
                     if (failure != null) {
                         throw journal.refusal();
                     }
-                    return LoanAnswers.encode(reply, (container, isNew) -> sign(container, requireNonNull(users.get(container.id().application())), isNew));
+                    return LoanAnswers.encode(
+                            reply,
+                            (container, isNew) -> sign(
+                                    container,
+                                    requireNonNull(users.get(container.id().application())),
+                                    isNew));
                 }));
     }
 
@@ -79,7 +93,8 @@ public record LoanService(
         try {
             return LoanCall.decode(bytes);
         } catch (IOException e) {
-            throw new RefusedException(RefusedException.Code.CONFLICT, "This is no call of a borrowing manager's: " + e.getMessage());
+            throw new RefusedException(
+                    RefusedException.Code.CONFLICT, "This is no call of a borrowing manager's: " + e.getMessage());
         }
     }
 
@@ -88,14 +103,19 @@ public record LoanService(
         try {
             Caller caller = order.opening() == null
                     ? vouchFor(order.user())
-                    : gatekeeper.<Caller, RuntimeException>admit(
-                            Identity.ofCall(),
-                            Action.SUBMIT,
-                            () -> "a stand-in for %s of %s in cluster %s".formatted(order.attempt().application(), order.user(), home),
-                            () -> completedFuture(vouchFor(order.user()))).join();
+                    : gatekeeper
+                            .<Caller, RuntimeException>admit(
+                                    Identity.ofCall(),
+                                    Action.SUBMIT,
+                                    () -> "a stand-in for %s of %s in cluster %s"
+                                            .formatted(order.attempt().application(), order.user(), home),
+                                    () -> completedFuture(vouchFor(order.user())))
+                            .join();
             return () -> caller;
         } catch (RefusedException denial) {
-            return () -> { throw denial; };
+            return () -> {
+                throw denial;
+            };
         }
     }
 
@@ -109,8 +129,13 @@ public record LoanService(
                 }
                 ProxyUsers.authorize(UserGroupInformation.createProxyUser(user, home), Server.getRemoteAddress());
             } catch (AuthorizationException e) {
-                throw Gatekeeper.denied("%s may not borrow for user %s (%s). Allow it under hadoop.proxyuser.%s in the lender's files."
-                        .formatted(Problem.quote(home.getUserName()), Problem.quote(user), e.getMessage(), home.getShortUserName()));
+                throw Gatekeeper.denied(
+                        "%s may not borrow for user %s (%s). Allow it under hadoop.proxyuser.%s in the lender's files."
+                                .formatted(
+                                        Problem.quote(home.getUserName()),
+                                        Problem.quote(user),
+                                        e.getMessage(),
+                                        home.getShortUserName()));
             }
         }
         return gatekeeper.callerWithGroups(user);
@@ -122,7 +147,10 @@ public record LoanService(
             Caller caller = requireNonNull(admissions.get(id)).get();
             ApplicationSubmissionContextProto launch = call.launches().get(id);
             if (launch != null && !published.hasLaunch(id)) {
-                published.footprints().requireRoom(order.user(), launch.getSerializedSize(), limits.applications(), limits.launchMib());
+                published
+                        .footprints()
+                        .requireRoom(
+                                order.user(), launch.getSerializedSize(), limits.applications(), limits.launchMib());
             }
             return caller;
         });
@@ -141,9 +169,15 @@ public record LoanService(
     private ByteString sign(ContainerInfo container, String user, boolean isNew) {
         return new Papers(
                         isNew
-                                ? tokens.grant(container, user, published.launch(container.id().application()), sizes, System.currentTimeMillis())
+                                ? tokens.grant(
+                                        container,
+                                        user,
+                                        published.launch(container.id().application()),
+                                        sizes,
+                                        System.currentTimeMillis())
                                 : Containers.onWire(container, sizes).build(),
-                        tokens.forNode(container.id().attempt(), user, container.node().id()))
+                        tokens.forNode(
+                                container.id().attempt(), user, container.node().id()))
                 .encode();
     }
 }

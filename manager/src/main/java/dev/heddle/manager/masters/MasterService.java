@@ -1,12 +1,10 @@
 package dev.heddle.manager.masters;
-import dev.heddle.cluster.loan.Lent;
-import dev.heddle.yarn.loan.Papers;
-import java.util.LinkedHashMap;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.loan.Lent;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.MasterAddress;
 import dev.heddle.cluster.model.Verdict;
@@ -17,6 +15,7 @@ import dev.heddle.manager.writer.Journal;
 import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Writer;
 import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.yarn.loan.Papers;
 import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.rpc.Port;
 import dev.heddle.yarn.rpc.Refusals;
@@ -31,6 +30,7 @@ import dev.heddle.yarn.wire.Placement;
 import dev.heddle.yarn.wire.Resizes;
 import dev.heddle.yarn.wire.Sizes;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -137,9 +137,12 @@ public final class MasterService {
         registered
                 .survivors()
                 .forEach(container -> reply.addContainersFromPreviousAttempts(Containers.onWire(container, sizes)));
-        registered.borrowed().stream().map(Papers::of).forEach(papers -> reply
-.addContainersFromPreviousAttempts(papers.container().toBuilder().clearContainerToken()).addNmTokensFromPreviousAttempts(papers.nodeToken()));
-return registered.memoryOnly()
+        registered.borrowed().stream()
+                .map(Papers::of)
+                .forEach(papers -> reply.addContainersFromPreviousAttempts(
+                                papers.container().toBuilder().clearContainerToken())
+                        .addNmTokensFromPreviousAttempts(papers.nodeToken()));
+        return registered.memoryOnly()
                 ? reply.build()
                 : reply.addSchedulerResourceTypes(SchedulerResourceTypes.CPU).build();
     }
@@ -206,8 +209,10 @@ return registered.memoryOnly()
             delivery.survivors()
                     .forEach(container -> reply.addContainersFromPreviousAttempts(Containers.onWire(container, sizes)));
         }
-        if (!delivery.borrowed().isEmpty()) { passOn(delivery.borrowed(), reply); }
-for (Effect.Resized resized : delivery.resized()) {
+        if (!delivery.borrowed().isEmpty()) {
+            passOn(delivery.borrowed(), reply);
+        }
+        for (Effect.Resized resized : delivery.resized()) {
             reply.addAllNmTokens(nodeTokens(attempt, session, List.of(resized.container())));
             reply.addUpdatedContainers(Resizes.done(updates.signed(resized.container()), resized.larger()));
         }
@@ -219,16 +224,21 @@ for (Effect.Resized resized : delivery.resized()) {
     }
 
     /** A node's token goes with every reply that names the node: the home cannot tell when the lender's keys change. */
-private static void passOn(List<Lent> borrowed, AllocateResponseProto.Builder reply) {
-Map<NodeKey, NMTokenProto> nodeTokens = new LinkedHashMap<>();
-for (Lent lent : borrowed) {
-Papers papers = Papers.of(lent);
-nodeTokens.put(lent.info().node().id(), papers.nodeToken());
-if (lent.running()) { reply.addContainersFromPreviousAttempts(papers.container()); } else { reply.addAllocatedContainers(papers.container()); } }
-reply.addAllNmTokens(nodeTokens.values());
-}
+    private static void passOn(List<Lent> borrowed, AllocateResponseProto.Builder reply) {
+        Map<NodeKey, NMTokenProto> nodeTokens = new LinkedHashMap<>();
+        for (Lent lent : borrowed) {
+            Papers papers = Papers.of(lent);
+            nodeTokens.put(lent.info().node().id(), papers.nodeToken());
+            if (lent.running()) {
+                reply.addContainersFromPreviousAttempts(papers.container());
+            } else {
+                reply.addAllocatedContainers(papers.container());
+            }
+        }
+        reply.addAllNmTokens(nodeTokens.values());
+    }
 
-private List<NMTokenProto> nodeTokens(AttemptKey attempt, MasterSession session, List<ContainerInfo> containers) {
+    private List<NMTokenProto> nodeTokens(AttemptKey attempt, MasterSession session, List<ContainerInfo> containers) {
         String user = userOf(attempt);
         List<NMTokenProto> tokens = new ArrayList<>();
         for (NodeKey node :

@@ -2,12 +2,12 @@ package dev.heddle.manager.operators;
 
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.manager.access.Gatekeeper;
-import dev.heddle.yarn.security.Identities;
 import dev.heddle.manager.nodes.Drains;
 import dev.heddle.manager.nodes.HostLists;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.security.Identities;
 import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.Limits;
 import java.nio.file.Path;

@@ -1,5 +1,4 @@
 package dev.heddle.manager.operators;
-import dev.heddle.yarn.web.Statuses;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -45,6 +44,7 @@ import dev.heddle.store.history.Position;
 import dev.heddle.store.history.Search;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Problem;
+import dev.heddle.yarn.web.Statuses;
 import dev.heddle.yarn.wire.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -127,7 +127,10 @@ record Views(ResourceTypes types) {
                 uploads.of(status).orElse(null),
                 submission.origin().chain().stream()
                         .map(cause -> new ApplicationView.Cause(
-                                ApplicationView.Cause.Kind.valueOf(cause.kind().name()), cause.name())).toList(), null, null);
+                                ApplicationView.Cause.Kind.valueOf(cause.kind().name()), cause.name()))
+                        .toList(),
+                null,
+                null);
     }
 
     /** A master that left in good order and claimed no failure has done its work. */
@@ -209,7 +212,8 @@ record Views(ResourceTypes types) {
                 node.attributes(),
                 node.containers() == 0
                         ? Size.NONE
-                        : active.usage().readings().on(id).map(this::size).orElse(null), null);
+                        : active.usage().readings().on(id).map(this::size).orElse(null),
+                null);
     }
 
     QueueView queue(QueueStatus queue) {
@@ -234,7 +238,8 @@ record Views(ResourceTypes types) {
                 queue.containers(),
                 books.waitingContainers(),
                 books.reservations(),
-                rules(queue), null);
+                rules(queue),
+                null);
     }
 
     private static QueueView.Rules rules(QueueStatus queue) {

@@ -31,8 +31,8 @@ final class Job {
     /** On the steady clock: when it last ran, or an agent last asked that its tokens be kept. */
     volatile long neededMillis = Threads.steadyMillis();
 
-/** Whether other clusters' nodes may have logs of its, of whose upload this manager hears nothing. */
-volatile boolean borrows;
+    /** Whether other clusters' nodes may have logs of its, of whose upload this manager hears nothing. */
+    volatile boolean borrows;
 
     private final Map<String, String> settings;
     private final boolean cancelsAtEnd;

@@ -223,9 +223,14 @@ public final class JobTokens implements AutoCloseable {
     }
 
     /** Its tokens then outlast it by all of the time that an upload may take. */
-public void noteBorrowing(ApplicationKey id) { Job job = stored.get(id); if (job != null) { job.borrows = true; } }
+    public void noteBorrowing(ApplicationKey id) {
+        Job job = stored.get(id);
+        if (job != null) {
+            job.borrows = true;
+        }
+    }
 
-/** A chore: lets go of the tokens that are no longer needed, and replaces those that are running out. */
+    /** A chore: lets go of the tokens that are no longer needed, and replaces those that are running out. */
     public void review() {
         long now = Threads.steadyMillis();
         accepted.forEach((job, trustedMillis) -> {
@@ -248,7 +253,8 @@ public void noteBorrowing(ApplicationKey id) { Job job = stored.get(id); if (job
             job.neededMillis = now;
             return true;
         }
-        boolean uploaded = trustsReports && !job.borrows
+        boolean uploaded = trustsReports
+                && !job.borrows
                 && status.flatMap(published.uploads()::of)
                         .filter(upload -> upload.status().equals("SUCCEEDED")
                                 || upload.status().equals("FAILED"))

@@ -1,18 +1,19 @@
 package dev.heddle.router.config;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import java.util.Locale;
-import java.util.Set;
+
+import dev.heddle.yarn.config.NamedClusters;
+import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.security.Identities;
+import dev.heddle.yarn.security.Login;
+import dev.heddle.yarn.security.UserLimits;
 import dev.heddle.yarn.zookeeper.Ensemble;
 import java.time.Duration;
-import dev.heddle.yarn.config.Setting;
-import dev.heddle.yarn.rpc.Port;
-import dev.heddle.yarn.security.Login;
-import dev.heddle.yarn.security.Identities;
-import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.config.NamedClusters;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
-import dev.heddle.yarn.security.UserLimits;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
  * What is read once, at the start.
@@ -37,7 +38,8 @@ public record RouterConfig(
 
     /** Opens no socket. */
     public static RouterConfig read(Settings site) {
-        Optional<String> bindHost = site.optionalText(YarnConfiguration.ROUTER_BIND_HOST).value();
+        Optional<String> bindHost =
+                site.optionalText(YarnConfiguration.ROUTER_BIND_HOST).value();
         Setting<String> store = site.text("heddle.router.store", "sqlite").map(text -> text.toLowerCase(Locale.ROOT));
         if (!Set.of("sqlite", "zookeeper").contains(store.value())) {
             throw store.invalid("no such store. Write sqlite, or zookeeper for routers on several machines.");
@@ -45,20 +47,39 @@ public record RouterConfig(
         Setting<Boolean> partial = site.flag(PARTIAL_ANSWERS, true);
         Identities.honour(site);
         return new RouterConfig(
-                new Port.Config(site.address(YarnConfiguration.ROUTER_CLIENTRM_ADDRESS, "0.0.0.0", YarnConfiguration.DEFAULT_ROUTER_CLIENTRM_PORT), bindHost, HANDLERS),
-                new Port.Config(site.address(YarnConfiguration.RM_SCHEDULER_ADDRESS, "0.0.0.0", YarnConfiguration.DEFAULT_RM_SCHEDULER_PORT), bindHost, HANDLERS),
+                new Port.Config(
+                        site.address(
+                                YarnConfiguration.ROUTER_CLIENTRM_ADDRESS,
+                                "0.0.0.0",
+                                YarnConfiguration.DEFAULT_ROUTER_CLIENTRM_PORT),
+                        bindHost,
+                        HANDLERS),
+                new Port.Config(
+                        site.address(
+                                YarnConfiguration.RM_SCHEDULER_ADDRESS,
+                                "0.0.0.0",
+                                YarnConfiguration.DEFAULT_RM_SCHEDULER_PORT),
+                        bindHost,
+                        HANDLERS),
                 Login.Config.read(site, YarnConfiguration.ROUTER_PRINCIPAL, YarnConfiguration.ROUTER_KEYTAB),
-                site.flag(CommonConfigurationKeysPublic.HADOOP_SECURITY_AUTHORIZATION, false).value(),
+                site.flag(CommonConfigurationKeysPublic.HADOOP_SECURITY_AUTHORIZATION, false)
+                        .value(),
                 UserLimits.read(site),
-                site.millis("heddle.router.deadline-ms", 3_000).atLeast(10).atMost(60_000).value(),
+                site.millis("heddle.router.deadline-ms", 3_000)
+                        .atLeast(10)
+                        .atMost(60_000)
+                        .value(),
                 partial.value() || !partial.isSet(),
-                store.value().equals("zookeeper") ? Optional.of(Ensemble.read(site, "a router with " + store.keyAndValue())) : Optional.empty());
+                store.value().equals("zookeeper")
+                        ? Optional.of(Ensemble.read(site, "a router with " + store.keyAndValue()))
+                        : Optional.empty());
     }
 
     /** For {@code heddle check}, and for daemons that share the file: reads all that a router would, if the file is a router's. */
     public static void check(Settings site) {
         NamedClusters clusters = NamedClusters.read(site);
-        if (site.isSet(YarnConfiguration.ROUTER_CLIENTRM_ADDRESS) && site.isSet(NamedClusters.NAMES) || !site.keysUnder("heddle.router.").isEmpty()) {
+        if (site.isSet(YarnConfiguration.ROUTER_CLIENTRM_ADDRESS) && site.isSet(NamedClusters.NAMES)
+                || !site.keysUnder("heddle.router.").isEmpty()) {
             read(site).zooKeeper().ifPresent(ensemble -> Ensemble.parent(site));
             Rules.read(site, clusters);
         }

@@ -1,51 +1,52 @@
 package dev.heddle.router.homes;
-import dev.heddle.router.members.Absent;
-import java.util.List;
-import org.apache.commons.collections4.map.LRUMap;
-import org.slf4j.Logger;
-import dev.heddle.router.members.Member;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetNewApplicationResponseProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ResourceInformationProto;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.util.concurrent.CompletionException;
-import dev.heddle.router.members.Crew;
-import java.util.Collections;
-import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
-import dev.heddle.cluster.routing.Home;
-import dev.heddle.store.homes.HomeStore;
-import java.util.function.BinaryOperator;
-import dev.heddle.cluster.routing.Wish;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import dev.heddle.router.members.Members;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetAllResourceTypeInfoRequestProto;
-import dev.heddle.scheduler.reason.RefusedException;
-import java.util.concurrent.CompletableFuture;
-import java.util.Collection;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationReportRequestProto;
-import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.yarn.rpc.Refusals;
-import java.util.Map;
-import java.util.Comparator;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
-import dev.heddle.yarn.wire.Ids;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationReportProto;
-import dev.heddle.router.members.Answers;
-import java.util.ArrayList;
-import static java.util.stream.Collectors.toMap;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toMap;
+
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.loan.StandIn;
+import dev.heddle.cluster.routing.Home;
+import dev.heddle.cluster.routing.Wish;
+import dev.heddle.router.members.Absent;
+import dev.heddle.router.members.Answers;
+import dev.heddle.router.members.Crew;
+import dev.heddle.router.members.Member;
+import dev.heddle.router.members.Members;
+import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.store.homes.HomeStore;
+import dev.heddle.yarn.rpc.Refusals;
+import dev.heddle.yarn.wire.Ids;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.collections4.map.LRUMap;
+import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationReportProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ResourceInformationProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetAllResourceTypeInfoRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationReportRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetNewApplicationResponseProto;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Places applications and finds them. No method waits. What they return fails with {@link RefusedException}, {@link Absent},
  * {@link StoreException}, or what a member threw.
  */
 public final class Routing {
-    /** The type of the application that stands in for a borrower at its lender, under the borrower's id. */
-    public static final String LOAN = "heddle-loan";
 
     private static final Logger LOG = LoggerFactory.getLogger(Routing.class);
     private static final int THREADS = 32;
@@ -72,25 +73,39 @@ public final class Routing {
     /** With the largest container that any member allows. */
     public CompletableFuture<GetNewApplicationResponseProto> newApplication() {
         boolean anyAnswers = !members.all().stream().allMatch(Member::isSilent);
-        return members.askAll(member -> member.isSilent() && anyAnswers ? completedFuture(ResourceProto.getDefaultInstance()) : member.offer())
+        return members.askAll(member -> member.isSilent() && anyAnswers
+                        ? completedFuture(ResourceProto.getDefaultInstance())
+                        : member.offer())
                 .thenApply(Routing::largest)
-                .thenCombine(clerks.run(series::next), (largest, id) -> GetNewApplicationResponseProto.newBuilder()
-                        .setApplicationId(Ids.onWire(id))
-                        .setMaximumCapability(largest)
-                        .build());
+                .thenCombine(
+                        clerks.run(series::next),
+                        (largest, id) -> GetNewApplicationResponseProto.newBuilder()
+                                .setApplicationId(Ids.onWire(id))
+                                .setMaximumCapability(largest)
+                                .build());
     }
 
     private static ResourceProto largest(Answers<ResourceProto> offers) {
         Collection<ResourceProto> sizes = offers.given().values();
         if (sizes.stream().noneMatch(ResourceProto::hasMemory)) {
-            throw new Absent(offers.missing().orElse("No cluster answers."), offers.silent().values().stream().anyMatch(Absent::isBrief));
+            throw new Absent(
+                    offers.missing().orElse("No cluster answers."),
+                    offers.silent().values().stream().anyMatch(Absent::isBrief));
         }
         Map<String, ResourceInformationProto> others = new LinkedHashMap<>();
-        sizes.stream().flatMap(size -> size.getResourceValueMapList().stream())
-                .forEach(amount -> others.merge(amount.getKey(), amount, BinaryOperator.maxBy(Comparator.comparing(ResourceInformationProto::getValue))));
+        sizes.stream()
+                .flatMap(size -> size.getResourceValueMapList().stream())
+                .forEach(amount -> others.merge(
+                        amount.getKey(),
+                        amount,
+                        BinaryOperator.maxBy(Comparator.comparing(ResourceInformationProto::getValue))));
         return ResourceProto.newBuilder()
-                .setMemory(sizes.stream().mapToLong(ResourceProto::getMemory).max().orElseThrow())
-                .setVirtualCores(sizes.stream().mapToInt(ResourceProto::getVirtualCores).max().orElseThrow())
+                .setMemory(
+                        sizes.stream().mapToLong(ResourceProto::getMemory).max().orElseThrow())
+                .setVirtualCores(sizes.stream()
+                        .mapToInt(ResourceProto::getVirtualCores)
+                        .max()
+                        .orElseThrow())
                 .addAllResourceValueMap(others.values())
                 .build();
     }
@@ -101,7 +116,8 @@ public final class Routing {
             series.requireRecent(id);
             Home home = store.settle(id, () -> choose(wish));
             if (!home.user().equals(wish.user())) {
-                throw new RefusedException(RefusedException.Code.CONFLICT, "%s is another user's. Ask for a new id.".formatted(id));
+                throw new RefusedException(
+                        RefusedException.Code.CONFLICT, "%s is another user's. Ask for a new id.".formatted(id));
             }
             if (known.put(id, home) == null) {
                 LOG.info("{} goes to cluster {}: {}", id, home.cluster(), home.reason());
@@ -113,18 +129,32 @@ public final class Routing {
     /** A home is for good, so a member gets one only if it has just answered this user. */
     private Home choose(Wish wish) {
         List<Member> all = members.all();
-        List<Home> ranked = members.chooser().rank(wish, all.stream().map(member -> member.candidate(wish)).toList());
+        List<Home> ranked = members.chooser()
+                .rank(wish, all.stream().map(member -> member.candidate(wish)).toList());
         Map<String, Member> byName = all.stream().collect(toMap(Member::name, member -> member));
         Function<Home, Member> memberOf = home -> requireNonNull(byName.get(home.cluster()));
-        Map<Boolean, List<Home>> bySilence = ranked.stream().collect(Collectors.partitioningBy(home -> memberOf.apply(home).isSilent()));
+        Map<Boolean, List<Home>> bySilence = ranked.stream()
+                .collect(Collectors.partitioningBy(home -> memberOf.apply(home).isSilent()));
         List<Absent> absent = new ArrayList<>();
-        for (Home home : Stream.of(false, true).map(bySilence::get).flatMap(List::stream).toList()) {
+        for (Home home :
+                Stream.of(false, true).map(bySilence::get).flatMap(List::stream).toList()) {
             Member member = memberOf.apply(home);
             member.expect(wish.master());
             try {
-                member.promptly(member.call(wish.user(), manager -> manager.getResourceTypeInfo(null, GetAllResourceTypeInfoRequestProto.getDefaultInstance()))).join();
+                member.promptly(member.call(
+                                wish.user(),
+                                manager -> manager.getResourceTypeInfo(
+                                        null, GetAllResourceTypeInfoRequestProto.getDefaultInstance())))
+                        .join();
                 boolean isSecondBest = !home.equals(ranked.get(0));
-                return isSecondBest ? new Home(home.cluster(), home.user(), home.reason() + "; cluster %s did not answer".formatted(ranked.get(0).cluster())) : home;
+                return isSecondBest
+                        ? new Home(
+                                home.cluster(),
+                                home.user(),
+                                home.reason()
+                                        + "; cluster %s did not answer"
+                                                .formatted(ranked.get(0).cluster()))
+                        : home;
             } catch (CompletionException e) {
                 if (!(Refusals.unwrap(e) instanceof Absent silence)) {
                     throw e;
@@ -142,7 +172,8 @@ public final class Routing {
                         ? completedFuture(remembered)
                         : clerks.run(() -> store.find(id))
                                 .exceptionally(storeFails -> Optional.empty())
-                                .thenCompose(stored -> stored.map(CompletableFuture::completedFuture).orElseGet(() -> search(id))))
+                                .thenCompose(stored -> stored.map(CompletableFuture::completedFuture)
+                                        .orElseGet(() -> search(id))))
                 .thenApply(home -> {
                     if (remembered == null) {
                         known.put(id, home);
@@ -153,23 +184,35 @@ public final class Routing {
 
     /** As the router itself: anybody may know whose an application is, and each call that follows is judged by the member. */
     private CompletableFuture<Home> search(ApplicationKey id) {
-        GetApplicationReportRequestProto request = GetApplicationReportRequestProto.newBuilder().setApplicationId(Ids.onWire(id)).build();
+        GetApplicationReportRequestProto request = GetApplicationReportRequestProto.newBuilder()
+                .setApplicationId(Ids.onWire(id))
+                .build();
         CompletableFuture<Home> found = new CompletableFuture<>();
         var unused = members.askAll(member -> member.call(Members.self().getShortUserName(), manager -> {
-                    ApplicationReportProto report = manager.getApplicationReport(null, request).getApplicationReport();
-                    return !report.getApplicationType().equals(LOAN) && found.complete(new Home(member.name(), report.getUser(), "it was found there"));
+                    ApplicationReportProto report =
+                            manager.getApplicationReport(null, request).getApplicationReport();
+                    return !report.getApplicationType().equals(StandIn.TYPE)
+                            && found.complete(new Home(member.name(), report.getUser(), "it was found there"));
                 }))
-                .thenAccept(answers -> found.completeExceptionally(answers.silent().isEmpty()
-                        ? answers.refused().values().stream()
-                                .filter(refusal -> !(refusal instanceof ApplicationNotFoundException))
-                                .findFirst()
-                                .orElseGet(() -> new RefusedException(RefusedException.Code.UNKNOWN_APPLICATION, "No cluster knows %s. Check the id.".formatted(id)))
-                        : Absent.of(answers.silent().values(), "No other cluster knows %s.".formatted(id))));
+                .thenAccept(answers -> found.completeExceptionally(
+                        answers.silent().isEmpty()
+                                ? answers.refused().values().stream()
+                                        .filter(refusal -> !(refusal instanceof ApplicationNotFoundException))
+                                        .findFirst()
+                                        .orElseGet(() -> new RefusedException(
+                                                RefusedException.Code.UNKNOWN_APPLICATION,
+                                                "No cluster knows %s. Check the id.".formatted(id)))
+                                : Absent.of(answers.silent().values(), "No other cluster knows %s.".formatted(id))));
         return found;
     }
 
     private Place at(ApplicationKey id, Home home) {
-        return new Place(home, members.named(home.cluster()).orElseThrow(() -> new Absent(
-                "%s is on cluster %s, which is no longer a member. Ask that cluster itself, or add it to heddle.clusters again.".formatted(id, home.cluster()), false)));
+        return new Place(
+                home,
+                members.named(home.cluster())
+                        .orElseThrow(() -> new Absent(
+                                "%s is on cluster %s, which is no longer a member. Ask that cluster itself, or add it to heddle.clusters again."
+                                        .formatted(id, home.cluster()),
+                                false)));
     }
 }

@@ -1,12 +1,13 @@
 package dev.heddle.router.homes;
-import dev.heddle.store.StoreException;
+
 import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.router.members.Crew;
+import dev.heddle.store.StoreException;
 import dev.heddle.store.homes.HomeStore;
+import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.time.Duration;
-import dev.heddle.router.members.Crew;
 
 /** Gives out ids that no other router gives, and forgets the homes of those that are days old. Any thread may call it. */
 final class Series {

@@ -1,6 +1,8 @@
 package dev.heddle.router.members;
-import java.util.Collection;
+
 import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
 
 /** A member did not answer. What was asked of it may have been done even so. */
 public final class Absent extends RuntimeException {
@@ -24,6 +26,8 @@ public final class Absent extends RuntimeException {
 
     /** One for several. */
     public static Absent of(Collection<Absent> all, String consequence) {
-        return new Absent(all.stream().map(Absent::getMessage).collect(joining(" ", "", " " + consequence)), all.stream().anyMatch(Absent::isBrief));
+        return new Absent(
+                all.stream().map(Absent::getMessage).collect(joining(" ", "", " " + consequence)),
+                all.stream().anyMatch(Absent::isBrief));
     }
 }

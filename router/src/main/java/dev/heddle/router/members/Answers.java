@@ -1,8 +1,10 @@
 package dev.heddle.router.members;
-import java.util.Optional;
-import java.util.Map;
-import java.util.stream.Stream;
+
 import static java.util.stream.Collectors.joining;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What all the members said to one question, each map in the site's order of them.
@@ -14,8 +16,15 @@ public record Answers<R>(Map<Member, R> given, Map<Member, Throwable> refused, M
     public Optional<String> missing() {
         return Optional.of(Stream.concat(
                                 silent.values().stream().map(Absent::getMessage),
-                                refused.entrySet().stream().map(each -> "Cluster %s refused: %s".formatted(
-                                        each.getKey().name(), String.valueOf(each.getValue().getMessage()).lines().findFirst().orElse(""))))
+                                refused.entrySet().stream()
+                                        .map(each -> "Cluster %s refused: %s"
+                                                .formatted(
+                                                        each.getKey().name(),
+                                                        String.valueOf(each.getValue()
+                                                                        .getMessage())
+                                                                .lines()
+                                                                .findFirst()
+                                                                .orElse(""))))
                         .collect(joining(" ")))
                 .filter(text -> !text.isEmpty());
     }

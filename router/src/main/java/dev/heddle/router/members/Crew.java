@@ -1,12 +1,13 @@
 package dev.heddle.router.members;
-import org.apache.hadoop.ipc.CallerContext;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
+
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Callable;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.apache.hadoop.ipc.CallerContext;
 
 /** Threads for calls that wait on a socket or a disk, with a bounded queue. It has none while it has no work, and so needs no closing. */
 public final class Crew {
@@ -15,10 +16,20 @@ public final class Crew {
     private final ThreadPoolExecutor threads;
 
     public Crew(String name, int size) {
-        threads = new ThreadPoolExecutor(size, size, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_WAITING),
-                new BasicThreadFactory.Builder().namingPattern("router-" + name + "-%d").daemon(true).build(),
+        threads = new ThreadPoolExecutor(
+                size,
+                size,
+                30,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(MAX_WAITING),
+                BasicThreadFactory.builder()
+                        .namingPattern("router-" + name + "-%d")
+                        .daemon(true)
+                        .build(),
                 (work, pool) -> {
-                    throw new RejectedExecutionException("%d calls wait for the router's %s, which is the limit. Try again.".formatted(MAX_WAITING, name));
+                    throw new RejectedExecutionException(
+                            "%d calls wait for the router's %s, which is the limit. Try again."
+                                    .formatted(MAX_WAITING, name));
                 });
         threads.allowCoreThreadTimeOut(true);
     }

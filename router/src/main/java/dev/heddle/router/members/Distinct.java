@@ -1,14 +1,15 @@
 package dev.heddle.router.members;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
 import dev.heddle.router.config.RouterConfig;
-import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.config.Setting;
-import dev.heddle.yarn.rpc.Port;
 import dev.heddle.yarn.config.NamedClusters;
-import org.apache.hadoop.net.NetUtils;
-import java.net.InetSocketAddress;
+import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Port;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Collection;
+import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Refuses a member that is the router itself, whose calls would go round for ever, or another member, whose work would count twice. */
 final class Distinct {
@@ -19,12 +20,16 @@ final class Distinct {
         Setting<String> folder = site.text(NamedClusters.key(member.name(), "conf"), "");
         for (InetSocketAddress port : member.managers().clientPorts()) {
             if (listensAt(router.clients(), port) || listensAt(router.masters(), port)) {
-                throw folder.invalid("the manager there, %s, is this router itself. Name a folder whose %s is the cluster's own manager."
-                        .formatted(NetUtils.getHostPortString(port), YarnConfiguration.RM_ADDRESS));
+                throw folder.invalid(
+                        "the manager there, %s, is this router itself. Name a folder whose %s is the cluster's own manager."
+                                .formatted(NetUtils.getHostPortString(port), YarnConfiguration.RM_ADDRESS));
             }
             for (Member other : others) {
-                if (other.managers().clientPorts().stream().map(Distinct::resolved).anyMatch(resolved(port)::equals)) {
-                    throw folder.invalid("the manager there, %s, is also cluster %s's. Name each cluster once.".formatted(NetUtils.getHostPortString(port), other.name()));
+                if (other.managers().clientPorts().stream()
+                        .map(Distinct::resolved)
+                        .anyMatch(resolved(port)::equals)) {
+                    throw folder.invalid("the manager there, %s, is also cluster %s's. Name each cluster once."
+                            .formatted(NetUtils.getHostPortString(port), other.name()));
                 }
             }
         }
@@ -42,7 +47,12 @@ final class Distinct {
         InetAddress dialled = resolved(named).getAddress();
         return address.getPort() == named.getPort()
                 && (resolved(address).equals(resolved(named))
-                        || (bound != null && dialled != null && NetUtils.isLocalAddress(dialled) && (bound.isAnyLocalAddress() || dialled.isAnyLocalAddress() || bound.equals(dialled))));
+                        || (bound != null
+                                && dialled != null
+                                && NetUtils.isLocalAddress(dialled)
+                                && (bound.isAnyLocalAddress()
+                                        || dialled.isAnyLocalAddress()
+                                        || bound.equals(dialled))));
     }
 
     private static InetSocketAddress resolved(InetSocketAddress named) {

@@ -1,30 +1,32 @@
 package dev.heddle.router.members;
-import org.apache.commons.collections4.map.LRUMap;
-import org.slf4j.Logger;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.heddle.cluster.routing.Candidate;
+import dev.heddle.cluster.routing.Wish;
+import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.yarn.config.NamedCluster;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Managers;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.slf4j.LoggerFactory;
-import dev.heddle.yarn.config.NamedCluster;
-import java.util.Collections;
-import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
-import java.time.Instant;
+import org.apache.commons.collections4.map.LRUMap;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.jspecify.annotations.Nullable;
-import dev.heddle.cluster.routing.Wish;
-import java.io.IOException;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetQueueInfoRequestProto;
-import java.time.Duration;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
-import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB;
-import dev.heddle.yarn.rpc.Managers;
-import dev.heddle.yarn.config.Settings;
+import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetNewApplicationRequestProto;
-import dev.heddle.cluster.routing.Candidate;
-import java.util.concurrent.Callable;
-import dev.heddle.scheduler.resource.Resources;
-import java.util.Map;
-import static java.util.concurrent.CompletableFuture.completedFuture;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetQueueInfoRequestProto;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One cluster behind the router. It has threads of its own, so one that is slow holds up no other. Any thread may call it. */
 public final class Member {
@@ -39,7 +41,11 @@ public final class Member {
     private static final int THREADS = 32;
     private static final int USERS_REMEMBERED = 10_000;
     private static final GetQueueInfoRequestProto ALL_QUEUES = GetQueueInfoRequestProto.newBuilder()
-            .setQueueName("root").setIncludeChildQueues(true).setRecursive(true).setIncludeApplications(false).build();
+            .setQueueName("root")
+            .setIncludeChildQueues(true)
+            .setRecursive(true)
+            .setIncludeApplications(false)
+            .build();
 
     private record Caller(UserGroupInformation user, Managers.Line<ApplicationClientProtocolPB> line) {}
 
@@ -106,18 +112,24 @@ public final class Member {
 
     /** The same in a protocol of Heddle's own. */
     public <P, R> CompletableFuture<R> call(Class<P> protocol, String user, Managers.Call<P, R> call) {
-        return run(clients, () -> managers.asClient(protocol, caller(user).user(), PATIENCE).call(call));
+        return run(
+                clients,
+                () -> managers.asClient(protocol, caller(user).user(), PATIENCE).call(call));
     }
 
     /** The same for a master. */
-    public <R> CompletableFuture<R> call(Managers.Line<ApplicationMasterProtocolPB> line, Managers.Call<ApplicationMasterProtocolPB, R> call) {
+    public <R> CompletableFuture<R> call(
+            Managers.Line<ApplicationMasterProtocolPB> line, Managers.Call<ApplicationMasterProtocolPB, R> call) {
         return run(masters, () -> line.call(call));
     }
 
     /** Fails with {@link Absent} once the router's deadline has passed. */
     public <R> CompletableFuture<R> promptly(CompletableFuture<R> call) {
-        return call.orTimeout(deadline.toMillis(), TimeUnit.MILLISECONDS).exceptionallyCompose(failure -> CompletableFuture.failedFuture(
-                failure instanceof TimeoutException ? absent("no answer within %d ms".formatted(deadline.toMillis())) : failure));
+        return call.orTimeout(deadline.toMillis(), TimeUnit.MILLISECONDS)
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                        failure instanceof TimeoutException
+                                ? absent("no answer within %d ms".formatted(deadline.toMillis()))
+                                : failure));
     }
 
     private <R> CompletableFuture<R> run(Crew crew, Callable<R> call) {
@@ -153,10 +165,14 @@ public final class Member {
     public synchronized CompletableFuture<ResourceProto> offer() {
         if (Instant.now().isAfter(offerExpires) || offer.isCompletedExceptionally()) {
             offerExpires = Instant.now().plus(OFFER_LIFE);
-            offer = run(clients, () -> own.call(manager -> {
-                largestContainer = manager.getNewApplication(null, GetNewApplicationRequestProto.getDefaultInstance()).getMaximumCapability();
-                return largestContainer;
-            }));
+            offer = run(
+                    clients,
+                    () -> own.call(manager -> {
+                        largestContainer = manager.getNewApplication(
+                                        null, GetNewApplicationRequestProto.getDefaultInstance())
+                                .getMaximumCapability();
+                        return largestContainer;
+                    }));
         }
         return offer.copy();
     }
@@ -164,9 +180,15 @@ public final class Member {
     public synchronized Candidate candidate(Wish wish) {
         Survey seen = survey;
         ResourceProto largest = largestContainer;
-        boolean fits = !largest.hasMemory() || wish.master().fitsIn(Resources.ofMibAndCores(largest.getMemory(), largest.getVirtualCores()));
-        return new Candidate(name(), cluster.dataCentre(), cluster.draining(), seen.hasQueue(wish.queue()),
-                fits && seen.hasLabel(wish.label()), seen.room(wish.queue()).after(sent));
+        boolean fits = !largest.hasMemory()
+                || wish.master().fitsIn(Resources.ofMibAndCores(largest.getMemory(), largest.getVirtualCores()));
+        return new Candidate(
+                name(),
+                cluster.dataCentre(),
+                cluster.draining(),
+                seen.hasQueue(wish.queue()),
+                fits && seen.hasLabel(wish.label()),
+                seen.room(wish.queue()).after(sent));
     }
 
     /** Counts an application that is on its way there, until a survey has seen it. */
@@ -178,7 +200,8 @@ public final class Member {
     synchronized CompletableFuture<?> resurvey() {
         if (surveying.isDone()) {
             Resources counted = sent;
-            surveying = surveyor.run(() -> new Survey(own.call(manager -> manager.getQueueInfo(null, ALL_QUEUES)).getQueueInfo()))
+            surveying = surveyor.run(() -> new Survey(own.call(manager -> manager.getQueueInfo(null, ALL_QUEUES))
+                            .getQueueInfo()))
                     .handle((seen, failure) -> surveyed(seen, failure, counted));
         }
         return surveying;

@@ -1,34 +1,36 @@
 package dev.heddle.router.members;
-import java.util.List;
-import java.util.concurrent.ScheduledExecutorService;
-import org.slf4j.Logger;
-import java.util.concurrent.TimeUnit;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.util.concurrent.CompletionException;
+
+import static java.util.stream.Collectors.joining;
+
 import dev.heddle.cluster.routing.Chooser;
+import dev.heddle.router.config.RouterConfig;
+import dev.heddle.router.config.Rules;
+import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.NamedCluster;
-import org.apache.commons.lang3.concurrent.BasicThreadFactory;
-import java.util.concurrent.Executors;
-import org.apache.hadoop.security.UserGroupInformation;
-import java.io.UncheckedIOException;
+import dev.heddle.yarn.config.NamedClusters;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Refusals;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.time.Duration;
-import dev.heddle.yarn.config.NamedClusters;
-import java.util.concurrent.CompletableFuture;
-import java.util.Objects;
-import dev.heddle.yarn.rpc.Refusals;
-import dev.heddle.router.config.Rules;
-import dev.heddle.router.config.RouterConfig;
-import java.util.function.Function;
-import dev.heddle.yarn.config.ConfigException;
-import dev.heddle.yarn.config.Settings;
+import java.util.List;
 import java.util.Map;
-import static java.util.stream.Collectors.joining;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The members and the rules, as the router's files have them now. One thread of its own reads the files again when they change, all or
@@ -43,8 +45,11 @@ public final class Members implements AutoCloseable {
 
     private final Path folder;
     private final RouterConfig config;
-    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
-            new BasicThreadFactory.Builder().namingPattern("router-members").daemon(true).build());
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(BasicThreadFactory.builder()
+                    .namingPattern("router-members")
+                    .daemon(true)
+                    .build());
     private volatile Roster roster;
     private List<List<String>> filesSeen;
 
@@ -63,7 +68,8 @@ public final class Members implements AutoCloseable {
         CompletableFuture.allOf(all().stream().map(Member::resurvey).toArray(CompletableFuture<?>[]::new))
                 .completeOnTimeout(null, config.deadline().toMillis(), TimeUnit.MILLISECONDS)
                 .join();
-        var unused = thread.scheduleWithFixedDelay(this::review, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        var unused = thread.scheduleWithFixedDelay(
+                this::review, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /** The router's own login. */
@@ -96,26 +102,31 @@ public final class Members implements AutoCloseable {
     public <R> CompletableFuture<Answers<R>> askAll(Function<Member, CompletableFuture<R>> question) {
         Map<Member, CompletableFuture<R>> asked = new LinkedHashMap<>();
         all().forEach(member -> asked.put(member, member.promptly(question.apply(member))));
-        return CompletableFuture.allOf(asked.values().toArray(CompletableFuture<?>[]::new)).handle((none, anyFailure) -> {
-            Answers<R> answers = new Answers<>(new LinkedHashMap<>(), new LinkedHashMap<>(), new LinkedHashMap<>());
-            asked.forEach((member, answer) -> {
-                try {
-                    answers.given().put(member, answer.join());
-                } catch (CompletionException e) {
-                    if (Refusals.unwrap(e) instanceof Absent absent) {
-                        answers.silent().put(member, absent);
-                    } else {
-                        answers.refused().put(member, Refusals.unwrap(e));
-                    }
-                }
-            });
-            return answers;
-        });
+        return CompletableFuture.allOf(asked.values().toArray(CompletableFuture<?>[]::new))
+                .handle((none, anyFailure) -> {
+                    Answers<R> answers =
+                            new Answers<>(new LinkedHashMap<>(), new LinkedHashMap<>(), new LinkedHashMap<>());
+                    asked.forEach((member, answer) -> {
+                        try {
+                            answers.given().put(member, answer.join());
+                        } catch (CompletionException e) {
+                            if (Refusals.unwrap(e) instanceof Absent absent) {
+                                answers.silent().put(member, absent);
+                            } else {
+                                answers.refused().put(member, Refusals.unwrap(e));
+                            }
+                        }
+                    });
+                    return answers;
+                });
     }
 
     private void review() {
         try {
-            List<List<String>> files = Stream.concat(Stream.of(folder), roster.files().keySet().stream().sorted()).map(Members::stateOf).toList();
+            List<List<String>> files = Stream.concat(
+                            Stream.of(folder), roster.files().keySet().stream().sorted())
+                    .map(Members::stateOf)
+                    .toList();
             if (!files.equals(filesSeen)) {
                 filesSeen = files;
                 List<NamedCluster> before = roster.named().all();
@@ -135,7 +146,9 @@ public final class Members implements AutoCloseable {
     private Roster read(Settings site) {
         NamedClusters named = NamedClusters.read(site);
         if (named.all().isEmpty()) {
-            throw site.list(NamedClusters.NAMES).invalid("a router needs members. List their names, and give each a %s.".formatted(NamedClusters.key("NAME", "conf")));
+            throw site.list(NamedClusters.NAMES)
+                    .invalid("a router needs members. List their names, and give each a %s."
+                            .formatted(NamedClusters.key("NAME", "conf")));
         }
         Chooser chooser = new Chooser(Rules.read(site, named));
         Map<Path, List<String>> files = new HashMap<>();
@@ -163,7 +176,9 @@ public final class Members implements AutoCloseable {
 
     @Override
     public String toString() {
-        return all().stream().map(member -> member.name() + (member.cluster().draining() ? " (draining)" : "")).collect(joining(", "));
+        return all().stream()
+                .map(member -> member.name() + (member.cluster().draining() ? " (draining)" : ""))
+                .collect(joining(", "));
     }
 
     @Override

@@ -1,15 +1,17 @@
 package dev.heddle.router.members;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueConfigurationsMapProto;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.heddle.cluster.routing.Soonest;
+import dev.heddle.scheduler.resource.Resources;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueConfigurationsMapProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.QueueStateProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.QueueStatisticsProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
-import java.util.HashMap;
-import dev.heddle.cluster.routing.Soonest;
-import java.util.Optional;
-import dev.heddle.scheduler.resource.Resources;
-import java.util.Map;
-import static java.util.stream.Collectors.toSet;
 
 /** A member's queues at one moment, read through YARN's own protocol so that a stock member gives them too. */
 public final class Survey {
@@ -27,20 +29,26 @@ public final class Survey {
         boolean countsCores = totals.getAvailableVCores() >= 0
                 && (root.getMaxResourceVCore() == 0 || totals.getAllocatedVCores() <= root.getMaxResourceVCore());
         whole = add(root, "root", Resources.of(Resources.UNLIMITED, Resources.UNLIMITED), countsCores);
-        labels = root.getQueueConfigurationsMapList().stream().map(QueueConfigurationsMapProto::getPartitionName).collect(toSet());
+        labels = root.getQueueConfigurationsMapList().stream()
+                .map(QueueConfigurationsMapProto::getPartitionName)
+                .collect(toSet());
     }
 
     private Soonest.Room add(QueueInfoProto queue, String path, Resources parentsHeadroom, boolean countsCores) {
         QueueStatisticsProto books = queue.getQueueStatistics();
-        Resources headroom = size(books.getAvailableMemoryMB(), books.getAvailableVCores()).min(parentsHeadroom);
+        Resources headroom =
+                size(books.getAvailableMemoryMB(), books.getAvailableVCores()).min(parentsHeadroom);
         Resources capacity = headroom.plus(size(books.getAllocatedMemoryMB(), books.getAllocatedVCores()))
                 .max(size(queue.getSteadyFairShareMemory(), queue.getSteadyFairShareVCore()));
         Soonest.Room room = new Soonest.Room(
-                headroom, size(books.getPendingMemoryMB(), books.getPendingVCores()), countsCores ? capacity : capacity.with(Resources.CORES, 0));
+                headroom,
+                size(books.getPendingMemoryMB(), books.getPendingVCores()),
+                countsCores ? capacity : capacity.with(Resources.CORES, 0));
         Queue entry = new Queue(queue.getState() == QueueStateProto.Q_RUNNING, room);
         byName.put(path, entry);
         byName.putIfAbsent(lastPart(path), entry);
-        queue.getChildQueuesList().forEach(child -> add(child, path + "." + lastPart(child.getQueueName()), headroom, countsCores));
+        queue.getChildQueuesList()
+                .forEach(child -> add(child, path + "." + lastPart(child.getQueueName()), headroom, countsCores));
         return room;
     }
 

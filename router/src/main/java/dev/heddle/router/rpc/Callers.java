@@ -1,11 +1,12 @@
 package dev.heddle.router.rpc;
+
 import dev.heddle.yarn.config.Problem;
-import dev.heddle.yarn.wire.Limits;
 import dev.heddle.yarn.rpc.Endpoint;
-import java.io.IOException;
-import org.apache.hadoop.yarn.exceptions.YarnException;
 import dev.heddle.yarn.security.Allowance;
 import dev.heddle.yarn.security.UserLimits;
+import dev.heddle.yarn.wire.Limits;
+import java.io.IOException;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /** Who calls the clients' port, and how fast. The members decide the rest. */
 public final class Callers {

@@ -1,41 +1,43 @@
 package dev.heddle.router.rpc;
-import org.apache.hadoop.thirdparty.protobuf.ByteString;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.RegisterApplicationMasterRequestProto;
-import dev.heddle.router.members.Absent;
-import dev.heddle.yarn.token.MasterPasswordProtocol;
-import org.apache.commons.collections4.map.LRUMap;
-import java.util.concurrent.RejectedExecutionException;
-import dev.heddle.router.members.Member;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.FinishApplicationMasterRequestProto;
-import java.util.concurrent.TimeUnit;
-import dev.heddle.yarn.rpc.Endpoint;
-import java.util.concurrent.TimeoutException;
-import dev.heddle.yarn.rpc.Port;
-import org.apache.hadoop.security.proto.SecurityProtos.TokenProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.FinishApplicationMasterResponseProto;
-import java.util.Optional;
-import org.apache.hadoop.yarn.exceptions.YarnException;
-import org.apache.hadoop.ipc.RpcNoSuchProtocolException;
-import java.util.concurrent.CompletionException;
-import org.apache.hadoop.security.token.SecretManager.InvalidToken;
-import java.time.Instant;
-import dev.heddle.router.homes.Routing;
-import dev.heddle.cluster.id.AttemptKey;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.AllocateRequestProto;
-import java.io.IOException;
-import org.apache.hadoop.yarn.proto.ApplicationMasterProtocol.ApplicationMasterProtocolService;
-import org.apache.hadoop.security.token.SecretManager;
-import org.apache.hadoop.thirdparty.protobuf.BytesValue;
-import dev.heddle.yarn.token.MasterTokens;
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB;
-import dev.heddle.yarn.rpc.Refusals;
-import dev.heddle.yarn.rpc.Managers;
-import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
-import org.apache.hadoop.ipc.RetriableException;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.AllocateResponseProto;
+
 import static java.util.Objects.requireNonNull;
+
+import dev.heddle.cluster.id.AttemptKey;
+import dev.heddle.router.homes.Routing;
+import dev.heddle.router.members.Absent;
+import dev.heddle.router.members.Member;
+import dev.heddle.yarn.rpc.Endpoint;
+import dev.heddle.yarn.rpc.Managers;
+import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.rpc.Refusals;
+import dev.heddle.yarn.token.MasterPasswordProtocol;
+import dev.heddle.yarn.token.MasterTokens;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.collections4.map.LRUMap;
+import org.apache.hadoop.ipc.RetriableException;
+import org.apache.hadoop.ipc.RpcNoSuchProtocolException;
+import org.apache.hadoop.security.proto.SecurityProtos.TokenProto;
+import org.apache.hadoop.security.token.SecretManager;
+import org.apache.hadoop.security.token.SecretManager.InvalidToken;
+import org.apache.hadoop.thirdparty.protobuf.ByteString;
+import org.apache.hadoop.thirdparty.protobuf.BytesValue;
+import org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.proto.ApplicationMasterProtocol.ApplicationMasterProtocolService;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.AllocateRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.AllocateResponseProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.FinishApplicationMasterRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.FinishApplicationMasterResponseProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.RegisterApplicationMasterRequestProto;
+import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 
 /**
  * Serves masters that dial the router, because its address is in their submitter's files. It learns a token's password from the
@@ -50,7 +52,8 @@ public final class MasterRelay extends SecretManager<AMRMTokenIdentifier> {
     private static final Duration IDLE = Duration.ofMinutes(10);
 
     /** The way to a master's home, with its newest token. */
-    private record Session(Member home, TokenProto token, Managers.Line<ApplicationMasterProtocolPB> line, Instant used) {
+    private record Session(
+            Member home, TokenProto token, Managers.Line<ApplicationMasterProtocolPB> line, Instant used) {
         static Session to(Member home, AttemptKey attempt, TokenProto token) {
             return new Session(home, token, home.managers().asMaster(attempt, token, Member.PATIENCE), Instant.now());
         }
@@ -72,7 +75,9 @@ public final class MasterRelay extends SecretManager<AMRMTokenIdentifier> {
                 ApplicationMasterProtocolPB.class,
                 "security.applicationmaster.protocol.acl",
                 new Endpoint(ApplicationMasterProtocolService.newReflectiveBlockingService(null), Endpoint.Guard.OPEN)
-                        .later(RegisterApplicationMasterRequestProto.class, request -> forward(presented(), home -> home.registerApplicationMaster(null, request)))
+                        .later(
+                                RegisterApplicationMasterRequestProto.class,
+                                request -> forward(presented(), home -> home.registerApplicationMaster(null, request)))
                         .later(AllocateRequestProto.class, this::allocate)
                         .later(FinishApplicationMasterRequestProto.class, this::finish));
     }
@@ -92,37 +97,47 @@ public final class MasterRelay extends SecretManager<AMRMTokenIdentifier> {
         });
     }
 
-    private CompletableFuture<FinishApplicationMasterResponseProto> finish(FinishApplicationMasterRequestProto request) throws YarnException {
+    private CompletableFuture<FinishApplicationMasterResponseProto> finish(FinishApplicationMasterRequestProto request)
+            throws YarnException {
         AMRMTokenIdentifier token = presented();
-        return forward(token, home -> home.finishApplicationMaster(null, request)).thenApply(reply -> {
-            if (reply.getIsUnregistered()) {
-                forget(token);
-            }
-            return reply;
-        });
+        return forward(token, home -> home.finishApplicationMaster(null, request))
+                .thenApply(reply -> {
+                    if (reply.getIsUnregistered()) {
+                        forget(token);
+                    }
+                    return reply;
+                });
     }
 
-    private <A> CompletableFuture<A> forward(AMRMTokenIdentifier token, Managers.Call<ApplicationMasterProtocolPB, A> call) {
-        return Retries.always(routing.homeOf(MasterTokens.attemptOf(token).application()).thenCompose(place -> session(token, place.member())
-                .map(CompletableFuture::completedFuture)
-                .orElseGet(() -> fetch(token, place).thenApply(whole -> begin(token, place.member(), whole)))
-                .thenCompose(session -> session.home().call(session.line(), call))));
+    private <A> CompletableFuture<A> forward(
+            AMRMTokenIdentifier token, Managers.Call<ApplicationMasterProtocolPB, A> call) {
+        return Retries.always(routing.homeOf(MasterTokens.attemptOf(token).application())
+                .thenCompose(place -> session(token, place.member())
+                        .map(CompletableFuture::completedFuture)
+                        .orElseGet(() -> fetch(token, place).thenApply(whole -> begin(token, place.member(), whole)))
+                        .thenCompose(session -> session.home().call(session.line(), call))));
     }
 
     private synchronized Optional<Session> session(AMRMTokenIdentifier token, Member home) {
-        Optional<Session> session = Optional.ofNullable(sessions.get(keyOf(token))).map(known -> known.home().equals(home)
-                ? new Session(home, known.token(), known.line(), Instant.now())
-                : Session.to(home, MasterTokens.attemptOf(token), known.token()));
+        Optional<Session> session = Optional.ofNullable(sessions.get(keyOf(token)))
+                .map(known -> known.home().equals(home)
+                        ? new Session(home, known.token(), known.line(), Instant.now())
+                        : Session.to(home, MasterTokens.attemptOf(token), known.token()));
         session.ifPresent(fresh -> sessions.put(keyOf(token), fresh));
         return session;
     }
 
     private synchronized Session begin(AMRMTokenIdentifier token, Member home, TokenProto whole) {
-        while (!sessions.isEmpty() && requireNonNull(sessions.get(sessions.firstKey(), false)).used().plus(IDLE).isBefore(Instant.now())) {
+        while (!sessions.isEmpty()
+                && requireNonNull(sessions.get(sessions.firstKey(), false))
+                        .used()
+                        .plus(IDLE)
+                        .isBefore(Instant.now())) {
             sessions.remove(sessions.firstKey());
         }
         if (sessions.size() >= MAX_MASTERS) {
-            throw new RejectedExecutionException("This router serves %d masters, which is the limit. Add a router.".formatted(MAX_MASTERS));
+            throw new RejectedExecutionException(
+                    "This router serves %d masters, which is the limit. Add a router.".formatted(MAX_MASTERS));
         }
         Session session = Session.to(home, MasterTokens.attemptOf(token), whole);
         sessions.put(keyOf(token), session);
@@ -130,7 +145,8 @@ public final class MasterRelay extends SecretManager<AMRMTokenIdentifier> {
     }
 
     private synchronized void replace(AMRMTokenIdentifier token, TokenProto newer) {
-        sessions.computeIfPresent(keyOf(token), (key, session) -> Session.to(session.home(), MasterTokens.attemptOf(token), newer));
+        sessions.computeIfPresent(
+                keyOf(token), (key, session) -> Session.to(session.home(), MasterTokens.attemptOf(token), newer));
     }
 
     private synchronized void forget(AMRMTokenIdentifier token) {
@@ -143,7 +159,8 @@ public final class MasterRelay extends SecretManager<AMRMTokenIdentifier> {
 
     private static CompletableFuture<TokenProto> fetch(AMRMTokenIdentifier token, Routing.Place place) {
         AttemptKey attempt = MasterTokens.attemptOf(token);
-        BytesValue request = BytesValue.of(ByteString.copyFromUtf8(attempt.application() + " " + attempt.number() + " " + token.getKeyId()));
+        BytesValue request = BytesValue.of(
+                ByteString.copyFromUtf8(attempt.application() + " " + attempt.number() + " " + token.getKeyId()));
         return place.member()
                 .call(MasterPasswordProtocol.class, place.home().user(), home -> home.password(null, request))
                 .thenApply(password -> TokenProto.newBuilder()
@@ -158,22 +175,31 @@ public final class MasterRelay extends SecretManager<AMRMTokenIdentifier> {
     @Override
     public byte[] retriableRetrievePassword(AMRMTokenIdentifier token) throws IOException {
         try {
-            return Retries.always(routing.homeOf(MasterTokens.attemptOf(token).application()).thenCompose(place -> place.member().isSilent()
-                            ? CompletableFuture.failedFuture(new Absent("Cluster %s does not answer.".formatted(place.member().name()), true))
-                            : fetch(token, place)))
+            return Retries.always(routing.homeOf(MasterTokens.attemptOf(token).application())
+                            .thenCompose(place -> place.member().isSilent()
+                                    ? CompletableFuture.failedFuture(new Absent(
+                                            "Cluster %s does not answer."
+                                                    .formatted(place.member().name()),
+                                            true))
+                                    : fetch(token, place)))
                     .orTimeout(deadline.toMillis(), TimeUnit.MILLISECONDS)
                     .join()
                     .getPassword()
                     .toByteArray();
         } catch (CompletionException e) {
             Throwable failure = Refusals.unwrap(e);
-            String said = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
-            if (failure instanceof RetriableException || failure instanceof TimeoutException || failure instanceof RejectedExecutionException) {
-                throw new RetriableException("The master's token cannot be checked yet. " + (failure instanceof TimeoutException ? "Its cluster is slow." : said));
+            String said =
+                    String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
+            if (failure instanceof RetriableException
+                    || failure instanceof TimeoutException
+                    || failure instanceof RejectedExecutionException) {
+                throw new RetriableException("The master's token cannot be checked yet. "
+                        + (failure instanceof TimeoutException ? "Its cluster is slow." : said));
             }
-            throw new InvalidToken(failure instanceof RpcNoSuchProtocolException
-                    ? "The application's cluster is stock YARN, whose masters the router cannot check. Turn on AMRMProxy there, or submit with that cluster's yarn.resourcemanager.scheduler.address."
-                    : said);
+            throw new InvalidToken(
+                    failure instanceof RpcNoSuchProtocolException
+                            ? "The application's cluster is stock YARN, whose masters the router cannot check. Turn on AMRMProxy there, or submit with that cluster's yarn.resourcemanager.scheduler.address."
+                            : said);
         }
     }
 

@@ -1,21 +1,23 @@
 package dev.heddle.router.rpc;
-import java.util.List;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.heddle.cluster.loan.StandIn;
 import dev.heddle.router.members.Member;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueStateProto;
-import dev.heddle.router.homes.Routing;
-import java.util.stream.Collectors;
-import org.apache.hadoop.yarn.proto.YarnProtos.NodeAttributeKeyProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetQueueInfoResponseProto;
-import org.apache.hadoop.thirdparty.protobuf.Descriptors.FieldDescriptor;
-import java.util.function.ToDoubleFunction;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
-import java.util.LinkedHashMap;
-import org.apache.hadoop.yarn.proto.YarnProtos.NodeIdProto;
 import dev.heddle.router.members.Survey;
 import java.util.Collection;
-import org.apache.hadoop.thirdparty.protobuf.Message;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import static java.util.stream.Collectors.groupingBy;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import org.apache.hadoop.thirdparty.protobuf.Descriptors.FieldDescriptor;
+import org.apache.hadoop.thirdparty.protobuf.Message;
+import org.apache.hadoop.yarn.proto.YarnProtos.NodeAttributeKeyProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.NodeIdProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueStateProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetQueueInfoResponseProto;
 
 /** Makes one of YARN's records out of the members'. Each method needs at least one. */
 final class Merging {
@@ -27,7 +29,9 @@ final class Merging {
         Message.Builder sum = first.toBuilder();
         for (FieldDescriptor field : first.getDescriptorForType().getFields()) {
             if (!field.isRepeated() && first.getField(field) instanceof Number) {
-                long total = records.stream().mapToLong(each -> ((Number) each.getField(field)).longValue()).sum();
+                long total = records.stream()
+                        .mapToLong(each -> ((Number) each.getField(field)).longValue())
+                        .sum();
                 if (field.getJavaType() == FieldDescriptor.JavaType.LONG) {
                     sum.setField(field, total);
                 } else if (field.getJavaType() == FieldDescriptor.JavaType.INT) {
@@ -55,7 +59,10 @@ final class Merging {
                         .collect(groupingBy(Merging::keyOf, LinkedHashMap::new, Collectors.toList()));
                 union.clearField(field);
                 byKey.forEach((key, items) -> union.addRepeatedField(
-                        field, items.get(0) instanceof Message ? union(items.stream().map(Message.class::cast).toList()) : key));
+                        field,
+                        items.get(0) instanceof Message
+                                ? union(items.stream().map(Message.class::cast).toList())
+                                : key));
             }
         }
         return like(first, union);
@@ -76,11 +83,15 @@ final class Merging {
     static GetQueueInfoResponseProto queues(Map<Member, GetQueueInfoResponseProto> answers) {
         List<Part> parts = answers.entrySet().stream()
                 .filter(answer -> answer.getValue().hasQueueInfo())
-                .map(answer -> new Part(answer.getValue().getQueueInfo(), Math.max(1, answer.getKey().survey().memoryMib())))
+                .map(answer -> new Part(
+                        answer.getValue().getQueueInfo(),
+                        Math.max(1, answer.getKey().survey().memoryMib())))
                 .toList();
         return parts.isEmpty()
                 ? GetQueueInfoResponseProto.getDefaultInstance()
-                : GetQueueInfoResponseProto.newBuilder().setQueueInfo(queue(parts)).build();
+                : GetQueueInfoResponseProto.newBuilder()
+                        .setQueueInfo(queue(parts))
+                        .build();
     }
 
     /** One member's part of a queue, and the size of that member, by which fractions are weighed. */
@@ -92,26 +103,38 @@ final class Merging {
                 .setCapacity(mean(parts, QueueInfoProto::getCapacity))
                 .setMaximumCapacity(mean(parts, QueueInfoProto::getMaximumCapacity))
                 .setCurrentCapacity(mean(parts, QueueInfoProto::getCurrentCapacity))
-                .setQueueStatistics(sum(queues.stream().map(QueueInfoProto::getQueueStatistics).toList()))
+                .setQueueStatistics(sum(
+                        queues.stream().map(QueueInfoProto::getQueueStatistics).toList()))
                 .clearAccessibleNodeLabels()
-                .addAllAccessibleNodeLabels(queues.stream().flatMap(queue -> queue.getAccessibleNodeLabelsList().stream()).distinct().toList())
+                .addAllAccessibleNodeLabels(queues.stream()
+                        .flatMap(queue -> queue.getAccessibleNodeLabelsList().stream())
+                        .distinct()
+                        .toList())
                 .clearApplications()
-                .addAllApplications(queues.stream().flatMap(queue -> queue.getApplicationsList().stream())
-                        .filter(report -> !report.getApplicationType().equals(Routing.LOAN)).toList())
+                .addAllApplications(queues.stream()
+                        .flatMap(queue -> queue.getApplicationsList().stream())
+                        .filter(report -> !report.getApplicationType().equals(StandIn.TYPE))
+                        .toList())
                 .clearChildQueues();
         if (queues.stream().anyMatch(queue -> queue.getState() == QueueStateProto.Q_RUNNING)) {
             merged.setState(QueueStateProto.Q_RUNNING);
         }
         parts.stream()
-                .flatMap(part -> part.queue().getChildQueuesList().stream().map(child -> new Part(child, part.weight())))
-                .collect(groupingBy(child -> Survey.lastPart(child.queue().getQueueName()), LinkedHashMap::new, Collectors.toList()))
+                .flatMap(
+                        part -> part.queue().getChildQueuesList().stream().map(child -> new Part(child, part.weight())))
+                .collect(groupingBy(
+                        child -> Survey.lastPart(child.queue().getQueueName()),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
                 .values()
                 .forEach(child -> merged.addChildQueues(queue(child)));
         return merged.build();
     }
 
     private static float mean(List<Part> parts, ToDoubleFunction<QueueInfoProto> fraction) {
-        return (float) (parts.stream().mapToDouble(part -> fraction.applyAsDouble(part.queue()) * part.weight()).sum()
+        return (float) (parts.stream()
+                        .mapToDouble(part -> fraction.applyAsDouble(part.queue()) * part.weight())
+                        .sum()
                 / parts.stream().mapToDouble(Part::weight).sum());
     }
 }

@@ -1,9 +1,10 @@
 package dev.heddle.router.rpc;
-import dev.heddle.store.StoreException;
-import java.util.function.Predicate;
+
 import dev.heddle.router.members.Absent;
+import dev.heddle.store.StoreException;
 import dev.heddle.yarn.rpc.Refusals;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.apache.hadoop.ipc.RetriableException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 
@@ -25,9 +26,13 @@ final class Retries {
         return call.exceptionallyCompose(wrapped -> {
             Throwable failure = Refusals.unwrap(wrapped);
             if (failure instanceof Absent absent) {
-                failure = isWorthIt.test(absent) ? new RetriableException(absent.getMessage()) : new YarnException(absent.getMessage());
+                failure = isWorthIt.test(absent)
+                        ? new RetriableException(absent.getMessage())
+                        : new YarnException(absent.getMessage());
             } else if (failure instanceof StoreException) {
-                failure = failure instanceof StoreException.Unreachable ? new RetriableException(failure.getMessage()) : new YarnException(failure.getMessage());
+                failure = failure instanceof StoreException.Unreachable
+                        ? new RetriableException(failure.getMessage())
+                        : new YarnException(failure.getMessage());
             }
             return CompletableFuture.failedFuture(failure);
         });

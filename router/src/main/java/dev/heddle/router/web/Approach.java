@@ -1,30 +1,31 @@
 package dev.heddle.router.web;
-import dev.heddle.yarn.security.Audit;
-import java.time.Instant;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.List;
-import org.apache.commons.lang3.concurrent.BasicThreadFactory;
-import dev.heddle.yarn.config.ConfigException;
-import java.util.concurrent.SynchronousQueue;
-import dev.heddle.api.Management;
-import dev.heddle.yarn.web.Reception;
-import dev.heddle.yarn.security.WebSignIn;
-import java.util.concurrent.TimeUnit;
+
 import dev.heddle.api.ApiClient;
-import dev.heddle.router.members.Member;
-import dev.heddle.yarn.web.WebAddress;
-import dev.heddle.yarn.security.Tls;
-import dev.heddle.api.relay.RelayClient;
-import java.io.IOException;
-import dev.heddle.api.Line;
-import org.apache.hadoop.security.UserGroupInformation;
-import dev.heddle.yarn.config.Settings;
-import java.util.Optional;
-import java.nio.file.Files;
 import dev.heddle.api.ApiException;
-import java.time.Duration;
+import dev.heddle.api.Line;
+import dev.heddle.api.Management;
+import dev.heddle.api.relay.RelayClient;
+import dev.heddle.router.members.Member;
+import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Audit;
+import dev.heddle.yarn.security.Tls;
+import dev.heddle.yarn.security.WebSignIn;
+import dev.heddle.yarn.web.Reception;
+import dev.heddle.yarn.web.WebAddress;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,8 +50,16 @@ final class Approach {
     Approach(Member member, Path tokenFile) {
         this.member = member;
         this.tokenFile = tokenFile;
-        this.threads = new ThreadPoolExecutor(0, MAX_CALLS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(),
-                new BasicThreadFactory.Builder().namingPattern("router-" + member.name() + "-web-%d").daemon(true).build());
+        this.threads = new ThreadPoolExecutor(
+                0,
+                MAX_CALLS,
+                30,
+                TimeUnit.SECONDS,
+                new SynchronousQueue<>(),
+                BasicThreadFactory.builder()
+                        .namingPattern("router-" + member.name() + "-web-%d")
+                        .daemon(true)
+                        .build());
     }
 
     String name() {
@@ -72,7 +81,9 @@ final class Approach {
             } else if (Reception.isAnonymous(caller)) {
                 return RelayClient.anonymous(web);
             }
-            return isClaim(caller) ? RelayClient.claiming(web, caller.user()) : RelayClient.speakingFor(web, caller.user());
+            return isClaim(caller)
+                    ? RelayClient.claiming(web, caller.user())
+                    : RelayClient.speakingFor(web, caller.user());
         } catch (ConfigException e) {
             throw new ApiException(ApiException.Code.UNAVAILABLE, String.valueOf(e.getMessage()));
         }
@@ -85,11 +96,16 @@ final class Approach {
     /** Stock is called on its port for clients, which knows nothing of what its web port demands. */
     private void requireLetIn(Audit.Who caller) {
         Settings site = member.settings();
-        boolean wantsProof = !site.text(WebSignIn.TYPE, "simple").value().equalsIgnoreCase("simple") || UserGroupInformation.isSecurityEnabled();
+        boolean wantsProof = !site.text(WebSignIn.TYPE, "simple").value().equalsIgnoreCase("simple")
+                || UserGroupInformation.isSecurityEnabled();
         if (Reception.isAnonymous(caller)
-                ? wantsProof || !site.flag("hadoop.http.authentication.simple.anonymous.allowed", true).value()
+                ? wantsProof
+                        || !site.flag("hadoop.http.authentication.simple.anonymous.allowed", true)
+                                .value()
                 : wantsProof && isClaim(caller)) {
-            throw new ApiException(ApiException.Code.UNAUTHORIZED, "This cluster is only for users who have signed in, and proved who they are.");
+            throw new ApiException(
+                    ApiException.Code.UNAUTHORIZED,
+                    "This cluster is only for users who have signed in, and proved who they are.");
         }
     }
 
@@ -103,7 +119,8 @@ final class Approach {
                 if (e.code() == ApiException.Code.UNAVAILABLE) {
                     throw e;
                 }
-                // A manager that is older than the relay has a page for this, as stock has. Both speak the client protocol.
+                // A manager that is older than the relay has a page for this, as stock has. Both speak the client
+                // protocol.
                 isHeddle = !Line.isNotHeddle(e);
             }
             maker = new Maker(isHeddle, Instant.now().plus(MAKER_LIFE));
@@ -115,7 +132,8 @@ final class Approach {
         if (line == null) {
             Settings site = member.settings();
             line = new Line(WebAddress.ofManagers(site).stream()
-                    .map(address -> new ApiClient.Manager(address.console(), credentials(site, address), Tls.client(site)))
+                    .map(address ->
+                            new ApiClient.Manager(address.console(), credentials(site, address), Tls.client(site)))
                     .toList());
         }
         return line;

@@ -1,15 +1,15 @@
 package dev.heddle.router.web;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.heddle.yarn.security.Audit;
-import dev.heddle.api.Management;
-import dev.heddle.router.members.Members;
-import java.util.List;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.util.Map;
-import dev.heddle.router.members.Member;
 
+import dev.heddle.api.Management;
 import dev.heddle.api.merge.Fan;
+import dev.heddle.router.members.Member;
+import dev.heddle.router.members.Members;
+import dev.heddle.yarn.security.Audit;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The way to each of the present members. Any thread may call it. */
 final class Roll {
@@ -38,6 +38,7 @@ final class Roll {
     }
 
     Approach approach(Member member) {
-        return approaches.computeIfAbsent(member, same -> new Approach(member, tokens.resolve(member.name() + ".token")));
+        return approaches.computeIfAbsent(
+                member, same -> new Approach(member, tokens.resolve(member.name() + ".token")));
     }
 }

@@ -1,26 +1,27 @@
 package dev.heddle.router.web;
-import dev.heddle.api.merge.MergedManagement;
-import dev.heddle.yarn.security.Audit;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import dev.heddle.router.homes.Routing;
+
 import dev.heddle.api.Encryption;
-import dev.heddle.yarn.config.Setting;
-import dev.heddle.yarn.config.ConfigException;
-import org.apache.hadoop.net.NetUtils;
-import dev.heddle.yarn.security.WebSignIn;
-import dev.heddle.yarn.rpc.Port;
-import dev.heddle.yarn.web.WebAddress;
-import dev.heddle.yarn.security.Tls;
+import dev.heddle.api.OperatorToken;
+import dev.heddle.api.merge.MergedManagement;
 import dev.heddle.console.Console;
+import dev.heddle.router.config.RouterConfig;
+import dev.heddle.router.homes.Routing;
 import dev.heddle.router.members.Members;
+import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Port;
+import dev.heddle.yarn.security.Audit;
+import dev.heddle.yarn.security.Tls;
+import dev.heddle.yarn.security.WebSignIn;
+import dev.heddle.yarn.web.WebAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import dev.heddle.yarn.config.Settings;
-import java.util.Optional;
 import java.nio.file.Files;
-import dev.heddle.router.config.RouterConfig;
 import java.nio.file.Path;
-import dev.heddle.api.OperatorToken;
+import java.util.Optional;
+import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** The router's web port. It decides nothing itself: each member judges each caller. */
 public final class RouterConsole implements AutoCloseable {
@@ -52,7 +53,8 @@ public final class RouterConsole implements AutoCloseable {
         RouterConfig router = RouterConfig.read(site);
         InetSocketAddress named = config.address().value();
         Optional<Encryption> encryption = Tls.server(site)
-                .map(server -> new Encryption(server.context(), server.parameters(), Tls.client(site).orElseThrow()));
+                .map(server -> new Encryption(
+                        server.context(), server.parameters(), Tls.client(site).orElseThrow()));
         Path folder = site.dataDir(WebAddress.ofRouter(site).dataFolder());
         OperatorToken token = issueToken(folder);
         Audit audit = new Audit(folder);
@@ -60,8 +62,8 @@ public final class RouterConsole implements AutoCloseable {
             Roll roll = new Roll(members, site.dataDir("router"), router.deadline());
             String scheme = Tls.scheme(site);
             String host = named.getHostString().equals("0.0.0.0") ? NetUtils.getLocalHostname() : named.getHostString();
-            FrontDesk.Self self =
-                    new FrontDesk.Self(scheme, "%s://%s:%d".formatted(scheme, host, named.getPort()), System.currentTimeMillis());
+            FrontDesk.Self self = new FrontDesk.Self(
+                    scheme, "%s://%s:%d".formatted(scheme, host, named.getPort()), System.currentTimeMillis());
             RouterGate gate = new RouterGate(
                     config,
                     router.limits(),
@@ -70,7 +72,8 @@ public final class RouterConsole implements AutoCloseable {
                     caller -> new MergedManagement(roll.fanFor(caller), new FrontDesk(self, routing, roll, caller)));
             return new RouterConsole(
                     Console.startOverMany(
-                            InetSocketAddress.createUnresolved(config.bindHost().orElse(named.getHostString()), named.getPort()),
+                            InetSocketAddress.createUnresolved(
+                                    config.bindHost().orElse(named.getHostString()), named.getPort()),
                             encryption,
                             gate),
                     audit);
@@ -88,7 +91,9 @@ public final class RouterConsole implements AutoCloseable {
             return OperatorToken.issue(Files.createDirectories(folder));
         } catch (IOException e) {
             throw new ConfigException(
-                    "The data folder %s cannot be written (%s). Free some space, or mend its permissions.".formatted(folder, e), e);
+                    "The data folder %s cannot be written (%s). Free some space, or mend its permissions."
+                            .formatted(folder, e),
+                    e);
         }
     }
 

@@ -1,73 +1,74 @@
 package dev.heddle.router.web;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueStatisticsProto;
-import java.util.stream.Collectors;
-import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.yarn.security.Audit;
-import java.util.function.Function;
-import dev.heddle.api.Vitals;
-import java.time.Instant;
-import dev.heddle.api.ContainerView;
-import dev.heddle.yarn.wire.Containers;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
-import java.util.Objects;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetClusterNodeLabelsRequestProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationTimeoutTypeProto;
-import java.util.List;
-import dev.heddle.api.ApplicationDetail;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import dev.heddle.api.ApplicationView;
-import org.apache.hadoop.yarn.util.Times;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetQueueInfoRequestProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ResourceTypeInfoProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationUpdateTimeoutMapProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationsRequestProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.KillApplicationRequestProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationReportRequestProto;
-import dev.heddle.api.Size;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.SubmitApplicationRequestProto;
-import dev.heddle.router.members.Member;
-import dev.heddle.cluster.id.ContainerKey;
-import java.util.Locale;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationAttemptsRequestProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetContainersRequestProto;
-import dev.heddle.yarn.web.WebAddress;
-import java.util.Map;
-import java.util.TreeMap;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetAllResourceTypeInfoRequestProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.MoveApplicationAcrossQueuesRequestProto;
-import dev.heddle.yarn.security.Tls;
-import dev.heddle.api.ApplicationFilter;
-import dev.heddle.api.PageRequest;
-import dev.heddle.api.NodeView;
-import dev.heddle.api.QueueView;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetNodesToLabelsRequestProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationIdProto;
-import dev.heddle.api.Line;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.UpdateApplicationTimeoutsRequestProto;
-import dev.heddle.yarn.rpc.Managers;
-import dev.heddle.api.ClusterView;
-import dev.heddle.api.Launch;
-import dev.heddle.yarn.config.Settings;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetClusterNodesRequestProto;
-import dev.heddle.yarn.wire.Ids;
-import java.util.Optional;
-import java.util.stream.Stream;
-import dev.heddle.api.ApiException;
-import dev.heddle.yarn.web.Launches;
-import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
-import java.util.concurrent.locks.LockSupport;
-import java.time.Duration;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAttemptReportProto;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import java.util.Comparator;
-import dev.heddle.api.Page;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.UpdateApplicationPriorityRequestProto;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import dev.heddle.api.ApiException;
+import dev.heddle.api.ApplicationDetail;
+import dev.heddle.api.ApplicationFilter;
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.ClusterView;
+import dev.heddle.api.ContainerView;
+import dev.heddle.api.Launch;
+import dev.heddle.api.Line;
+import dev.heddle.api.NodeView;
+import dev.heddle.api.Page;
+import dev.heddle.api.PageRequest;
+import dev.heddle.api.QueueView;
+import dev.heddle.api.Size;
+import dev.heddle.api.Vitals;
 import dev.heddle.api.merge.Place;
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.router.members.Member;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Managers;
+import dev.heddle.yarn.security.Audit;
+import dev.heddle.yarn.security.Tls;
+import dev.heddle.yarn.web.Launches;
+import dev.heddle.yarn.web.WebAddress;
+import dev.heddle.yarn.wire.Containers;
+import dev.heddle.yarn.wire.Ids;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAttemptReportProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationIdProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationTimeoutTypeProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationUpdateTimeoutMapProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueStatisticsProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ResourceTypeInfoProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetAllResourceTypeInfoRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationAttemptsRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationReportRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationsRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetClusterNodeLabelsRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetClusterNodesRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetContainersRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetNodesToLabelsRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetQueueInfoRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.KillApplicationRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.MoveApplicationAcrossQueuesRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.SubmitApplicationRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.UpdateApplicationPriorityRequestProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.UpdateApplicationTimeoutsRequestProto;
+import org.apache.hadoop.yarn.util.Times;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stock member, for one caller. It is called through the client protocol and not its REST API, because there a proxy user's word is
@@ -91,8 +92,15 @@ final class StockCluster extends StockLimits {
     public ClusterView cluster() {
         List<NodeView> serving = serving(allNodes());
         QueueStatisticsProto figures = root().getQueueStatistics();
-        return new ClusterView(0, VERSION, 0, serving.size(), sum(serving, NodeView::capacity), sum(serving, NodeView::used),
-                (int) figures.getNumAppsPending(), (int) figures.getNumAppsRunning());
+        return new ClusterView(
+                0,
+                VERSION,
+                0,
+                serving.size(),
+                sum(serving, NodeView::capacity),
+                sum(serving, NodeView::used),
+                (int) figures.getNumAppsPending(),
+                (int) figures.getNumAppsRunning());
     }
 
     @Override
@@ -113,7 +121,9 @@ final class StockCluster extends StockLimits {
         }
         GetApplicationsRequestProto.Builder request = GetApplicationsRequestProto.newBuilder()
                 .addAllApplicationTypes(filter.types())
-                .addAllApplicationTags(filter.tags().stream().map(tag -> tag.toLowerCase(Locale.ROOT)).toList())
+                .addAllApplicationTags(filter.tags().stream()
+                        .map(tag -> tag.toLowerCase(Locale.ROOT))
+                        .toList())
                 .addAllUsers(Stream.ofNullable(filter.user()).toList());
         Optional.ofNullable(filter.name()).ifPresent(request::setName);
         String queue = StockViews.path(Objects.toString(filter.queue(), "root"));
@@ -141,21 +151,31 @@ final class StockCluster extends StockLimits {
 
     @Override
     public ApplicationView summary(String applicationId) {
-        GetApplicationReportRequestProto request = GetApplicationReportRequestProto.newBuilder().setApplicationId(onWire(applicationId)).build();
-        return StockViews.application(read(manager -> manager.getApplicationReport(null, request)).getApplicationReport());
+        GetApplicationReportRequestProto request = GetApplicationReportRequestProto.newBuilder()
+                .setApplicationId(onWire(applicationId))
+                .build();
+        return StockViews.application(
+                read(manager -> manager.getApplicationReport(null, request)).getApplicationReport());
     }
 
     @Override
     public ApplicationDetail application(String id) {
         List<ApplicationAttemptReportProto> attempts = attempts(id);
         List<ContainerView> live = live(attempts);
-        return new ApplicationDetail(summary(id), attempts.stream().map(attempt -> StockViews.attempt(attempt, live)).toList());
+        return new ApplicationDetail(
+                summary(id),
+                attempts.stream()
+                        .map(attempt -> StockViews.attempt(attempt, live))
+                        .toList());
     }
 
     @Override
     public Page<ContainerView> containers(String applicationId, PageRequest page) {
         String after = Objects.toString(page.after(), "");
-        return Page.of(live(attempts(applicationId)).stream().filter(each -> each.id().compareTo(after) > 0), page, ContainerView::id);
+        return Page.of(
+                live(attempts(applicationId)).stream().filter(each -> each.id().compareTo(after) > 0),
+                page,
+                ContainerView::id);
     }
 
     @Override
@@ -168,14 +188,18 @@ final class StockCluster extends StockLimits {
     }
 
     private List<ApplicationAttemptReportProto> attempts(String id) {
-        GetApplicationAttemptsRequestProto request = GetApplicationAttemptsRequestProto.newBuilder().setApplicationId(onWire(id)).build();
+        GetApplicationAttemptsRequestProto request = GetApplicationAttemptsRequestProto.newBuilder()
+                .setApplicationId(onWire(id))
+                .build();
         return read(manager -> manager.getApplicationAttempts(null, request)).getApplicationAttemptsList();
     }
 
     private List<ContainerView> live(List<ApplicationAttemptReportProto> attempts) {
         return attempts.stream()
                 .skip(Math.max(0, attempts.size() - 1))
-                .map(latest -> GetContainersRequestProto.newBuilder().setApplicationAttemptId(latest.getApplicationAttemptId()).build())
+                .map(latest -> GetContainersRequestProto.newBuilder()
+                        .setApplicationAttemptId(latest.getApplicationAttemptId())
+                        .build())
                 .flatMap(request -> read(manager -> manager.getContainers(null, request)).getContainersList().stream())
                 .map(StockViews::container)
                 .sorted(Comparator.comparing(ContainerView::id))
@@ -190,18 +214,25 @@ final class StockCluster extends StockLimits {
 
     @Override
     public NodeView node(String id) {
-        return allNodes().stream().filter(node -> node.id().equals(id)).findAny().orElseThrow(() -> ApiException.noSuchNode(id));
+        return allNodes().stream()
+                .filter(node -> node.id().equals(id))
+                .findAny()
+                .orElseThrow(() -> ApiException.noSuchNode(id));
     }
 
     private List<NodeView> allNodes() {
-        return read(manager -> manager.getClusterNodes(null, GetClusterNodesRequestProto.getDefaultInstance())).getNodeReportsList().stream()
+        return read(manager -> manager.getClusterNodes(null, GetClusterNodesRequestProto.getDefaultInstance()))
+                .getNodeReportsList()
+                .stream()
                 .map(StockViews::node)
                 .sorted(Comparator.comparing(NodeView::id))
                 .toList();
     }
 
     private static List<NodeView> serving(List<NodeView> nodes) {
-        return nodes.stream().filter(node -> node.state() == NodeView.State.RUNNING).toList();
+        return nodes.stream()
+                .filter(node -> node.state() == NodeView.State.RUNNING)
+                .toList();
     }
 
     private static Size sum(List<NodeView> nodes, Function<NodeView, Size> part) {
@@ -210,7 +241,13 @@ final class StockCluster extends StockLimits {
 
     @Override
     public QueueView queues() {
-        return StockViews.queue(root(), sum(serving(allNodes()).stream().filter(node -> node.partition().isEmpty()).toList(), NodeView::capacity));
+        return StockViews.queue(
+                root(),
+                sum(
+                        serving(allNodes()).stream()
+                                .filter(node -> node.partition().isEmpty())
+                                .toList(),
+                        NodeView::capacity));
     }
 
     @Override
@@ -220,7 +257,11 @@ final class StockCluster extends StockLimits {
 
     private QueueInfoProto root() {
         GetQueueInfoRequestProto request = GetQueueInfoRequestProto.newBuilder()
-                .setQueueName("root").setIncludeChildQueues(true).setRecursive(true).setIncludeApplications(false).build();
+                .setQueueName("root")
+                .setIncludeChildQueues(true)
+                .setRecursive(true)
+                .setIncludeApplications(false)
+                .build();
         return read(manager -> manager.getQueueInfo(null, request)).getQueueInfo();
     }
 
@@ -232,12 +273,27 @@ final class StockCluster extends StockLimits {
         QueueView books = StockViews.queue(root, Size.NONE);
         QueueStatisticsProto figures = root.getQueueStatistics();
         return new Vitals(
-                new Vitals.Sample(System.currentTimeMillis(), sum(serving(nodes), NodeView::capacity), books.asked(), sum(nodes, NodeView::used), null, Size.NONE),
+                new Vitals.Sample(
+                        System.currentTimeMillis(),
+                        sum(serving(nodes), NodeView::capacity),
+                        books.asked(),
+                        sum(nodes, NodeView::used),
+                        null,
+                        Size.NONE),
                 books.reserved(),
                 StockViews.size(Outcomes.await(member.offer(), Line.USUAL_PATIENCE, caller)),
                 nodes.stream().collect(toMap(NodeView::state, node -> 1, Integer::sum)),
                 Map.of(),
-                new Vitals.Counts(figures.getNumAppsSubmitted(), figures.getNumAppsCompleted(), figures.getNumAppsFailed(), figures.getNumAppsKilled(), 0, 0, 0, 0, 0),
+                new Vitals.Counts(
+                        figures.getNumAppsSubmitted(),
+                        figures.getNumAppsCompleted(),
+                        figures.getNumAppsFailed(),
+                        figures.getNumAppsKilled(),
+                        0,
+                        0,
+                        0,
+                        0,
+                        0),
                 0,
                 0,
                 true,
@@ -249,13 +305,19 @@ final class StockCluster extends StockLimits {
     public Vitals.Software software() {
         Settings site = member.settings();
         return new Vitals.Software(
-                "", "", "",
-                site.optionalText(YarnConfiguration.PROXY_ADDRESS).value()
+                "",
+                "",
+                "",
+                site.optionalText(YarnConfiguration.PROXY_ADDRESS)
+                        .value()
                         .map(address -> Tls.scheme(site) + "://" + address)
-                        .orElseGet(() -> StringUtils.removeEnd(WebAddress.ofManagers(site).get(0).console().toString(), "/")),
+                        .orElseGet(() -> StringUtils.removeEnd(
+                                WebAddress.ofManagers(site).get(0).console().toString(), "/")),
                 Tls.scheme(site),
-                read(manager -> manager.getResourceTypeInfo(null, GetAllResourceTypeInfoRequestProto.getDefaultInstance()))
-                        .getResourceTypeInfoList().stream()
+                read(manager -> manager.getResourceTypeInfo(
+                                null, GetAllResourceTypeInfoRequestProto.getDefaultInstance()))
+                        .getResourceTypeInfoList()
+                        .stream()
                         .collect(toMap(ResourceTypeInfoProto::getName, ResourceTypeInfoProto::getUnits)));
     }
 
@@ -268,13 +330,19 @@ final class StockCluster extends StockLimits {
         read(manager -> manager.getNodeToLabels(null, GetNodesToLabelsRequestProto.getDefaultInstance()))
                 .getNodeToLabelsList()
                 .forEach(node -> node.getNodeLabelsList()
-                        .forEach(label -> labels.byNode().put(StringUtils.removeEnd(Ids.node(node.getNodeId()).toString(), ":0"), label)));
+                        .forEach(label -> labels.byNode()
+                                .put(
+                                        StringUtils.removeEnd(
+                                                Ids.node(node.getNodeId()).toString(), ":0"),
+                                        label)));
         return labels;
     }
 
     @Override
     public void submit(Launch launch, @Nullable String owner, String traceparent) {
-        SubmitApplicationRequestProto request = SubmitApplicationRequestProto.newBuilder().setApplicationSubmissionContext(Launches.onWire(launch)).build();
+        SubmitApplicationRequestProto request = SubmitApplicationRequestProto.newBuilder()
+                .setApplicationSubmissionContext(Launches.onWire(launch))
+                .build();
         change(manager -> manager.submitApplication(null, request));
     }
 
@@ -286,7 +354,10 @@ final class StockCluster extends StockLimits {
     /** Stock answers at once, and is asked again until the kill is done. */
     @Override
     public ApplicationView kill(String applicationId, String note) {
-        KillApplicationRequestProto request = KillApplicationRequestProto.newBuilder().setApplicationId(onWire(applicationId)).setDiagnostics(note).build();
+        KillApplicationRequestProto request = KillApplicationRequestProto.newBuilder()
+                .setApplicationId(onWire(applicationId))
+                .setDiagnostics(note)
+                .build();
         Instant deadline = Instant.now().plus(Line.USUAL_PATIENCE);
         while (Instant.now().isBefore(deadline)) {
             var unused = read(manager -> manager.forceKillApplication(null, request));
@@ -296,19 +367,25 @@ final class StockCluster extends StockLimits {
             }
             LockSupport.parkNanos(KILL_PAUSE.toNanos());
         }
-        throw new ApiException(ApiException.Code.UNAVAILABLE, applicationId + " is still being killed. It is safe to ask again.");
+        throw new ApiException(
+                ApiException.Code.UNAVAILABLE, applicationId + " is still being killed. It is safe to ask again.");
     }
 
     @Override
     public void move(String applicationId, String queue) {
-        MoveApplicationAcrossQueuesRequestProto request = MoveApplicationAcrossQueuesRequestProto.newBuilder().setApplicationId(onWire(applicationId)).setTargetQueue(queue).build();
+        MoveApplicationAcrossQueuesRequestProto request = MoveApplicationAcrossQueuesRequestProto.newBuilder()
+                .setApplicationId(onWire(applicationId))
+                .setTargetQueue(queue)
+                .build();
         change(manager -> manager.moveApplicationAcrossQueues(null, request));
     }
 
     @Override
     public void setPriority(String applicationId, int priority) {
         UpdateApplicationPriorityRequestProto request = UpdateApplicationPriorityRequestProto.newBuilder()
-                .setApplicationId(onWire(applicationId)).setApplicationPriority(Containers.priority(priority)).build();
+                .setApplicationId(onWire(applicationId))
+                .setApplicationPriority(Containers.priority(priority))
+                .build();
         change(manager -> manager.updateApplicationPriority(null, request));
     }
 

@@ -1,42 +1,43 @@
 package dev.heddle.router.web;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueStatisticsProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
-import dev.heddle.api.ContainerView;
-import dev.heddle.api.AttemptView;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueConfigurationsProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
-import java.util.Objects;
-import java.util.List;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueStateProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.NodeAttributeProto;
-import dev.heddle.api.ApplicationView;
-import org.apache.hadoop.yarn.util.Times;
-import org.apache.hadoop.yarn.proto.YarnProtos.NodeReportProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.QueueConfigurationsMapProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ContainerStateProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationResourceUsageReportProto;
-import java.util.Map;
-import java.util.Locale;
-import org.apache.hadoop.yarn.proto.YarnProtos.ContainerReportProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ResourceInformationProto;
-import dev.heddle.api.QueueView;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationReportProto;
-import java.time.OffsetDateTime;
-import dev.heddle.yarn.wire.Ids;
-import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAttemptReportProto;
-import java.util.Set;
-import java.time.format.DateTimeFormatter;
+
 import static java.util.stream.Collectors.toMap;
 
+import dev.heddle.api.ApplicationView;
+import dev.heddle.api.AttemptView;
+import dev.heddle.api.ContainerView;
 import dev.heddle.api.NodeView;
+import dev.heddle.api.QueueView;
 import dev.heddle.api.Size;
+import dev.heddle.yarn.wire.Ids;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAttemptReportProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationReportProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationResourceUsageReportProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ContainerReportProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ContainerStateProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.NodeAttributeProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.NodeReportProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueConfigurationsMapProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueConfigurationsProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueStateProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.QueueStatisticsProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ResourceInformationProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
+import org.jspecify.annotations.Nullable;
 
 /** The records of YARN's client protocol, as operators see them. */
 final class StockViews {
-    private static final DateTimeFormatter EXPIRY = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSZ", Locale.ROOT);
+    private static final DateTimeFormatter EXPIRY =
+            DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSZ", Locale.ROOT);
 
-private StockViews() {}
+    private StockViews() {}
 
     static ApplicationView application(ApplicationReportProto report) {
         ApplicationView.State state = switch (report.getYarnApplicationState()) {
@@ -46,7 +47,8 @@ private StockViews() {}
             case FAILED -> ApplicationView.State.FAILED;
             case KILLED -> ApplicationView.State.KILLED;
         };
-        ApplicationView.Verdict verdict = ApplicationView.Verdict.valueOf(report.getFinalApplicationStatus().name().replace("APP_", ""));
+        ApplicationView.Verdict verdict = ApplicationView.Verdict.valueOf(
+                report.getFinalApplicationStatus().name().replace("APP_", ""));
         ApplicationResourceUsageReportProto use = report.getAppResourceUsage();
         return new ApplicationView(
                 Ids.application(report.getApplicationId()).toString(),
@@ -56,11 +58,13 @@ private StockViews() {}
                 path(report.getQueue()),
                 report.getApplicationTagsList(),
                 state,
-                !state.hasEnded() ? null : switch (verdict) {
-                    case SUCCEEDED, ENDED, UNDEFINED -> ApplicationView.Outcome.SUCCEEDED;
-                    case FAILED -> ApplicationView.Outcome.FAILED;
-                    case KILLED -> ApplicationView.Outcome.KILLED;
-                },
+                !state.hasEnded()
+                        ? null
+                        : switch (verdict) {
+                            case SUCCEEDED, ENDED, UNDEFINED -> ApplicationView.Outcome.SUCCEEDED;
+                            case FAILED -> ApplicationView.Outcome.FAILED;
+                            case KILLED -> ApplicationView.Outcome.KILLED;
+                        },
                 report.getProgress(),
                 report.getStartTime(),
                 state.hasEnded() ? report.getFinishTime() : null,
@@ -82,7 +86,12 @@ private StockViews() {}
                         Math.max(0, use.getMemorySeconds()),
                         Math.max(0, use.getVcoreSeconds()),
                         new ApplicationView.Preempted(
-                                0, 0, 0, 0, Math.max(0, use.getPreemptedMemorySeconds()), Math.max(0, use.getPreemptedVcoreSeconds()))),
+                                0,
+                                0,
+                                0,
+                                0,
+                                Math.max(0, use.getPreemptedMemorySeconds()),
+                                Math.max(0, use.getPreemptedVcoreSeconds()))),
                 null,
                 List.of(),
                 null,
@@ -100,18 +109,22 @@ private StockViews() {}
 
     /** Stock knows where a master runs only while it does. */
     static AttemptView attempt(ApplicationAttemptReportProto report, List<ContainerView> live) {
-        String master = report.hasAmContainerId() ? Ids.container(report.getAmContainerId()).toString() : "";
+        String master = report.hasAmContainerId()
+                ? Ids.container(report.getAmContainerId()).toString()
+                : "";
         return new AttemptView(
                 Ids.attempt(report.getApplicationAttemptId()).toString(),
                 report.getApplicationAttemptId().getAttemptId(),
-                AttemptView.State.valueOf(report.getYarnApplicationAttemptState().name()
+                AttemptView.State.valueOf(report.getYarnApplicationAttemptState()
+                        .name()
                         .replaceAll("APP_ATTEMPT_|_SAVING", "")
                         .replaceFirst("NEW|SUBMITTED", "SCHEDULED")),
                 report.getStartTime(),
                 moment(report.getFinishTime()),
                 live.stream()
                         .filter(container -> container.id().equals(master))
-                        .map(container -> new AttemptView.Master(master, container.node(), container.nodeHttpAddress(), container.size()))
+                        .map(container -> new AttemptView.Master(
+                                master, container.node(), container.nodeHttpAddress(), container.size()))
                         .findAny()
                         .orElse(null),
                 report.getDiagnostics());
@@ -156,7 +169,8 @@ private StockViews() {}
                 null,
                 report.getNodeAttributesList().stream()
                         .collect(toMap(
-                                each -> each.getAttributeKey().getAttributePrefix() + "/" + each.getAttributeKey().getAttributeName(),
+                                each -> each.getAttributeKey().getAttributePrefix() + "/"
+                                        + each.getAttributeKey().getAttributeName(),
                                 NodeAttributeProto::getAttributeValue,
                                 (first, second) -> second)),
                 null,
@@ -182,8 +196,12 @@ private StockViews() {}
         return new QueueView(
                 path(queue.getQueuePath().isEmpty() ? queue.getQueueName() : queue.getQueuePath()),
                 guarantee,
-                fair ? new Size(queue.getMaxResourceMemory(), queue.getMaxResourceVCore(), Map.of()) : part(total, shares.getAbsoluteMaxCapacity()),
-                fair ? new Size(queue.getSteadyFairShareMemory(), queue.getSteadyFairShareVCore(), Map.of()) : guarantee,
+                fair
+                        ? new Size(queue.getMaxResourceMemory(), queue.getMaxResourceVCore(), Map.of())
+                        : part(total, shares.getAbsoluteMaxCapacity()),
+                fair
+                        ? new Size(queue.getSteadyFairShareMemory(), queue.getSteadyFairShareVCore(), Map.of())
+                        : guarantee,
                 fair ? part(total, queue.getCapacity()) : Size.NONE,
                 new Size(figures.getAllocatedMemoryMB(), (double) figures.getAllocatedVCores(), Map.of()),
                 new Size(figures.getReservedMemoryMB(), (double) figures.getReservedVCores(), Map.of()),
@@ -191,7 +209,9 @@ private StockViews() {}
                 (int) figures.getNumAppsPending(),
                 (int) figures.getNumAppsRunning(),
                 List.of(),
-                queue.getChildQueuesList().stream().map(child -> queue(child, total)).toList(),
+                queue.getChildQueuesList().stream()
+                        .map(child -> queue(child, total))
+                        .toList(),
                 (int) figures.getAllocatedContainers(),
                 figures.getPendingContainers(),
                 (int) figures.getReservedContainers(),
@@ -204,7 +224,14 @@ private StockViews() {}
                         0,
                         queue.getAccessibleNodeLabelsList(),
                         queue.getDefaultNodeLabelExpression(),
-                        null, null, null, null, null, 0, null, null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        0,
+                        null,
+                        null,
                         // The Fair scheduler fills this field with its opposite.
                         fair == queue.getPreemptionDisabled(),
                         false,
@@ -223,7 +250,8 @@ private StockViews() {}
                 Math.max(0, amount.getVirtualCores()),
                 amount.getResourceValueMapList().stream()
                         .filter(type -> !Set.of("memory-mb", "vcores").contains(type.getKey()))
-                        .collect(toMap(ResourceInformationProto::getKey, type -> Math.max(0, type.getValue()), Long::sum)));
+                        .collect(toMap(
+                                ResourceInformationProto::getKey, type -> Math.max(0, type.getValue()), Long::sum)));
     }
 
     static String path(String queue) {
@@ -231,11 +259,16 @@ private StockViews() {}
     }
 
     private static Size part(Size whole, double fraction) {
-        return new Size(Math.round((double) whole.memoryMb() * fraction), Math.round(whole.cores() * fraction * 1000) / 1000.0, Map.of());
+        return new Size(
+                Math.round((double) whole.memoryMb() * fraction),
+                Math.round(whole.cores() * fraction * 1000) / 1000.0,
+                Map.of());
     }
 
     private static @Nullable String label(String expression) {
-        return expression.equals("<DEFAULT_PARTITION>") ? "" : expression.isEmpty() || expression.equals("<Not set>") ? null : expression;
+        return expression.equals("<DEFAULT_PARTITION>")
+                ? ""
+                : expression.isEmpty() || expression.equals("<Not set>") ? null : expression;
     }
 
     private static @Nullable String given(String text) {

@@ -385,17 +385,29 @@ public sealed interface Reason {
         }
     }
 
+    /** Not a reason to wait, but told with them: what the application runs on another cluster's nodes. */
+    record Borrowed(String lender, int containers, Resources size) implements Reason {
+        @Override
+        public String code() {
+            return "borrowed";
+        }
 
-/** Not a reason to wait, but told with them: what the application runs on another cluster's nodes. */
-record Borrowed(String lender, int containers, Resources size) implements Reason {
-@Override public String code() { return "borrowed"; }
+        @Override
+        public String message(ResourceTypes types) {
+            return "It has borrowed %d container%s from cluster %s: %s."
+                    .formatted(containers, containers == 1 ? "" : "s", lender, types.describe(size));
+        }
+    }
 
-@Override public String message(ResourceTypes types) {
-return "It has borrowed %d container%s from cluster %s: %s.".formatted(containers, containers == 1 ? "" : "s", lender, types.describe(size)); } }
+    record NotBorrowed(List<String> lenders, String cause, String setting) implements Reason {
+        @Override
+        public String code() {
+            return "not-borrowed";
+        }
 
-record NotBorrowed(List<String> lenders, String cause, String setting) implements Reason {
-@Override public String code() { return "not-borrowed"; }
-
-@Override public String message(ResourceTypes types) {
-return "Nothing more is borrowed from %s. %s".formatted(String.join(", ", lenders), cause); } }
+        @Override
+        public String message(ResourceTypes types) {
+            return "Nothing more is borrowed from %s. %s".formatted(String.join(", ", lenders), cause);
+        }
+    }
 }

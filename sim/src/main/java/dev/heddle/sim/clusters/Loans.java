@@ -1,11 +1,12 @@
 package dev.heddle.sim.clusters;
-import dev.heddle.cluster.Effect;
-import dev.heddle.cluster.loan.LoanReply;
-import java.util.List;
-import dev.heddle.cluster.loan.Federation;
-import dev.heddle.scheduler.queue.Caller;
+
 import dev.heddle.cluster.Command;
+import dev.heddle.cluster.Effect;
+import dev.heddle.cluster.loan.Federation;
+import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.sim.replay.VirtualCluster;
+import java.util.List;
 
 /** Makes each manager's calls to each of the others, once a second. A real one makes four. */
 final class Loans {
@@ -23,7 +24,10 @@ final class Loans {
             home.apply(new Command.Federate(new Federation(
                     home.name(),
                     home.epochs(),
-                    clusters.stream().filter(other -> !other.equals(home)).map(other -> Federation.Member.lender(other.name())).toList())));
+                    clusters.stream()
+                            .filter(other -> !other.equals(home))
+                            .map(other -> Federation.Member.lender(other.name()))
+                            .toList())));
         }
         clusters.get(0).after(INTERVAL_MILLIS, this::round);
     }
@@ -47,9 +51,11 @@ final class Loans {
     private void call(VirtualCluster home, VirtualCluster lender) {
         for (Effect effect : home.apply(new Command.Borrow(lender.name()))) {
             if (effect instanceof Effect.CallLender call) {
-                List<Effect> caused = lender.apply(new Command.Lend(call.request(), lender.epochs(), order -> new Caller(order.user(), List.of(), true)));
+                List<Effect> caused = lender.apply(new Command.Lend(
+                        call.request(), lender.epochs(), order -> new Caller(order.user(), List.of(), true)));
                 LoanReply reply = ((Effect.AnswerHome) caused.get(caused.size() - 1)).reply();
-                reply.statements().forEach(statement -> containers += statement.granted().size());
+                reply.statements()
+                        .forEach(statement -> containers += statement.granted().size());
                 home.apply(new Command.LenderAnswered(lender.name(), reply));
             }
         }

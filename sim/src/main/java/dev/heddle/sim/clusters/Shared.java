@@ -1,10 +1,12 @@
 package dev.heddle.sim.clusters;
-import dev.heddle.sim.page.Html;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.List;
-import dev.heddle.sim.replay.Outcome;
+
 import static java.util.Objects.requireNonNull;
+
+import dev.heddle.sim.page.Html;
+import dev.heddle.sim.replay.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
 /**
  * What each way of sharing showed.
@@ -13,13 +15,22 @@ import static java.util.Objects.requireNonNull;
  */
 public record Shared(int clusters, int nodesEach, int jobs, Map<String, Result> policies) {
     /** {@code seconds} run from the first submission until the last job ended. */
-    public record Result(Outcome.Spread jobSeconds, Outcome.Spread waitSeconds, long borrowedContainers, double seconds) {}
+    public record Result(
+            Outcome.Spread jobSeconds, Outcome.Spread waitSeconds, long borrowedContainers, double seconds) {}
 
     /** The first row is the heading. */
     public List<List<String>> rows() {
-        double fixed = requireNonNull(policies.get(Sharing.FIXED.word())).jobSeconds().mean();
+        double fixed =
+                requireNonNull(policies.get(Sharing.FIXED.word())).jobSeconds().mean();
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("%d clusters of %,d nodes".formatted(clusters, nodesEach), "Mean job", "Of fixed", "Median", "p95", "Mean wait", "Borrowed"));
+        rows.add(List.of(
+                "%d clusters of %,d nodes".formatted(clusters, nodesEach),
+                "Mean job",
+                "Of fixed",
+                "Median",
+                "p95",
+                "Mean wait",
+                "Borrowed"));
         policies.forEach((name, result) -> rows.add(List.of(
                 name,
                 "%,.1f s".formatted(result.jobSeconds().mean()),

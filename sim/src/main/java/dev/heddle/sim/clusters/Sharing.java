@@ -1,4 +1,5 @@
 package dev.heddle.sim.clusters;
+
 import java.util.Locale;
 
 /** How a site's clusters share its jobs. */

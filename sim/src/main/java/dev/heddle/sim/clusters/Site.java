@@ -1,18 +1,18 @@
 package dev.heddle.sim.clusters;
+
 import dev.heddle.cluster.Effect;
+import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.sim.SimulationException;
+import dev.heddle.sim.replay.Outcome;
+import dev.heddle.sim.replay.Playback;
 import dev.heddle.sim.replay.Setup;
+import dev.heddle.sim.trace.Trace;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.function.IntConsumer;
-import java.util.ArrayList;
-import dev.heddle.sim.replay.Outcome;
-import dev.heddle.scheduler.resource.Resources;
-import java.util.List;
-import dev.heddle.sim.SimulationException;
-import dev.heddle.sim.trace.Trace;
 import java.util.stream.IntStream;
-import dev.heddle.sim.replay.Playback;
 
-import dev.heddle.sim.trace.Job;
 /**
  * Equal clusters in one data centre.
  *
@@ -26,7 +26,8 @@ public record Site(Setup each, int clusters, long seed) {
     public static int nodesFor(Trace trace, Resources nodeSize, int clusters, int percentUsed) {
         double hours = trace.jobs().get(trace.jobs().size() - 1).submitMillis() / 3.6e6;
         if (hours == 0) {
-            throw new SimulationException("All of the trace's jobs come at once, so it says nothing of the clusters' size. Give --nodes.");
+            throw new SimulationException(
+                    "All of the trace's jobs come at once, so it says nothing of the clusters' size. Give --nodes.");
         }
         return (int) Math.max(1, Math.round(trace.nodeHours(nodeSize) / hours / clusters * 100 / percentUsed));
     }
@@ -56,7 +57,9 @@ public record Site(Setup each, int clusters, long seed) {
 
     private Playback.Placing drawnHomes() {
         Random random = new Random(seed);
-        double total = IntStream.rangeClosed(1, clusters).mapToDouble(rank -> 1.0 / rank).sum();
+        double total = IntStream.rangeClosed(1, clusters)
+                .mapToDouble(rank -> 1.0 / rank)
+                .sum();
         return (job, all) -> {
             double left = random.nextDouble() * total;
             int rank = 1;

@@ -1,4 +1,5 @@
 package dev.heddle.sim.replay;
+
 import dev.heddle.cluster.Time;
 import java.util.PriorityQueue;
 

@@ -50,8 +50,8 @@ final class Performance {
     final Job job;
     final ApplicationKey id;
 
-/** Its home. */
-final VirtualCluster cluster;
+    /** Its home. */
+    final VirtualCluster cluster;
 
     /** The full path, once it has one. */
     String queue = "";
@@ -74,7 +74,13 @@ final VirtualCluster cluster;
     private @Nullable AttemptKey attempt;
     private @Nullable ContainerInfo master;
 
-    Performance(Job job, ApplicationKey id, VirtualCluster cluster, List<VirtualCluster> byEpoch, Consumer<Performance> wantsToPoll) { this.byEpoch = byEpoch;
+    Performance(
+            Job job,
+            ApplicationKey id,
+            VirtualCluster cluster,
+            List<VirtualCluster> byEpoch,
+            Consumer<Performance> wantsToPoll) {
+        this.byEpoch = byEpoch;
         this.job = job;
         this.id = id;
         this.cluster = cluster;
@@ -179,10 +185,11 @@ final VirtualCluster cluster;
                 (Effect.Delivery) cluster.apply(new Command.Collect(current)).get(0);
         delivery.granted().forEach(this::start);
         delivery.borrowed().forEach(lent -> start(lent.info()));
-for (Exit exit : delivery.ended()) {
-if (!cluster.granted(exit.container())) {
-// The next call says that it has heard.
-wantsToPoll.accept(this); }
+        for (Exit exit : delivery.ended()) {
+            if (!cluster.granted(exit.container())) {
+                // The next call says that it has heard.
+                wantsToPoll.accept(this);
+            }
             Task task = running.remove(exit.container());
             if (task != null) {
                 killed++;

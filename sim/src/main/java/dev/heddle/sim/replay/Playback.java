@@ -1,5 +1,4 @@
 package dev.heddle.sim.replay;
-import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -26,6 +25,7 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Submits a trace's jobs to virtual clusters, and plays their masters. The same inputs always give the same run. */
@@ -38,7 +38,10 @@ public final class Playback {
     private final Setup setup;
     private final Trace trace;
     private final Audience audience;
-    private final Placing placing; private final Agenda agenda = new Agenda(); private final List<VirtualCluster> clusters; private final VirtualCluster cluster;
+    private final Placing placing;
+    private final Agenda agenda = new Agenda();
+    private final List<VirtualCluster> clusters;
+    private final VirtualCluster cluster;
     private final Map<ApplicationKey, Performance> live = new LinkedHashMap<>();
     private final Set<Performance> waiting = new HashSet<>();
 
@@ -69,21 +72,33 @@ public final class Playback {
     public record Ended(String queue, double waitSeconds, double jobSeconds, int killed) {}
 
     /** Chooses each job's home, at its submission. */
-public interface Placing { VirtualCluster home(Job job, List<VirtualCluster> clusters); }
+    public interface Placing {
+        VirtualCluster home(Job job, List<VirtualCluster> clusters);
+    }
 
-public Playback(Setup setup, Trace trace, Audience audience) { this(setup, 1, (job, all) -> all.get(0), trace, audience); }
+    public Playback(Setup setup, Trace trace, Audience audience) {
+        this(setup, 1, (job, all) -> all.get(0), trace, audience);
+    }
 
-/** On this many clusters, each with the setup. */
-public Playback(Setup setup, int count, Placing placing, Trace trace, Audience audience) { this.setup = setup; this.placing = placing;
+    /** On this many clusters, each with the setup. */
+    public Playback(Setup setup, int count, Placing placing, Trace trace, Audience audience) {
+        this.setup = setup;
+        this.placing = placing;
         this.trace = trace;
         this.audience = audience;
         unsubmittedMillis = trace.jobs().stream().mapToLong(Job::leastMillis).sum();
-        clusters = IntStream.range(0, count).mapToObj(number -> new VirtualCluster(setup, number, agenda, this::heard)).toList(); cluster = clusters.get(0); }
+        clusters = IntStream.range(0, count)
+                .mapToObj(number -> new VirtualCluster(setup, number, agenda, this::heard))
+                .toList();
+        cluster = clusters.get(0);
+    }
 
-public List<VirtualCluster> clusters() { return clusters; }
+    public List<VirtualCluster> clusters() {
+        return clusters;
+    }
 
-/** The first, which is mostly the only one. */
-public VirtualCluster cluster() {
+    /** The first, which is mostly the only one. */
+    public VirtualCluster cluster() {
         return cluster;
     }
 
@@ -118,7 +133,8 @@ public VirtualCluster cluster() {
         cluster.after(0, this::everySecond);
         try {
             for (long moment = 0; submitted < trace.jobs().size() || !live.isEmpty(); moment++) {
-                agenda.advance(); tellAll(new Command.Settle());
+                agenda.advance();
+                tellAll(new Command.Settle());
                 if (moment % 1024 == 0 && !goesOn.test(submitted - live.size())) {
                     return false;
                 }
@@ -130,11 +146,16 @@ public VirtualCluster cluster() {
         return true;
     }
 
-    private void tellAll(Command command) { for (int i = 0; i < clusters.size(); i++) { clusters.get(i).apply(command); } }
+    private void tellAll(Command command) {
+        for (int i = 0; i < clusters.size(); i++) {
+            clusters.get(i).apply(command);
+        }
+    }
 
-private void submitNext() {
+    private void submitNext() {
         Job job = trace.jobs().get(submitted++);
-        Performance performance = new Performance(job, new ApplicationKey(0, submitted), placing.home(job, clusters), clusters, polling::add);
+        Performance performance = new Performance(
+                job, new ApplicationKey(0, submitted), placing.home(job, clusters), clusters, polling::add);
         live.put(performance.id, performance);
         unsubmittedMillis -= job.leastMillis();
         performance.cluster.apply(performance.submission());
@@ -172,29 +193,38 @@ private void submitNext() {
             lastBusyMillis = cluster.millis();
         } else if (cluster.millis() - lastBusyMillis > STALL_MILLIS) {
             ApplicationKey first = live.keySet().iterator().next();
-            throw new SimulationException(
-                    withJobNames("No task can start any more. %s waits: %s".formatted(first, of(first).cluster.why(first))));
+            throw new SimulationException(withJobNames("No task can start any more. %s waits: %s"
+                    .formatted(first, of(first).cluster.why(first))));
         }
         cluster.after(SECOND_MILLIS, this::everySecond);
     }
 
-    private void heard(VirtualCluster source, Effect effect) { if (effect instanceof Effect.LaunchMaster launch) {
+    private void heard(VirtualCluster source, Effect effect) {
+        if (effect instanceof Effect.LaunchMaster launch) {
             unplacedMasters--;
             begin(launch.container().id().attempt(), launch.container());
-        } else if (effect instanceof Effect.AttemptBegan began && isHome(source, began.attempt().application())) {
+        } else if (effect instanceof Effect.AttemptBegan began
+                && isHome(source, began.attempt().application())) {
             if (of(began.attempt().application()).job.master().isNone()) {
                 begin(began.attempt(), null);
             } else {
                 unplacedMasters++;
             }
-        } else if (effect instanceof Effect.AttemptEnded ended && isHome(source, ended.attempt().application())) { attemptEnded(of(ended.attempt().application()));
-        } else if (effect instanceof Effect.GrantWaits grant && isHome(source, grant.application())) { polling.add(of(grant.application()));
-} else if (effect instanceof Effect.ContainerEnded ended && !source.granted(ended.container().info().id())) {
-// Its lender repeats the end until the master has heard it.
-Optional.ofNullable(live.get(ended.container().info().id().application())).ifPresent(polling::add);
+        } else if (effect instanceof Effect.AttemptEnded ended
+                && isHome(source, ended.attempt().application())) {
+            attemptEnded(of(ended.attempt().application()));
+        } else if (effect instanceof Effect.GrantWaits grant && isHome(source, grant.application())) {
+            polling.add(of(grant.application()));
+        } else if (effect instanceof Effect.ContainerEnded ended
+                && !source.granted(ended.container().info().id())) {
+            // Its lender repeats the end until the master has heard it.
+            Optional.ofNullable(live.get(ended.container().info().id().application()))
+                    .ifPresent(polling::add);
         } else if (effect instanceof Effect.StopContainer stop) {
             Optional.ofNullable(live.get(stop.container().application())).ifPresent(this::wake);
-        } else if (effect instanceof Effect.Store store && store.record() instanceof Durable.ApplicationRecord record && isHome(source, record.submission().id())) {
+        } else if (effect instanceof Effect.Store store
+                && store.record() instanceof Durable.ApplicationRecord record
+                && isHome(source, record.submission().id())) {
             stored(record);
         } else if (effect instanceof Effect.NodeGone gone) {
             live.values().stream()
@@ -205,9 +235,12 @@ Optional.ofNullable(live.get(ended.container().info().id().application())).ifPre
     }
 
     /** False for a job that has ended, and for a stand-in, which has its borrower's id. */
-private boolean isHome(VirtualCluster source, ApplicationKey id) { Performance performance = live.get(id); return performance != null && performance.cluster.equals(source); }
+    private boolean isHome(VirtualCluster source, ApplicationKey id) {
+        Performance performance = live.get(id);
+        return performance != null && performance.cluster.equals(source);
+    }
 
-private void begin(AttemptKey attempt, @Nullable ContainerInfo master) {
+    private void begin(AttemptKey attempt, @Nullable ContainerInfo master) {
         Performance performance = of(attempt.application());
         cluster.after(0, () -> performance.begin(attempt, master));
     }

@@ -1,6 +1,6 @@
 package dev.heddle.sim.trace;
-import dev.heddle.scheduler.resource.Resources;
 
+import dev.heddle.scheduler.resource.Resources;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -47,16 +47,19 @@ public record Trace(Format format, List<Job> jobs) {
     }
 
     /** The hours of such nodes that its containers fill, were no job ever to wait. */
-public double nodeHours(Resources node) {
-double nodeMillis = 0;
-for (Job job : jobs) {
-nodeMillis += job.master().dominantShareOf(node) * (double) job.leastMillis();
-nodeMillis += job.tasks().mapToDouble(tasks -> tasks.size().dominantShareOf(node) * tasks.count() * (double) tasks.durationMillis()).sum();
-}
-return nodeMillis / 3_600_000;
-}
+    public double nodeHours(Resources node) {
+        double nodeMillis = 0;
+        for (Job job : jobs) {
+            nodeMillis += job.master().dominantShareOf(node) * (double) job.leastMillis();
+            nodeMillis += job.tasks()
+                    .mapToDouble(tasks ->
+                            tasks.size().dominantShareOf(node) * tasks.count() * (double) tasks.durationMillis())
+                    .sum();
+        }
+        return nodeMillis / 3_600_000;
+    }
 
-private static Format formatOf(Sheet sheet) {
+    private static Format formatOf(Sheet sheet) {
         List<String> names = sheet.names();
         if (Stream.of("containers", "memory_mb", "cores", "run_seconds").anyMatch(names::contains)) {
             return Format.HEDDLE;

@@ -1,17 +1,19 @@
 package dev.heddle.sim.clusters;
-import java.nio.file.Files;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import dev.heddle.sim.replay.Setup;
-import org.junit.jupiter.api.Test;
-import dev.heddle.sim.trace.Model;
-import dev.heddle.scheduler.resource.Resources;
-import java.nio.file.Path;
-import dev.heddle.sim.trace.Trace;
-import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.sim.replay.Setup;
+import dev.heddle.sim.trace.Model;
+import dev.heddle.sim.trace.Trace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SiteTest {
     private static final Resources NODE = Resources.ofMibAndCores(16 << 10, 16);
@@ -21,9 +23,15 @@ class SiteTest {
 
     /** Jobs of a master and this many tasks of a minute, one every {@code gap} seconds. */
     private Trace trace(int jobs, int gap, int tasks) throws IOException {
-        String rows = IntStream.range(0, jobs).mapToObj(job -> "j%d,%d,%d,1024,1,60,1024\n".formatted(job, job * gap, tasks)).collect(joining());
+        String rows = IntStream.range(0, jobs)
+                .mapToObj(job -> "j%d,%d,%d,1024,1,60,1024\n".formatted(job, job * gap, tasks))
+                .collect(joining());
         return Trace.read(
-                Files.writeString(folder.resolve("trace.csv"), "job,submit_seconds,containers,memory_mb,cores,run_seconds,master_mb\n" + rows), null, Model.DEFAULT);
+                Files.writeString(
+                        folder.resolve("trace.csv"),
+                        "job,submit_seconds,containers,memory_mb,cores,run_seconds,master_mb\n" + rows),
+                null,
+                Model.DEFAULT);
     }
 
     @Test

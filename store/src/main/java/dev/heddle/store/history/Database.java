@@ -1,6 +1,6 @@
 package dev.heddle.store.history;
-import dev.heddle.store.SqliteLibrary;
 
+import dev.heddle.store.SqliteLibrary;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.time.Duration;

@@ -1,21 +1,23 @@
 package dev.heddle.store.homes;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.routing.Home;
 import dev.heddle.store.SqliteLibrary;
+import dev.heddle.store.StoreException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import org.jdbi.v3.core.Jdbi;
-import dev.heddle.cluster.routing.Home;
-import org.jdbi.v3.core.JdbiException;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.nio.file.Path;
-import org.jdbi.v3.core.Handle;
-import java.nio.file.Files;
-import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.store.StoreException;
-import java.nio.file.attribute.PosixFilePermissions;
-import org.sqlite.SQLiteConfig;
 import java.util.function.Function;
-import static java.util.Objects.requireNonNull;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
+import org.sqlite.SQLiteConfig;
 
 /** Homes in a file, which routers on one machine may share. Reads have a connection of their own, so they never wait for the disk's flush. */
 public final class SqliteHomes implements HomeStore {
@@ -33,11 +35,14 @@ public final class SqliteHomes implements HomeStore {
         this.file = folder.resolve("homes.db");
         try {
             Files.createDirectories(requireNonNull(folder.toAbsolutePath().getParent()));
-            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             SqliteLibrary.load();
             try (Handle database = connect()) {
                 database.useTransaction(this::prepare);
-                database.createQuery("PRAGMA journal_mode = WAL").mapTo(String.class).one();
+                database.createQuery("PRAGMA journal_mode = WAL")
+                        .mapTo(String.class)
+                        .one();
             }
             this.writes = connect();
             this.reads = connect();
@@ -52,7 +57,8 @@ public final class SqliteHomes implements HomeStore {
         config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
         config.setBusyTimeout(BUSY_MILLIS);
         config.enforceForeignKeys(true);
-        return Jdbi.create(() -> config.createConnection("jdbc:sqlite:" + file.toUri())).open();
+        return Jdbi.create(() -> config.createConnection("jdbc:sqlite:" + file.toUri()))
+                .open();
     }
 
     private void prepare(Handle database) {
@@ -65,7 +71,10 @@ public final class SqliteHomes implements HomeStore {
                     CREATE TABLE homes (series INTEGER NOT NULL REFERENCES series ON DELETE CASCADE, number INTEGER NOT NULL,
                       cluster TEXT NOT NULL, owner TEXT NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (series, number)) WITHOUT ROWID""");
         } else if (number(database, "PRAGMA application_id") != APPLICATION_ID) {
-            throw new StoreException("%s is not a router's. It has not been changed. Move it away, or set another heddle.data.dir.".formatted(file), null);
+            throw new StoreException(
+                    "%s is not a router's. It has not been changed. Move it away, or set another heddle.data.dir."
+                            .formatted(file),
+                    null);
         } else if (version > VERSION) {
             throw HomeStore.newer(file.toString(), version);
         }
@@ -82,17 +91,27 @@ public final class SqliteHomes implements HomeStore {
 
     @Override
     public Optional<Home> find(ApplicationKey id) {
-        return with(reads, database -> database
-                .select("SELECT cluster, owner, reason FROM homes WHERE series = ? AND number = ?", id.clusterTimestamp(), id.number())
-                .map((row, context) -> new Home(row.getString(1), row.getString(2), row.getString(3)))
-                .findOne());
+        return with(
+                reads,
+                database -> database.select(
+                                "SELECT cluster, owner, reason FROM homes WHERE series = ? AND number = ?",
+                                id.clusterTimestamp(),
+                                id.number())
+                        .map((row, context) -> new Home(row.getString(1), row.getString(2), row.getString(3)))
+                        .findOne());
     }
 
     @Override
     public Home claim(ApplicationKey id, Home home) {
-        int added = with(writes, database -> database.execute(
-                "INSERT OR IGNORE INTO homes SELECT id, ?, ?, ?, ? FROM series WHERE id = ?",
-                id.number(), home.cluster(), home.user(), home.reason(), id.clusterTimestamp()));
+        int added = with(
+                writes,
+                database -> database.execute(
+                        "INSERT OR IGNORE INTO homes SELECT id, ?, ?, ?, ? FROM series WHERE id = ?",
+                        id.number(),
+                        home.cluster(),
+                        home.user(),
+                        home.reason(),
+                        id.clusterTimestamp()));
         return added == 1 ? home : find(id).orElseThrow(() -> HomeStore.notOurs(id));
     }
 
@@ -122,7 +141,9 @@ public final class SqliteHomes implements HomeStore {
     }
 
     private StoreException failure(Exception cause) {
-        return new StoreException("The homes in %s cannot be used: %s. Check the folder's permissions and the space on its disk, or restore the file."
-                .formatted(file, StoreException.causeOf(cause)), cause);
+        return new StoreException(
+                "The homes in %s cannot be used: %s. Check the folder's permissions and the space on its disk, or restore the file."
+                        .formatted(file, StoreException.causeOf(cause)),
+                cause);
     }
 }

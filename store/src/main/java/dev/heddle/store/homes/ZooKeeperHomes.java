@@ -1,17 +1,18 @@
 package dev.heddle.store.homes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.routing.Home;
 import dev.heddle.store.StoreException;
-import org.apache.commons.lang3.math.NumberUtils;
-import java.util.concurrent.Callable;
-import org.apache.zookeeper.KeeperException;
-import java.io.DataInputStream;
-import java.util.Optional;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
-import org.apache.curator.framework.CuratorFramework;
-import dev.heddle.cluster.id.ApplicationKey;
 import java.io.ByteArrayInputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.KeeperException;
 
 /** Homes in ZooKeeper. The root holds the format's version, with a node for each series beneath it, and one for each home beneath those. */
 public final class ZooKeeperHomes implements HomeStore {
@@ -24,15 +25,22 @@ public final class ZooKeeperHomes implements HomeStore {
         this.root = root;
         byte[] stored = attempt(() -> {
             try {
-                zooKeeper.create().creatingParentsIfNeeded().forPath(root, String.valueOf(VERSION).getBytes(UTF_8));
+                zooKeeper
+                        .create()
+                        .creatingParentsIfNeeded()
+                        .forPath(root, String.valueOf(VERSION).getBytes(UTF_8));
             } catch (KeeperException.NodeExistsException made) {
                 // By an earlier router.
             }
             return zooKeeper.getData().forPath(root);
         });
-        int version = NumberUtils.toInt(new String(stored, UTF_8), 0);
+        String text = new String(stored, UTF_8);
+        int version = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
         if (version < 1) {
-            throw new StoreException("%s in ZooKeeper is not a router's. It has not been changed. Set another heddle.zookeeper.path.".formatted(root), null);
+            throw new StoreException(
+                    "%s in ZooKeeper is not a router's. It has not been changed. Set another heddle.zookeeper.path."
+                            .formatted(root),
+                    null);
         } else if (version > VERSION) {
             throw HomeStore.newer(root + " in ZooKeeper", version);
         }
@@ -62,7 +70,8 @@ public final class ZooKeeperHomes implements HomeStore {
 
     private Optional<Home> read(ApplicationKey id) {
         return attempt(() -> {
-            try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(zooKeeper.getData().forPath(path(id))))) {
+            try (DataInputStream in = new DataInputStream(
+                    new ByteArrayInputStream(zooKeeper.getData().forPath(path(id))))) {
                 return Optional.of(new Home(in.readUTF(), in.readUTF(), in.readUTF()));
             } catch (KeeperException.NoNodeException none) {
                 return Optional.empty();
@@ -90,7 +99,7 @@ public final class ZooKeeperHomes implements HomeStore {
     @Override
     public void forgetBefore(long series) {
         for (String name : attempt(() -> zooKeeper.getChildren().forPath(root))) {
-            if (NumberUtils.toLong(name, series) < series) {
+            if (name.matches("\\d{1,18}") && Long.parseLong(name) < series) {
                 attempt(() -> {
                     zooKeeper.delete().quietly().deletingChildrenIfNeeded().forPath(root + "/" + name);
                     return name;
@@ -115,8 +124,10 @@ public final class ZooKeeperHomes implements HomeStore {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
-            throw new StoreException.Unreachable("The homes at %s in ZooKeeper cannot be used: %s. Check that it is up, and hadoop.zk.address."
-                    .formatted(root, StoreException.causeOf(e)), e);
+            throw new StoreException.Unreachable(
+                    "The homes at %s in ZooKeeper cannot be used: %s. Check that it is up, and hadoop.zk.address."
+                            .formatted(root, StoreException.causeOf(e)),
+                    e);
         }
     }
 }

@@ -21,7 +21,8 @@ public final class Ports {
         this.checksAccess = checksAccess;
     }
 
-    public Port bind(Port.Config config, List<Port.Protocol> protocols, @Nullable SecretManager<?> tokens, Parts owner) {
+    public Port bind(
+            Port.Config config, List<Port.Protocol> protocols, @Nullable SecretManager<?> tokens, Parts owner) {
         Port port = owner.own(Port.bind(config, protocols, site.hadoop(), tokens));
         open.add(port);
         owner.own(() -> open.remove(port));

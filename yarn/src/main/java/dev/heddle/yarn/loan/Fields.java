@@ -1,18 +1,18 @@
 package dev.heddle.yarn.loan;
+
+import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.cluster.id.ContainerKey;
-import dev.heddle.scheduler.resource.Resources;
-import dev.heddle.cluster.id.ApplicationKey;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.Arrays;
-import dev.heddle.scheduler.ask.AskKey;
 import dev.heddle.cluster.loan.LoanRequest;
-import java.io.IOException;
-import java.util.ArrayList;
-
+import dev.heddle.scheduler.ask.AskKey;
+import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.yarn.wire.Limits;
 import dev.heddle.yarn.wire.Numbers;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** The values that both directions have. Whatever is read is within bounds. */
 final class Fields {
@@ -43,7 +43,8 @@ final class Fields {
 
     static ApplicationKey application(Numbers.Reader in) throws IOException {
         ApplicationKey id = new ApplicationKey(in.next(), integer(in));
-        return ApplicationKey.parse(id.toString()).orElseThrow(() -> new IOException(id + " is not an application's id"));
+        return ApplicationKey.parse(id.toString())
+                .orElseThrow(() -> new IOException(id + " is not an application's id"));
     }
 
     /** Without its application, so that none can be named under another's. */
@@ -105,6 +106,9 @@ final class Fields {
 
     static <E extends Enum<E>> E constant(Numbers.Reader in, E[] all) throws IOException {
         String name = name(in);
-        return Arrays.stream(all).filter(each -> each.name().equals(name)).findAny().orElseThrow(() -> new IOException("a state is unknown"));
+        return Arrays.stream(all)
+                .filter(each -> each.name().equals(name))
+                .findAny()
+                .orElseThrow(() -> new IOException("a state is unknown"));
     }
 }

@@ -1,26 +1,26 @@
 package dev.heddle.yarn.loan;
-import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.cluster.model.ContainerInfo;
-import dev.heddle.cluster.loan.EpochRange;
-import dev.heddle.cluster.view.NodeStatus;
-import dev.heddle.cluster.id.NodeKey;
-import dev.heddle.cluster.model.NodeAddress;
-import dev.heddle.scheduler.resource.Resources;
-import java.util.List;
-import dev.heddle.cluster.model.NodeState;
-import dev.heddle.cluster.loan.LoanReply;
-import java.io.IOException;
-import dev.heddle.cluster.loan.StandIn;
-import org.apache.hadoop.thirdparty.protobuf.ByteString;
-import dev.heddle.cluster.loan.LoanRequest;
-import dev.heddle.cluster.loan.Hindrance;
-import org.apache.hadoop.thirdparty.protobuf.BytesValue;
-import dev.heddle.cluster.model.Exit;
-import java.util.Map;
-import dev.heddle.cluster.loan.Lent;
 
+import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.NodeKey;
+import dev.heddle.cluster.loan.EpochRange;
+import dev.heddle.cluster.loan.Hindrance;
+import dev.heddle.cluster.loan.Lent;
+import dev.heddle.cluster.loan.LoanReply;
 import dev.heddle.cluster.loan.LoanReply.Statement;
+import dev.heddle.cluster.loan.LoanRequest;
+import dev.heddle.cluster.loan.StandIn;
+import dev.heddle.cluster.model.ContainerInfo;
+import dev.heddle.cluster.model.Exit;
+import dev.heddle.cluster.model.NodeAddress;
+import dev.heddle.cluster.model.NodeState;
+import dev.heddle.cluster.view.NodeStatus;
+import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.yarn.wire.Numbers;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.thirdparty.protobuf.ByteString;
+import org.apache.hadoop.thirdparty.protobuf.BytesValue;
 
 /** A lender's replies as they travel. */
 public final class LoanAnswers {
@@ -36,7 +36,8 @@ public final class LoanAnswers {
     }
 
     public static BytesValue encode(LoanReply reply, Signer signer) {
-        Numbers.Writer out = new Numbers.Writer().add(reply.epochs().first(), reply.epochs().count());
+        Numbers.Writer out =
+                new Numbers.Writer().add(reply.epochs().first(), reply.epochs().count());
         Fields.write(out, reply.spare());
         out.add(reply.nodes());
         Fields.write(out, reply.changedNodes(), node -> {
@@ -60,9 +61,21 @@ public final class LoanAnswers {
                 new EpochRange(in.within(0, Integer.MAX_VALUE), in.within(1, Integer.MAX_VALUE)),
                 in.size(),
                 (int) in.within(0, MAX_ITEMS),
-                Fields.list(in, MAX_ITEMS, () -> new NodeStatus(
-                        address(in), Fields.constant(in, NodeState.values()), Fields.words(in), "", "", Map.of(), in.size(),
-                        Resources.NONE, Resources.NONE, 0, in.next())),
+                Fields.list(
+                        in,
+                        MAX_ITEMS,
+                        () -> new NodeStatus(
+                                address(in),
+                                Fields.constant(in, NodeState.values()),
+                                Fields.words(in),
+                                "",
+                                "",
+                                Map.of(),
+                                in.size(),
+                                Resources.NONE,
+                                Resources.NONE,
+                                0,
+                                in.next())),
                 Fields.bookmark(in),
                 Fields.list(in, LoanRequest.MAX_ORDERS, () -> new StandIn(Fields.application(in), Fields.name(in))),
                 Fields.list(in, LoanRequest.MAX_ORDERS, () -> statement(in)));
@@ -94,7 +107,8 @@ public final class LoanAnswers {
                 Fields.flag(in) ? new Hindrance(Fields.words(in), Fields.words(in)) : null,
                 Fields.list(in, MAX_ITEMS, () -> lent(in, id)),
                 Fields.list(in, MAX_ITEMS, () -> lent(in, id)),
-                Fields.list(in, MAX_ITEMS, () -> new Exit(Fields.container(in, id), Fields.integer(in), Fields.words(in))),
+                Fields.list(
+                        in, MAX_ITEMS, () -> new Exit(Fields.container(in, id), Fields.integer(in), Fields.words(in))),
                 Fields.list(in, MAX_ITEMS, () -> Fields.container(in, id)),
                 in.size());
     }
@@ -112,7 +126,17 @@ public final class LoanAnswers {
 
     private static Lent lent(Numbers.Reader in, ApplicationKey id) throws IOException {
         return new Lent(
-                new ContainerInfo(Fields.container(in, id), address(in), Fields.askKey(in), in.size(), "", List.of(), List.of(), false, in.next(), 0),
+                new ContainerInfo(
+                        Fields.container(in, id),
+                        address(in),
+                        Fields.askKey(in),
+                        in.size(),
+                        "",
+                        List.of(),
+                        List.of(),
+                        false,
+                        in.next(),
+                        0),
                 Fields.flag(in),
                 Papers.carry(in.bytes()));
     }

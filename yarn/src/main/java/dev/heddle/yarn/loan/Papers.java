@@ -1,12 +1,12 @@
 package dev.heddle.yarn.loan;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.AllocateResponseProto;
+
+import dev.heddle.cluster.loan.Lent;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerProto;
-import java.io.IOException;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.AllocateResponseProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.NMTokenProto;
-import dev.heddle.cluster.loan.Lent;
-
 
 /** A borrowed container as its lender wrote it for the master, and the token for its node. The home passes both on as they are. */
 public record Papers(ContainerProto container, NMTokenProto nodeToken) {
@@ -19,7 +19,11 @@ public record Papers(ContainerProto container, NMTokenProto nodeToken) {
     }
 
     public ByteString encode() {
-        return AllocateResponseProto.newBuilder().addAllocatedContainers(container).addNmTokens(nodeToken).build().toByteString();
+        return AllocateResponseProto.newBuilder()
+                .addAllocatedContainers(container)
+                .addNmTokens(nodeToken)
+                .build()
+                .toByteString();
     }
 
     /** In the form in which the core holds them: a character for each byte. */

@@ -1,36 +1,37 @@
 package dev.heddle.yarn.rpc;
-import org.apache.hadoop.thirdparty.protobuf.ServiceException;
-import java.util.List;
-import org.apache.hadoop.security.token.Token;
-import org.apache.hadoop.ipc.RemoteException;
-import org.apache.hadoop.net.NetUtils;
-import org.apache.hadoop.security.proto.SecurityProtos.TokenProto;
-import java.net.InetSocketAddress;
-import org.apache.hadoop.ipc.StandbyException;
-import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.conf.Configuration;
+
 import dev.heddle.cluster.id.AttemptKey;
-import java.io.IOException;
-import org.apache.hadoop.yarn.ipc.RPCUtil;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import java.net.UnknownHostException;
-import java.net.SocketTimeoutException;
-import java.time.Duration;
 import dev.heddle.yarn.config.Setting;
-import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
-import java.util.Objects;
-import org.apache.hadoop.security.SecurityUtil;
-import org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB;
-import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
-import org.apache.hadoop.fs.CommonConfigurationKeys;
-import java.util.Map;
 import dev.heddle.yarn.config.Settings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
+import org.apache.hadoop.ipc.RemoteException;
+import org.apache.hadoop.ipc.StandbyException;
+import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.security.SecurityUtil;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.proto.SecurityProtos.TokenProto;
+import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.thirdparty.protobuf.ServiceException;
+import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
+import org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
-import java.util.ArrayList;
+import org.apache.hadoop.yarn.ipc.RPCUtil;
+import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 
 /**
  * A cluster's manager, or its pair of them, for a daemon that calls it. Hadoop's own proxies try for a quarter of an hour. Here each
@@ -79,12 +80,18 @@ public final class Managers {
         if (site.flag(YarnConfiguration.RM_HA_ENABLED, false).value()) {
             Setting<List<String>> ids = site.list(YarnConfiguration.RM_HA_IDS);
             if (ids.value().isEmpty()) {
-                throw ids.invalid("no manager is named, though %s is true. List their ids.".formatted(YarnConfiguration.RM_HA_ENABLED));
+                throw ids.invalid("no manager is named, though %s is true. List their ids."
+                        .formatted(YarnConfiguration.RM_HA_ENABLED));
             }
             suffixes = ids.value().stream().map(id -> "." + id).toList();
         }
         return suffixes.stream()
-                .map(suffix -> site.address(key + suffix, site.text(YarnConfiguration.RM_HOSTNAME + suffix, "0.0.0.0").value(), usualPort).value())
+                .map(suffix -> site.address(
+                                key + suffix,
+                                site.text(YarnConfiguration.RM_HOSTNAME + suffix, "0.0.0.0")
+                                        .value(),
+                                usualPort)
+                        .value())
                 .toList();
     }
 
@@ -119,26 +126,34 @@ public final class Managers {
      */
     public <P> Line<P> asClient(Class<P> protocol, UserGroupInformation caller, Duration patience) {
         RPC.setProtocolEngine(hadoop, protocol, ProtobufRpcEngine2.class);
-        return new Line<>(clientPorts, address -> RPC.getProtocolProxy(
-                        protocol,
-                        RPC.getProtocolVersion(protocol),
-                        RPC.getConnectionIdForProxy(dial(ApplicationClientProtocolPB.class, address, caller, patience)),
-                        hadoop,
-                        NetUtils.getDefaultSocketFactory(hadoop))
-                .getProxy());
+        return new Line<>(
+                clientPorts,
+                address -> RPC.getProtocolProxy(
+                                protocol,
+                                RPC.getProtocolVersion(protocol),
+                                RPC.getConnectionIdForProxy(
+                                        dial(ApplicationClientProtocolPB.class, address, caller, patience)),
+                                hadoop,
+                                NetUtils.getDefaultSocketFactory(hadoop))
+                        .getProxy());
     }
 
     public Line<ApplicationMasterProtocolPB> asMaster(AttemptKey attempt, TokenProto token, Duration patience) {
         return new Line<>(masterPorts, address -> {
             UserGroupInformation caller = UserGroupInformation.createRemoteUser(attempt.toString());
             caller.addToken(new Token<>(
-                    token.getIdentifier().toByteArray(), token.getPassword().toByteArray(), AMRMTokenIdentifier.KIND_NAME, SecurityUtil.buildTokenService(address)));
+                    token.getIdentifier().toByteArray(),
+                    token.getPassword().toByteArray(),
+                    AMRMTokenIdentifier.KIND_NAME,
+                    SecurityUtil.buildTokenService(address)));
             return dial(ApplicationMasterProtocolPB.class, address, caller, patience);
         });
     }
 
-    private <P> P dial(Class<P> protocol, InetSocketAddress address, UserGroupInformation caller, Duration patience) throws IOException {
-        return RPC.getProxy(protocol, 1, address, caller, hadoop, NetUtils.getDefaultSocketFactory(hadoop), (int) patience.toMillis());
+    private <P> P dial(Class<P> protocol, InetSocketAddress address, UserGroupInformation caller, Duration patience)
+            throws IOException {
+        return RPC.getProxy(protocol, 1, address, caller, hadoop, NetUtils.getDefaultSocketFactory(hadoop), (int)
+                patience.toMillis());
     }
 
     /** One caller's way to the active manager. It needs no closing: Hadoop hangs up a connection that is idle. */
@@ -165,7 +180,8 @@ public final class Managers {
                     return answer;
                 } catch (ServiceException e) {
                     failure = ExceptionUtils.throwableOfType(e, RemoteException.class);
-                    if (failure instanceof RemoteException refusal && !refusal.getClassName().equals(StandbyException.class.getName())) {
+                    if (failure instanceof RemoteException refusal
+                            && !refusal.getClassName().equals(StandbyException.class.getName())) {
                         RPCUtil.unwrapAndThrowException(new ServiceException(refusal));
                     }
                     failure = e;
@@ -196,6 +212,9 @@ public final class Managers {
         Throwable root = ExceptionUtils.getRootCause(failure);
         return root instanceof SocketTimeoutException
                 ? "no answer in time"
-                : Objects.toString(root.getMessage(), root.getClass().getSimpleName()).lines().findFirst().orElse("");
+                : Objects.toString(root.getMessage(), root.getClass().getSimpleName())
+                        .lines()
+                        .findFirst()
+                        .orElse("");
     }
 }

@@ -1,9 +1,10 @@
 package dev.heddle.yarn.token;
-import org.apache.hadoop.thirdparty.protobuf.ServiceException;
-import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.thirdparty.protobuf.RpcController;
+
 import org.apache.hadoop.ipc.ProtocolInfo;
 import org.apache.hadoop.thirdparty.protobuf.BytesValue;
+import org.apache.hadoop.thirdparty.protobuf.RpcController;
+import org.apache.hadoop.thirdparty.protobuf.ServiceException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One call on the clients' port, by which a router that acts for an application's owner learns the password of its master's token. SASL

@@ -1,10 +1,10 @@
 package dev.heddle.yarn.usage;
-import dev.heddle.yarn.wire.Numbers;
 
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.scheduler.ask.Role;
 import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.yarn.wire.Numbers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,5 +69,7 @@ public record UsageReport(NodeKey node, List<Reading> readings) {
         return new UsageReport(node, readings);
     }
 
-private static long figure(Numbers.Reader in) throws IOException { return in.within(Use.UNKNOWN, Numbers.MAX_FIGURE); }
+    private static long figure(Numbers.Reader in) throws IOException {
+        return in.within(Use.UNKNOWN, Numbers.MAX_FIGURE);
+    }
 }

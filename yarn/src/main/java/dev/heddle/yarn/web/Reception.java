@@ -1,27 +1,27 @@
 package dev.heddle.yarn.web;
-import dev.heddle.yarn.security.Allowance;
-import dev.heddle.yarn.security.Audit;
-import java.util.Objects;
-import dev.heddle.yarn.security.Cookies;
-import dev.heddle.yarn.security.WebSignIn;
-import dev.heddle.api.Management;
-import dev.heddle.scheduler.queue.Governed;
-import java.util.Map;
-import dev.heddle.api.relay.Relay;
-import org.apache.hadoop.security.AccessControlException;
-import dev.heddle.yarn.config.Problem;
-import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.security.authorize.ProxyUsers;
-import java.util.Optional;
+
 import dev.heddle.api.AccessToken;
 import dev.heddle.api.ApiException;
-import dev.heddle.api.OperatorToken;
 import dev.heddle.api.Gate;
-import org.apache.commons.lang3.StringUtils;
+import dev.heddle.api.Management;
+import dev.heddle.api.OperatorToken;
+import dev.heddle.api.relay.Relay;
+import dev.heddle.scheduler.queue.Governed;
+import dev.heddle.yarn.config.Problem;
+import dev.heddle.yarn.security.Allowance;
+import dev.heddle.yarn.security.Audit;
+import dev.heddle.yarn.security.Cookies;
 import dev.heddle.yarn.security.UserLimits;
+import dev.heddle.yarn.security.WebSignIn;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.security.AccessControlException;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authorize.AuthorizationException;
+import org.apache.hadoop.security.authorize.ProxyUsers;
 
 /** Signs a daemon's HTTP callers in, and holds each to a rate. What a caller may then do is for the daemon to say. */
 public abstract class Reception implements Gate {
@@ -59,7 +59,8 @@ public abstract class Reception implements Gate {
      * @param host the console's
      * @param cookie its name. Daemons on one host share a browser's cookies.
      */
-    protected Reception(WebSignIn.Config config, String host, UserLimits limits, OperatorToken operatorToken, String cookie) {
+    protected Reception(
+            WebSignIn.Config config, String host, UserLimits limits, OperatorToken operatorToken, String cookie) {
         this.config = config;
         this.signIn = new WebSignIn(config, host);
         this.operatorToken = operatorToken;
@@ -90,7 +91,9 @@ public abstract class Reception implements Gate {
 
     /** Whose allowance a caller draws on. Anonymous callers have one for each address, so that none can shut out the rest. */
     public static String account(Audit.Who caller) {
-        return isAnonymous(caller) ? "The anonymous caller at " + caller.from() : "User " + Problem.quote(caller.user());
+        return isAnonymous(caller)
+                ? "The anonymous caller at " + caller.from()
+                : "User " + Problem.quote(caller.user());
     }
 
     @Override
@@ -111,7 +114,8 @@ public abstract class Reception implements Gate {
             throw refusal(knock, ApiException.Code.UNAUTHORIZED, "A change needs a signed-in user. " + waysToSignIn());
         } else if (isAnonymous(who) && !config.anonymousReads()) {
             // Not recorded: it is how every SPNEGO exchange begins.
-            throw new ApiException(ApiException.Code.UNAUTHORIZED, "This cluster is only for signed-in users. " + waysToSignIn());
+            throw new ApiException(
+                    ApiException.Code.UNAUTHORIZED, "This cluster is only for signed-in users. " + waysToSignIn());
         }
         Admitted visit = new Admitted(who, knock, caller.replyHeaders());
         begin(requests, who);
@@ -158,7 +162,9 @@ public abstract class Reception implements Gate {
         try {
             if (!holder.proof().equals(OPERATOR)) {
                 ProxyUsers.authorize(
-                        UserGroupInformation.createProxyUser(other, UserGroupInformation.createRemoteUser(holder.user())), holder.from());
+                        UserGroupInformation.createProxyUser(
+                                other, UserGroupInformation.createRemoteUser(holder.user())),
+                        holder.from());
             }
         } catch (AuthorizationException e) {
             throw notAProxy(holder, knock, e);
@@ -268,7 +274,8 @@ public abstract class Reception implements Gate {
 
         @Override
         public Optional<String> startSession() {
-            Cookies.Session wanted = new Cookies.Session(who.user(), Objects.toString(who.actor(), OPERATOR), who.proof());
+            Cookies.Session wanted =
+                    new Cookies.Session(who.user(), Objects.toString(who.actor(), OPERATOR), who.proof());
             boolean isNeeded = Set.of(OPERATOR, ACCESS_TOKEN).contains(who.proof())
                     && (hidesAnything() || !config.anonymousReads())
                     && !session(knock).equals(Optional.of(wanted));

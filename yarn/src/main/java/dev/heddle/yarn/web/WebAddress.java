@@ -1,16 +1,17 @@
 package dev.heddle.yarn.web;
-import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.config.Setting;
-import java.util.Optional;
-import dev.heddle.yarn.security.Tls;
-import java.util.stream.Stream;
-import dev.heddle.yarn.security.WebSignIn;
-import dev.heddle.yarn.security.Spnego;
-import java.net.URISyntaxException;
-import java.net.URI;
-import java.util.List;
+
 import dev.heddle.api.ApiClient;
+import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.security.Spnego;
+import dev.heddle.yarn.security.Tls;
+import dev.heddle.yarn.security.WebSignIn;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -30,9 +31,12 @@ public record WebAddress(URI console, String host, String dataFolder) {
         }
         Setting<List<String>> ids = site.list(YarnConfiguration.RM_HA_IDS);
         if (ids.value().isEmpty()) {
-            throw ids.invalid("no manager is named, though %s is true. List their ids.".formatted(YarnConfiguration.RM_HA_ENABLED));
+            throw ids.invalid("no manager is named, though %s is true. List their ids."
+                    .formatted(YarnConfiguration.RM_HA_ENABLED));
         }
-        return ids.value().stream().map(id -> ofManager(site, "." + id, "manager-" + id)).toList();
+        return ids.value().stream()
+                .map(id -> ofManager(site, "." + id, "manager-" + id))
+                .toList();
     }
 
     /** Routers that share a data folder differ in their ports. */
@@ -43,10 +47,12 @@ public record WebAddress(URI console, String host, String dataFolder) {
 
     /** Sites set both keys, and the policy chooses. */
     public static Setting<InetSocketAddress> routersPort(Settings site) {
-        Setting<InetSocketAddress> plain =
-                site.address(YarnConfiguration.ROUTER_WEBAPP_ADDRESS, ANY_HOST, YarnConfiguration.DEFAULT_ROUTER_WEBAPP_PORT);
+        Setting<InetSocketAddress> plain = site.address(
+                YarnConfiguration.ROUTER_WEBAPP_ADDRESS, ANY_HOST, YarnConfiguration.DEFAULT_ROUTER_WEBAPP_PORT);
         Setting<InetSocketAddress> encrypted = site.address(
-                YarnConfiguration.ROUTER_WEBAPP_HTTPS_ADDRESS, ANY_HOST, YarnConfiguration.DEFAULT_ROUTER_WEBAPP_HTTPS_PORT);
+                YarnConfiguration.ROUTER_WEBAPP_HTTPS_ADDRESS,
+                ANY_HOST,
+                YarnConfiguration.DEFAULT_ROUTER_WEBAPP_HTTPS_PORT);
         return Tls.isOn(site) ? encrypted : plain;
     }
 
@@ -55,12 +61,18 @@ public record WebAddress(URI console, String host, String dataFolder) {
         if (!routersPort(site).isSet()) {
             return false;
         }
-        InetSocketAddress manager = site.address(YarnConfiguration.RM_ADDRESS, ANY_HOST, YarnConfiguration.DEFAULT_RM_PORT).value();
+        InetSocketAddress manager = site.address(
+                        YarnConfiguration.RM_ADDRESS, ANY_HOST, YarnConfiguration.DEFAULT_RM_PORT)
+                .value();
         InetSocketAddress router = site.address(
-                YarnConfiguration.ROUTER_CLIENTRM_ADDRESS, ANY_HOST, YarnConfiguration.DEFAULT_ROUTER_CLIENTRM_PORT).value();
+                        YarnConfiguration.ROUTER_CLIENTRM_ADDRESS,
+                        ANY_HOST,
+                        YarnConfiguration.DEFAULT_ROUTER_CLIENTRM_PORT)
+                .value();
         return !namesManager(site)
                 || (manager.getPort() == router.getPort()
-                        && (router.getHostString().equals(ANY_HOST) || router.getHostString().equals(manager.getHostString())));
+                        && (router.getHostString().equals(ANY_HOST)
+                                || router.getHostString().equals(manager.getHostString())));
     }
 
     /** If not, the files may be no more than a list of clusters. */
@@ -91,9 +103,13 @@ public record WebAddress(URI console, String host, String dataFolder) {
         return at(
                 site,
                 site.address(
-                        (encrypted ? YarnConfiguration.RM_WEBAPP_HTTPS_ADDRESS : YarnConfiguration.RM_WEBAPP_ADDRESS) + keySuffix,
-                        site.text(YarnConfiguration.RM_HOSTNAME + keySuffix, ANY_HOST).value(),
-                        encrypted ? YarnConfiguration.DEFAULT_RM_WEBAPP_HTTPS_PORT : YarnConfiguration.DEFAULT_RM_WEBAPP_PORT),
+                        (encrypted ? YarnConfiguration.RM_WEBAPP_HTTPS_ADDRESS : YarnConfiguration.RM_WEBAPP_ADDRESS)
+                                + keySuffix,
+                        site.text(YarnConfiguration.RM_HOSTNAME + keySuffix, ANY_HOST)
+                                .value(),
+                        encrypted
+                                ? YarnConfiguration.DEFAULT_RM_WEBAPP_HTTPS_PORT
+                                : YarnConfiguration.DEFAULT_RM_WEBAPP_PORT),
                 dataFolder);
     }
 
@@ -101,7 +117,14 @@ public record WebAddress(URI console, String host, String dataFolder) {
         String host = address.value().getHostString();
         try {
             return new WebAddress(
-                    new URI(Tls.scheme(site), null, host.equals(ANY_HOST) ? "localhost" : host, address.value().getPort(), "/", null, null),
+                    new URI(
+                            Tls.scheme(site),
+                            null,
+                            host.equals(ANY_HOST) ? "localhost" : host,
+                            address.value().getPort(),
+                            "/",
+                            null,
+                            null),
                     host,
                     dataFolder);
         } catch (URISyntaxException e) {

@@ -33,9 +33,11 @@ public final class Numbers {
             return write(() -> out.writeStringNoTag(value));
         }
 
-        public Writer bytes(ByteString value) { return write(() -> out.writeBytesNoTag(value)); }
+        public Writer bytes(ByteString value) {
+            return write(() -> out.writeBytesNoTag(value));
+        }
 
-public Writer container(ContainerKey id) {
+        public Writer container(ContainerKey id) {
             return add(
                     id.application().clusterTimestamp(),
                     id.application().number(),
@@ -85,7 +87,9 @@ public Writer container(ContainerKey id) {
             return value;
         }
 
-        public ByteString bytes() throws IOException { return in.readBytes(); }
+        public ByteString bytes() throws IOException {
+            return in.readBytes();
+        }
 
         public String text() throws IOException {
             return in.readString();

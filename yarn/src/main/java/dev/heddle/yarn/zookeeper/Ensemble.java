@@ -1,8 +1,8 @@
 package dev.heddle.yarn.zookeeper;
 
-import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Setting;
+import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +22,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The site's ZooKeeper, by Hadoop's settings for it. */
-public record Ensemble(String servers, Duration session, Setting<String> accessList, Setting<String> credentials, ZooKeeperLogin login) {
+public record Ensemble(
+        String servers,
+        Duration session,
+        Setting<String> accessList,
+        Setting<String> credentials,
+        ZooKeeperLogin login) {
     /** One part of a path. */
     public static final String NAME = "[\\w-][\\w.-]{0,127}";
 
@@ -37,7 +42,10 @@ public record Ensemble(String servers, Duration session, Setting<String> accessL
         }
         return new Ensemble(
                 String.join(",", (own.value().isEmpty() ? shared : own).value()),
-                site.millis("hadoop.zk.timeout-ms", 10_000).atLeast(100).atMost(Integer.MAX_VALUE).value(),
+                site.millis("hadoop.zk.timeout-ms", 10_000)
+                        .atLeast(100)
+                        .atMost(Integer.MAX_VALUE)
+                        .value(),
                 site.text("hadoop.zk.acl", "world:anyone:rwcda"),
                 site.text("hadoop.zk.auth", ""),
                 ZooKeeperLogin.read(site));
@@ -71,8 +79,7 @@ public record Ensemble(String servers, Duration session, Setting<String> accessL
                 .retryPolicy(new RetryOneTime((int) retry.toMillis()))
                 .connectionStateErrorPolicy(new SessionConnectionStateErrorPolicy())
                 .authorization(
-                        parse(credentials, ZKUtil::parseAuth, "scheme:secret, such as digest:user:password")
-                                .stream()
+                        parse(credentials, ZKUtil::parseAuth, "scheme:secret, such as digest:user:password").stream()
                                 .map(credential -> new AuthInfo(credential.getScheme(), credential.getAuth()))
                                 .toList())
                 .aclProvider(new ACLProvider() {
@@ -104,9 +111,7 @@ public record Ensemble(String servers, Duration session, Setting<String> accessL
                             .formatted(accessList.key(), root, e.getMessage()));
         } catch (Exception e) {
             throw new IOException(
-                    "The access list of %s in ZooKeeper cannot be checked: %s."
-                            .formatted(root, e.getMessage()),
-                    e);
+                    "The access list of %s in ZooKeeper cannot be checked: %s.".formatted(root, e.getMessage()), e);
         }
     }
 
