@@ -54,7 +54,8 @@ public final class Heddle {
             CheckCommand.class,
             PlanCommand.class,
             FleetCommand.class,
-            SimCommand.class);
+            SimCommand.class,
+            CompletionCommand.class);
 
     @Option(
             names = {"-h", "--help"},
@@ -68,28 +69,35 @@ public final class Heddle {
 
     public static void main(String[] args) {
         // Or Java would answer any server's challenge from this account's ticket cache: for a master's page that the
-        // manager
-        // relays, and for a command whose own token has just been refused.
+        // manager relays, and for a command whose own token has just been refused.
         System.setProperty("javax.security.auth.useSubjectCredsOnly", "true");
         System.exit(execute(args));
     }
 
     static int execute(String... args) {
         Logging.off();
-        CommandLine heddle = new CommandLine(new Heddle());
         // Describing a command loads its classes, so when one is named the others are left out.
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> args.length > 0
                         && command.getAnnotation(Command.class).name().equals(args[0]))
                 .toList();
-        (named.isEmpty() ? COMMANDS : named).forEach(heddle::addSubcommand);
+        return commandLine(named.isEmpty() ? COMMANDS : named).execute(args);
+    }
+
+    /** With every command, for those who describe them. */
+    public static CommandLine commandLine() {
+        return commandLine(COMMANDS);
+    }
+
+    private static CommandLine commandLine(List<Class<?>> commands) {
+        CommandLine heddle = new CommandLine(new Heddle());
+        commands.forEach(heddle::addSubcommand);
         heddle.getCommandSpec().version("Heddle " + Heddle.class.getPackage().getImplementationVersion());
         Optional.ofNullable(heddle.getSubcommands().get("run")).ifPresent(run -> run.setStopAtPositional(true));
         return heddle.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((mistake, unused) -> wrongUsage(mistake))
-                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure))
-                .execute(args);
+                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
     }
 
     private static int wrongUsage(ParameterException mistake) {
