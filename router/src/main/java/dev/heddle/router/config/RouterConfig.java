@@ -78,7 +78,7 @@ public record RouterConfig(
     /** For {@code heddle check}, and for daemons that share the file: reads all that a router would, if the file is a router's. */
     public static void check(Settings site) {
         NamedClusters clusters = NamedClusters.read(site);
-        if (site.isSet(YarnConfiguration.ROUTER_CLIENTRM_ADDRESS) && site.isSet(NamedClusters.NAMES)
+        if ((site.isSet(YarnConfiguration.ROUTER_CLIENTRM_ADDRESS) && site.isSet(NamedClusters.NAMES))
                 || !site.keysUnder("heddle.router.").isEmpty()) {
             read(site).zooKeeper().ifPresent(ensemble -> Ensemble.parent(site));
             Rules.read(site, clusters);

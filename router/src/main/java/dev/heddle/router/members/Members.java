@@ -65,7 +65,7 @@ public final class Members implements AutoCloseable {
         this.roster = read(site);
         // The files may have changed since the settings were read.
         this.filesSeen = List.of();
-        CompletableFuture.allOf(all().stream().map(Member::resurvey).toArray(CompletableFuture<?>[]::new))
+        surveyAll()
                 .completeOnTimeout(null, config.deadline().toMillis(), TimeUnit.MILLISECONDS)
                 .join();
         var unused = thread.scheduleWithFixedDelay(
@@ -121,6 +121,10 @@ public final class Members implements AutoCloseable {
                 });
     }
 
+    private CompletableFuture<Void> surveyAll() {
+        return CompletableFuture.allOf(all().stream().map(Member::resurvey).toArray(CompletableFuture<?>[]::new));
+    }
+
     private void review() {
         try {
             List<List<String>> files = Stream.concat(
@@ -140,7 +144,7 @@ public final class Members implements AutoCloseable {
         } catch (RuntimeException e) {
             LOG.error("The router's files cannot be read again", e);
         }
-        all().forEach(Member::resurvey);
+        var unused = surveyAll();
     }
 
     private Roster read(Settings site) {
