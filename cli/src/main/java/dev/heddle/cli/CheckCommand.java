@@ -1,39 +1,69 @@
 package dev.heddle.cli;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.heddle.cli.migration.Survey;
 import dev.heddle.cli.shell.Escapes;
+import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
+import dev.heddle.yarn.config.KeyUse;
 import dev.heddle.yarn.config.Location;
 import dev.heddle.yarn.config.Problem;
+import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.queues.Inspection;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "check", description = "Report every problem in a configuration folder, or in one file.")
+@Command(
+        name = "check",
+        description =
+                "Report every problem in a configuration folder or one file, and what in a folder will differ from stock YARN.")
 final class CheckCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE|DIR", description = "A queue file, a site file, or the folder that holds them.")
     Path target = Path.of("");
 
+    @Option(names = "--keys", description = "List each key of a folder: honoured, ignored, or left to others.")
+    boolean listsKeys;
+
     @Option(names = "--json", description = "Print JSON.")
     boolean json;
 
-    record Verdict(boolean ok, List<Queue> queues, List<Finding> problems) {}
+    /** The last two are only for a folder that is accepted. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record Verdict(
+            boolean ok,
+            List<Queue> queues,
+            List<Finding> problems,
+            @Nullable List<Key> keys,
+            @Nullable List<Survey.Difference> differences) {}
 
     record Queue(String path) {}
 
     record Finding(String severity, String file, int line, String message) {
         static Finding of(Problem problem) {
             Location location = problem.location();
-            return new Finding(
-                    problem.severity().name().toLowerCase(Locale.ROOT),
-                    location.file(),
-                    location.line(),
-                    problem.message());
+            return new Finding(word(problem.severity()), location.file(), location.line(), problem.message());
+        }
+    }
+
+    record Key(String key, String use, String file, int line) {
+        static Key of(KeyUse key) {
+            return new Key(
+                    key.key(),
+                    word(key.use()),
+                    key.location().file(),
+                    key.location().line());
         }
     }
 
@@ -43,22 +73,50 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     int report(Terminal out) {
-        Inspection inspection = Inspection.of(target, Daemons.READERS);
+        // The survey goes last among the readers, so that it sees which keys they took.
+        AtomicReference<Survey> taken = new AtomicReference<>();
+        List<Consumer<Settings>> readers = new ArrayList<>(Daemons.READERS);
+        readers.add(site -> taken.set(Survey.of(site)));
+        Inspection inspection = Inspection.of(target, readers);
+        // After an error, a key may be unread only because its reader stopped.
+        Optional<Survey> survey =
+                Optional.ofNullable(taken.get()).filter(any -> inspection.ok() && Files.isDirectory(target));
         List<Finding> findings = inspection.problems().stream().map(Finding::of).toList();
         if (json) {
             out.printJson(new Verdict(
                     inspection.ok(),
                     inspection.queues().stream().map(Queue::new).toList(),
-                    findings));
+                    findings,
+                    survey.map(site -> site.keys().stream().map(Key::of).toList())
+                            .orElse(null),
+                    survey.map(Survey::differences).orElse(null)));
         } else {
             for (Finding finding : findings) {
                 Location location =
                         new Location(finding.file().isEmpty() ? target.toString() : finding.file(), finding.line());
                 out.println(Escapes.oneLine(location + ": " + finding.severity() + ": " + finding.message()));
             }
+            survey.ifPresent(site -> print(site, out));
             out.println(summary(inspection));
         }
         return inspection.ok() ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private void print(Survey survey, Terminal out) {
+        survey.differences()
+                .forEach(each ->
+                        out.println(Escapes.oneLine("differs from stock: " + each.subject() + ": " + each.message())));
+        if (listsKeys) {
+            Table table = new Table();
+            survey.keys().forEach(key -> table.row(word(key.use()), key.key(), key.location()));
+            table.printTo(out);
+        }
+        out.println("Keys: %d honoured, %d ignored, %d left to clients, libraries and other servers.%s"
+                .formatted(
+                        survey.count(KeyUse.Use.HONOURED),
+                        survey.count(KeyUse.Use.IGNORED),
+                        survey.count(KeyUse.Use.OTHERS),
+                        listsKeys ? "" : " --keys lists them."));
     }
 
     private static String summary(Inspection inspection) {
@@ -71,5 +129,9 @@ final class CheckCommand implements Callable<Integer> {
 
     private static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    private static String word(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT);
     }
 }

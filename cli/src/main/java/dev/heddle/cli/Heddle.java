@@ -53,6 +53,7 @@ public final class Heddle {
             TokenCommand.class,
             CheckCommand.class,
             PlanCommand.class,
+            LabelsCommand.class,
             FleetCommand.class,
             SimCommand.class,
             CompletionCommand.class);

@@ -21,7 +21,6 @@ import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
-import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.Records;
@@ -50,8 +49,7 @@ final class Submission implements AutoCloseable {
     static Submission submit(RunRequest request, Configuration hadoop) throws IOException {
         ContainerSize.declareTypes();
         MasterOrders orders = MasterOrders.of(request, hadoop);
-        ApplicationClientProtocol manager =
-                ClientRMProxy.createRMProxy(impatient(hadoop), ApplicationClientProtocol.class);
+        ApplicationClientProtocol manager = ManagerCall.proxy(hadoop, ApplicationClientProtocol.class);
         try {
             GetNewApplicationResponse offer = newApplication(manager, hadoop);
             ContainerSize largest = ContainerSize.of(offer.getMaximumResourceCapability());
@@ -98,15 +96,6 @@ final class Submission implements AutoCloseable {
                             Failure.messageOf(cause),
                             YarnConfiguration.RM_ADDRESS));
         }
-    }
-
-    /** Left alone, Hadoop retries in silence for a quarter of an hour. */
-    private static Configuration impatient(Configuration hadoop) {
-        Configuration impatient = ManagerCall.impatient(hadoop);
-        impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 0);
-        impatient.setInt(YarnConfiguration.CLIENT_FAILOVER_MAX_ATTEMPTS, 4);
-        impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 250);
-        return impatient;
     }
 
     ApplicationId id() {

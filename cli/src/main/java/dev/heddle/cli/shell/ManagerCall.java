@@ -22,6 +22,7 @@ import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.BytesValue;
 import org.apache.hadoop.thirdparty.protobuf.ServiceException;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
+import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.conf.HAUtil;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -113,8 +114,17 @@ public final class ManagerCall {
         }
     }
 
+    /** A client of one of YARN's protocols. Left alone, Hadoop's retries in silence for a quarter of an hour. */
+    public static <P> P proxy(Configuration site, Class<P> protocol) throws IOException {
+        Configuration hadoop = impatient(site);
+        hadoop.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 0);
+        hadoop.setInt(YarnConfiguration.CLIENT_FAILOVER_MAX_ATTEMPTS, 4);
+        hadoop.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 250);
+        return ClientRMProxy.createRMProxy(hadoop, protocol);
+    }
+
     /** A copy under which a connection is tried once, and a call ends within seconds. */
-    public static Configuration impatient(Configuration site) {
+    private static Configuration impatient(Configuration site) {
         Configuration hadoop = new Configuration(site);
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
         hadoop.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);

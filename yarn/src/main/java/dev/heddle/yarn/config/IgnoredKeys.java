@@ -1,9 +1,11 @@
 package dev.heddle.yarn.config;
 
+import dev.heddle.yarn.config.KeyUse.Use;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +45,6 @@ public final class IgnoredKeys {
 
     private final Settings settings;
     private final boolean onlyMisspelt;
-    private final Set<Property> read = new HashSet<>();
     private final Set<String> realKeys = new TreeSet<>();
 
     private IgnoredKeys(Settings settings, boolean onlyMisspelt) {
@@ -61,18 +62,38 @@ public final class IgnoredKeys {
         return new IgnoredKeys(settings, true).warnings();
     }
 
+    /** Every key that the site sets, in file order. Call it after both daemons' configurations have been read. */
+    public static List<KeyUse> uses(Settings settings) {
+        IgnoredKeys ignored = new IgnoredKeys(settings, false);
+        Map<Property, Use> uses = new LinkedHashMap<>();
+        settings.site().values().forEach(property -> uses.put(property, Use.HONOURED));
+        ignored.unread()
+                .forEach((property, key) -> uses.put(
+                        property, ignored.complaint(key, property.key()).isPresent() ? Use.IGNORED : Use.OTHERS));
+        return uses.entrySet().stream()
+                .map(each -> new KeyUse(each.getKey().key(), each.getKey().location(), each.getValue()))
+                .toList();
+    }
+
     private List<Problem> warnings() {
-        Map<String, Property> site = settings.site();
-        settings.honoured().stream().filter(site::containsKey).map(site::get).forEach(read::add);
         List<Problem> warnings = new ArrayList<>();
+        unread().forEach((property, key) -> complaint(key, property.key())
+                .ifPresent(message -> warnings.add(Problem.warning(property.location(), message))));
+        return warnings;
+    }
+
+    /** Each with its present name. A renamed key can stand for several new ones, and is there once. */
+    private Map<Property, String> unread() {
+        Map<String, Property> site = settings.site();
+        Set<Property> seen = new HashSet<>();
+        settings.honoured().stream().filter(site::containsKey).map(site::get).forEach(seen::add);
+        Map<Property, String> unread = new LinkedHashMap<>();
         site.forEach((key, property) -> {
-            // A renamed key can stand for several new ones, and is reported once.
-            if (read.add(property) && !isVariable(key) && !isAnotherManagers(key)) {
-                complaint(key, property.key())
-                        .ifPresent(message -> warnings.add(Problem.warning(property.location(), message)));
+            if (seen.add(property) && !isVariable(key) && !isAnotherManagers(key)) {
+                unread.put(property, key);
             }
         });
-        return warnings;
+        return unread;
     }
 
     private Optional<String> complaint(String key, String asWritten) {
