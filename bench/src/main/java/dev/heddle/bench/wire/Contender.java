@@ -101,7 +101,7 @@ enum Contender {
         return file;
     }
 
-    private static void save(Configuration values, Path file) throws IOException {
+    static void save(Configuration values, Path file) throws IOException {
         try (OutputStream out = Files.newOutputStream(file)) {
             values.writeXml(out);
         }

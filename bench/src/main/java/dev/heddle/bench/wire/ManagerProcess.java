@@ -55,8 +55,7 @@ final class ManagerProcess implements AutoCloseable {
         this(contender, queues, javaOptions, Map.of());
     }
 
-    private ManagerProcess(
-            Contender contender, List<String> queues, List<String> javaOptions, Map<String, String> settings)
+    ManagerProcess(Contender contender, List<String> queues, List<String> javaOptions, Map<String, String> settings)
             throws IOException {
         this.contender = contender;
         contender.configure(folder, queues, settings);
@@ -65,6 +64,10 @@ final class ManagerProcess implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
         process = command.start();
+    }
+
+    Path folder() {
+        return folder;
     }
 
     static String tool(String name) {
