@@ -43,7 +43,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAttemptReportProto;
@@ -311,7 +311,7 @@ final class StockCluster extends StockLimits {
                 site.optionalText(YarnConfiguration.PROXY_ADDRESS)
                         .value()
                         .map(address -> Tls.scheme(site) + "://" + address)
-                        .orElseGet(() -> StringUtils.removeEnd(
+                        .orElseGet(() -> Strings.CS.removeEnd(
                                 WebAddress.ofManagers(site).get(0).console().toString(), "/")),
                 Tls.scheme(site),
                 read(manager -> manager.getResourceTypeInfo(
@@ -332,7 +332,7 @@ final class StockCluster extends StockLimits {
                 .forEach(node -> node.getNodeLabelsList()
                         .forEach(label -> labels.byNode()
                                 .put(
-                                        StringUtils.removeEnd(
+                                        Strings.CS.removeEnd(
                                                 Ids.node(node.getNodeId()).toString(), ":0"),
                                         label)));
         return labels;
