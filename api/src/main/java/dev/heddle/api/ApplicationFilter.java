@@ -44,6 +44,11 @@ public record ApplicationFilter(
                 states, Set.of(), user, queue, Set.of(), Set.of(), null, null, null, Span.ALWAYS, Span.ALWAYS);
     }
 
+    public static ApplicationFilter ofTypes(Set<String> types) {
+        return new ApplicationFilter(
+                Set.of(), Set.of(), null, null, types, Set.of(), null, null, null, Span.ALWAYS, Span.ALWAYS);
+    }
+
     public static ApplicationFilter causedBy(String cause) {
         return new ApplicationFilter(
                 Set.of(), Set.of(), null, null, Set.of(), Set.of(), null, null, cause, Span.ALWAYS, Span.ALWAYS);

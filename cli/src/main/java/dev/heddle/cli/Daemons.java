@@ -6,6 +6,7 @@ import dev.heddle.cli.shell.Logging;
 import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.retention.LogRetention;
 import dev.heddle.router.config.RouterConfig;
+import dev.heddle.router.web.RouterConsole;
 import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.config.Rehearsal;
 import dev.heddle.yarn.config.Settings;
@@ -27,7 +28,8 @@ final class Daemons {
             LogRetention.Config::read,
             IndexerConfig::read,
             FleetWatch::new,
-            RouterConfig::check);
+            RouterConfig::check,
+            RouterConsole.Config::check);
 
     private static final Logger LOG = LoggerFactory.getLogger(Daemons.class);
 

@@ -111,7 +111,7 @@ class OneConsoleIT {
         browser.click("Edit");
         browser.awaitText("main", "Choose one above");
         browser.click("c2");
-        browser.awaitText("form.card", "c2/conf/capacity-scheduler.xml");
+        browser.awaitText("main", "Edit the queues of c2", "capacity-scheduler.xml");
         String text = browser.find("#draft").getDomProperty("value");
         browser.find("#draft").clear();
         browser.find("#draft")

@@ -133,6 +133,10 @@ class RouterRestIT {
         assertThat(clustersIn(visitor.get("/api/v1/applications?text=OF%20OLD").json()))
                 .containsExactly("old");
         assertThat(clustersIn(visitor.get("/api/v1/nodes?cluster=west").json())).containsExactly("west");
+        assertThat(visitor.get("/applications.csv?text=of%20west").body().lines())
+                .satisfiesExactly(
+                        head -> assertThat(head).endsWith(",cluster"),
+                        row -> assertThat(row).startsWith(JOBS.get("west")).endsWith(",west"));
         assertThat(visitor.get("/api/v1/nodes?cluster=north").refusal(400)).contains("north", "Known: east, west, old");
     }
 

@@ -53,18 +53,7 @@ public class MergedOperations<C extends Operations> implements Operations {
     static final String LOAN = "heddle-loan";
 
     private static final int MAX_LOANS = 10_000;
-    private static final ApplicationFilter LOANS = new ApplicationFilter(
-            Set.of(),
-            Set.of(),
-            null,
-            null,
-            Set.of(LOAN),
-            Set.of(),
-            null,
-            null,
-            null,
-            ApplicationFilter.Span.ALWAYS,
-            ApplicationFilter.Span.ALWAYS);
+    private static final ApplicationFilter LOANS = ApplicationFilter.ofTypes(Set.of(LOAN));
 
     private static final Set<NodeView.State> GONE =
             Set.of(NodeView.State.DECOMMISSIONED, NodeView.State.LOST, NodeView.State.SHUTDOWN);

@@ -10,6 +10,7 @@ import dev.heddle.api.ContainerView;
 import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
 import dev.heddle.api.Trace;
+import dev.heddle.console.request.Doorman;
 import dev.heddle.console.request.Parameters;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
@@ -112,32 +113,36 @@ public final class ApplicationPages {
         ApplicationFilter filter = filter(Parameters.query(request).only(OF_A_LIST));
         StringBuilder text = new StringBuilder();
         try (CSVPrinter csv = new CSVPrinter(text, CSVFormat.RFC4180)) {
-            csv.printRecord(
-                    "id",
-                    "name",
-                    "type",
-                    "user",
-                    "queue",
-                    "tags",
-                    "status",
-                    "submitted",
-                    "ended",
-                    "memoryMbSeconds",
-                    "coreSeconds");
+            csv.printRecord(Stream.concat(
+                    Stream.of(
+                            "id",
+                            "name",
+                            "type",
+                            "user",
+                            "queue",
+                            "tags",
+                            "status",
+                            "submitted",
+                            "ended",
+                            "memoryMbSeconds",
+                            "coreSeconds"),
+                    Doorman.clusters(request).stream().map(many -> "cluster")));
             for (ApplicationView view : Page.<ApplicationView>collect(
                     page -> whole(cluster(request).applications(filter, page)), MAX_EXPORTED)) {
-                csv.printRecord(
-                        view.id(),
-                        cell(view.name()),
-                        cell(view.type()),
-                        cell(view.user()),
-                        cell(view.queue()),
-                        cell(String.join(",", view.tags())),
-                        view.status(),
-                        Show.instant(view.submittedAtMillis()),
-                        view.endedAtMillis() == null ? "" : Show.instant(view.endedAtMillis()),
-                        view.spent().memoryMbSeconds(),
-                        view.spent().coreSeconds());
+                csv.printRecord(Stream.concat(
+                        Stream.<Object>of(
+                                view.id(),
+                                cell(view.name()),
+                                cell(view.type()),
+                                cell(view.user()),
+                                cell(view.queue()),
+                                cell(String.join(",", view.tags())),
+                                view.status(),
+                                Show.instant(view.submittedAtMillis()),
+                                view.endedAtMillis() == null ? "" : Show.instant(view.endedAtMillis()),
+                                view.spent().memoryMbSeconds(),
+                                view.spent().coreSeconds()),
+                        Stream.ofNullable(view.cluster())));
             }
         }
         request.contentType("text/csv; charset=utf-8")

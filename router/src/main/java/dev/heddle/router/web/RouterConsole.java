@@ -8,6 +8,7 @@ import dev.heddle.router.config.RouterConfig;
 import dev.heddle.router.homes.Routing;
 import dev.heddle.router.members.Members;
 import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.NamedClusters;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.rpc.Port;
@@ -35,6 +36,14 @@ public final class RouterConsole implements AutoCloseable {
                     WebAddress.routersPort(site),
                     site.optionalText(YarnConfiguration.ROUTER_BIND_HOST).value(),
                     WebSignIn.Config.read(site, YarnConfiguration.ROUTER_PREFIX));
+        }
+
+        /** For {@code heddle check}, and for daemons that share the file: reads them if the file is a router's. */
+        public static void check(Settings site) {
+            if (site.isSet(NamedClusters.NAMES)
+                    && !site.keysUnder(YarnConfiguration.ROUTER_PREFIX).isEmpty()) {
+                read(site);
+            }
         }
     }
 

@@ -144,8 +144,7 @@ final class StockCluster extends StockLimits {
 
     @Override
     public Map<ApplicationView.State, Long> countByState(Set<String> types) {
-        return matching(ApplicationFilter.ALL)
-                .filter(each -> types.isEmpty() || types.stream().anyMatch(each.type()::equalsIgnoreCase))
+        return matching(ApplicationFilter.ofTypes(types))
                 .collect(groupingBy(ApplicationView::state, Collectors.counting()));
     }
 
