@@ -20,12 +20,9 @@ import java.util.function.ToDoubleFunction;
  */
 public final class DemandPolicy {
     // These three are in units of a machine's start-up time, which is also what a needless purchase wastes.
-    private static final double SHORTEST_HORIZON = 2;
-    private static final double LOAD_MEMORY = 2;
+    private static final double SHORTEST_HORIZON = 1;
+    private static final double LOAD_MEMORY = 1;
     private static final double STUCK_AFTER = 2;
-
-    /** How many seconds of an application's wait are worth as much as one second of a node. */
-    private static final double THRIFT = 1.5;
 
     /** The mean load only ever nears zero. Less than this part of a node does not keep it. */
     private static final double TRACE_OF_LOAD = 0.1;
@@ -98,14 +95,17 @@ public final class DemandPolicy {
                             used,
                             meanLoad));
         }
+        // A draining node is paid for anyway and has no start-up, so even the shortest work calls it back.
+        int filled = nodesFor(waiting, kind -> 1);
         return new Goal(
                 worth > 0 ? serving + worth : 0,
                 Math.max(serving, kept),
+                serving + starting + filled,
                 String.format(
                         Locale.ROOT,
                         "Waiting containers: %,d. Nodes that they would fill: %,d. Worth starting, by how long they seem to run: %,d. On their way: %,d.",
                         waiting.stream().mapToLong(Load.Waiting::count).sum(),
-                        nodesFor(waiting, kind -> 1),
+                        filled,
                         worth,
                         starting));
     }
@@ -130,13 +130,13 @@ public final class DemandPolicy {
 
     /**
      * Each node bought wastes its start-up, and with n of them work w keeps its applications waiting for w / n. The sum of the
-     * two is least when that wait goes with the square root of the work.
+     * two, a second for a second, is least when that wait goes with the square root of the work.
      */
     private double horizon(List<Load.Waiting> waiting, int applications) {
         double work = waiting.stream()
                 .mapToDouble(kind -> volume(kind) * expectedMillis(kind.ageMillis()))
                 .sum();
-        double best = Math.sqrt(work * startUps(THRIFT) / Math.max(1, applications));
+        double best = Math.sqrt(work * startUps(1) / Math.max(1, applications));
         return Math.min((double) timing.horizon().toMillis(), Math.max(startUps(SHORTEST_HORIZON), best));
     }
 

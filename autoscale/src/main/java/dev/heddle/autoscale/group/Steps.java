@@ -22,10 +22,16 @@ public record Steps(List<String> recall, int add, List<String> retire, int size,
         int serving = Member.count(members, Member.State.SERVING);
         int size = serving + Member.count(members, Member.State.STARTING);
         int least = bounds.clamp(goal.atLeast());
-        if (size < least) {
-            List<String> recall = first(least - size, members, Member.State.RETIRING, CHEAPEST_FIRST.reversed());
+        int useful = Math.max(least, bounds.clamp(goal.useful()));
+        List<String> recall = first(useful - size, members, Member.State.RETIRING, CHEAPEST_FIRST.reversed());
+        if (size < least || !recall.isEmpty()) {
+            int grown = Math.max(least, size + recall.size());
             return new Steps(
-                    recall, least - size - recall.size(), List.of(), least, reason(goal, goal.atLeast(), bounds));
+                    recall,
+                    grown - size - recall.size(),
+                    List.of(),
+                    grown,
+                    reason(goal, grown > least ? grown : goal.atLeast(), bounds));
         }
         // Machines that are on their way may never come, so they make no other surplus.
         int surplus = goal.atMost() == KEEP_ALL ? 0 : serving - Math.max(least, bounds.clamp(goal.atMost()));

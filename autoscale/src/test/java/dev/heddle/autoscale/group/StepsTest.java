@@ -31,6 +31,17 @@ class StepsTest {
     }
 
     @Test
+    void workThatIsWorthNoMachineStillCancelsDrains() {
+        assertThat(Steps.toward(new Goal(0, 2, 4, "Why."), WIDE, GROUP))
+                .isEqualTo(new Steps(List.of("held"), 0, List.of(), 4, "Why."));
+        assertThat(Steps.toward(new Goal(0, 2, 50, "Why."), WIDE, GROUP))
+                .isEqualTo(new Steps(List.of("held", "nearly-gone"), 0, List.of(), 5, "Why."));
+        assertThat(Steps.toward(new Goal(0, 2, 50, "Why."), new Bounds(0, 3), GROUP)
+                        .isEmpty())
+                .isTrue();
+    }
+
+    @Test
     void theCheapestDrainsAndNoneForAMachineThatMayNeverCome() {
         assertThat(toward(2, WIDE).isEmpty()).isTrue();
         assertThat(toward(1, WIDE).retire()).containsExactly("cheap");
