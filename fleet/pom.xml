@@ -44,6 +44,12 @@
         <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- An older client, on the others' runtime. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId><artifactId>codedeploy</artifactId><version>2.40.2</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency><groupId>software.amazon.awssdk</groupId><artifactId>aws-json-protocol</artifactId><version>${aws.version}</version></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
   </dependencies>
 </project>

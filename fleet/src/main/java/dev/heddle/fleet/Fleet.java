@@ -4,6 +4,7 @@ import dev.heddle.api.FleetView;
 import dev.heddle.api.Operations;
 import dev.heddle.fleet.aws.Account;
 import dev.heddle.fleet.aws.AwsProvider;
+import dev.heddle.fleet.aws.CodeDeploy;
 import dev.heddle.fleet.aws.S3Repository;
 import dev.heddle.fleet.bundle.Catalog;
 import dev.heddle.fleet.config.Layers;
@@ -159,7 +160,16 @@ public final class Fleet {
                         ticket(target),
                         List.of(heddle.resolve("bin/heddle").toString(), "fleet", "host"));
             case "command" -> new CommandProvider(target, values, layers.folder(), ticket(target));
-            case "aws" -> new AwsProvider(Account.read(values), target, values);
+            case "aws" -> {
+                Account account = Account.read(values);
+                yield new AwsProvider(
+                        account,
+                        target,
+                        values,
+                        CodeDeploy.isChosen(values)
+                                ? new CodeDeploy(account, target, values, repository, key())
+                                : null);
+            }
             default -> throw values.invalid(PROVIDER, "write local, aws or command.");
         };
     }

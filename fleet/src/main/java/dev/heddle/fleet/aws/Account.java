@@ -36,7 +36,7 @@ public record Account(Region region, @Nullable URI endpoint, AwsCredentialsProvi
     }
 
     static Account read(Values values, AwsCredentialsProvider credentials) {
-        values.refuseUnknown(PREFIX, Set.of("region", "endpoint", "group", "hook")::contains);
+        values.refuseUnknown(PREFIX, Set.of("region", "endpoint", "group", "hook", "codedeploy")::contains);
         String region =
                 values.required(PREFIX + "region", "a region such as eu-west-1").strip();
         if (!region.matches("[a-z][a-z0-9-]{0,40}")) {

@@ -3,6 +3,7 @@ package dev.heddle.fleet.aws;
 import dev.heddle.fleet.FleetException;
 import dev.heddle.fleet.config.Target;
 import dev.heddle.fleet.config.Values;
+import dev.heddle.fleet.provider.Deployer;
 import dev.heddle.fleet.provider.Machine;
 import dev.heddle.fleet.provider.Provider;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingException;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
@@ -29,15 +31,26 @@ public final class AwsProvider implements Provider {
     private final Instances instances;
     private final String name;
     private final String hook;
+    private final @Nullable Deployer deployer;
 
     /** AWS may go on listing these as in service, and a second call could lower the capacity again. */
     private final Set<String> ended = new HashSet<>();
 
-    public AwsProvider(Account account, Target target, Values values) {
+    public AwsProvider(Account account, Target target, Values values, @Nullable Deployer deployer) {
+        this.deployer = deployer;
         scaling = account.client(AutoScalingClient.builder());
         instances = new Instances(account);
-        name = values.text(Account.PREFIX + "group").orElse(target.groupName()).strip();
+        name = groupName(target, values);
         hook = values.text(Account.PREFIX + "hook").orElse("heddle").strip();
+    }
+
+    static String groupName(Target target, Values values) {
+        return values.text(Account.PREFIX + "group").orElse(target.groupName()).strip();
+    }
+
+    @Override
+    public Optional<Deployer> deployer() {
+        return Optional.ofNullable(deployer);
     }
 
     @Override

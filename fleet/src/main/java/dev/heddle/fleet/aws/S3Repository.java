@@ -105,7 +105,16 @@ public final class S3Repository implements Repository {
 
     @Override
     public void upload(String key, Path file) {
-        Account.call("write " + name(key), () -> s3.putObject(put(key).build(), file));
+        place(key, file);
+    }
+
+    /** An object, as another of AWS's services is told of it. */
+    record Placed(String bucket, String key, String tag) {}
+
+    Placed place(String key, Path file) {
+        String tag = Account.call("write " + name(key), () -> s3.putObject(put(key).build(), file))
+                .eTag();
+        return new Placed(bucket, prefix + key, StringUtils.strip(tag, "\""));
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.heddle.fleet.config.Values;
 import dev.heddle.fleet.orders.Departure;
 import dev.heddle.fleet.orders.Orders;
 import dev.heddle.fleet.orders.Report;
+import dev.heddle.fleet.provider.Deployer;
 import dev.heddle.fleet.provider.Machine;
 import dev.heddle.fleet.provider.Provider;
 import dev.heddle.fleet.repository.Repository;
@@ -34,6 +35,7 @@ public final class Group {
     private final Values values;
     private final Repository repository;
     private final Provider provider;
+    private final @Nullable Deployer deployer;
     private final InstantSource clock;
     private final Ticket ticket;
     private final Ledger ledger;
@@ -54,6 +56,7 @@ public final class Group {
         this.values = values;
         this.repository = repository;
         this.provider = provider;
+        deployer = provider.deployer().orElse(null);
         this.clock = clock;
         ticket = key.ticket(target, Map.of());
         ledger = new Ledger(repository, key, target);
@@ -140,9 +143,18 @@ public final class Group {
         Orders seen = ledger.read();
         List<Host> hosts = hosts(seen);
         // What the hosts said before someone else's change is no ground for a move.
-        ledger.update(
-                orders -> orders.serial() == seen.serial() ? rollouts.advance(orders, hosts, clock.instant()) : orders);
-        departures.advance(hosts, clock.instant());
+        try {
+            ledger.update(orders -> orders.serial() == seen.serial() ? advance(orders, hosts) : orders);
+        } finally {
+            // A deployer that refuses must not let a lifecycle hook run out.
+            departures.advance(hosts, clock.instant());
+        }
+    }
+
+    private Orders advance(Orders orders, List<Host> hosts) {
+        return deployer == null
+                ? rollouts.advance(orders, hosts, clock.instant())
+                : Rollouts.advance(orders, deployer, clock.instant());
     }
 
     private List<Host> hosts(Orders orders) {
@@ -152,6 +164,19 @@ public final class Group {
     private Host host(Machine machine, Orders orders) {
         String key = Report.key(target, machine.id());
         Departure departure = orders.departures().get(machine.id());
+        if (deployer != null) {
+            // The cloud puts a machine in service once it has the version, and no probe there can say that it is busy.
+            Report presumed = new Report(
+                    clock.millis(),
+                    machine.address(),
+                    orders.serial(),
+                    departure == null ? Report.Activity.SETTLED : Report.Activity.DRAINED,
+                    orders.settled(),
+                    "",
+                    null,
+                    "");
+            return new Host(machine, machine.state() == Machine.State.STARTING ? null : presumed, "", departure);
+        }
         Optional<Repository.Stored> stored = repository.read(key);
         if (stored.isEmpty()) {
             return new Host(machine, null, "", departure);

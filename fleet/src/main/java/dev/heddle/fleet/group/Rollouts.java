@@ -8,6 +8,7 @@ import dev.heddle.fleet.config.Values;
 import dev.heddle.fleet.orders.Orders;
 import dev.heddle.fleet.orders.Report;
 import dev.heddle.fleet.orders.Rollout;
+import dev.heddle.fleet.provider.Deployer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -90,6 +91,29 @@ record Rollouts(int batch, boolean isPercent, Duration timeout) {
                 : proceed(orders, rollout, hosts, isLate, now);
     }
 
+    /** The next move where the cloud's own service does the batches. */
+    static Orders advance(Orders orders, Deployer deployer, Instant now) {
+        Rollout rollout = orders.rollout();
+        if (rollout == null) {
+            return orders;
+        }
+        Release wanted = orders.wanted();
+        Optional<String> failure = wanted == null
+                ? Optional.of("").filter(unused -> deployer.stopBefore(orders.attempt()))
+                : deployer.deploy(wanted, orders.attempt()).map(Deployer.Outcome::failure);
+        if (failure.isEmpty()) {
+            return orders;
+        }
+        if (rollout.isReturning()) {
+            return rolledBack(
+                    orders, rollout, failure.get().isEmpty() ? "" : ", but not everywhere. " + failure.get(), now);
+        }
+        return failure.get().isEmpty()
+                ? orders.settle(wanted, earlier(orders, rollout), null)
+                        .note(now, "Deployed " + rollout.candidate().version())
+                : turnBack(orders, rollout, failure.get(), now);
+    }
+
     private Orders proceed(Orders orders, Rollout rollout, List<Host> hosts, boolean isLate, Instant now) {
         Release candidate = rollout.candidate();
         List<Host> ahead = hosts.stream()
@@ -159,14 +183,16 @@ record Rollouts(int batch, boolean isPercent, Duration timeout) {
             SortedSet<String> stuck = ids(hosts.stream()
                     .filter(host -> host.report() != null && !Objects.equals(host.running(), settled))
                     .toList());
-            return orders.settle(settled, orders.earlier(), rollout.failure())
-                    .note(
-                            now,
-                            "Rolled back to " + (settled == null ? "no version" : settled.version())
-                                    + (stuck.isEmpty() ? "" : ", except on " + String.join(", ", stuck)));
+            return rolledBack(orders, rollout, stuck.isEmpty() ? "" : ", except on " + String.join(", ", stuck), now);
         }
         return orders.with(back(orders, rollout, next, requireNonNull(rollout.failure()), now))
                 .note(now, "Moving %s back".formatted(String.join(", ", next)));
+    }
+
+    private static Orders rolledBack(Orders orders, Rollout rollout, String exceptions, Instant now) {
+        Release settled = orders.settled();
+        return orders.settle(settled, orders.earlier(), rollout.failure())
+                .note(now, "Rolled back to " + (settled == null ? "no version" : settled.version()) + exceptions);
     }
 
     private static Orders start(Orders orders, Release release, boolean isRollback, Instant now) {

@@ -1,7 +1,5 @@
 package dev.heddle.fleet.host;
 
-import dev.heddle.fleet.FleetException;
-import dev.heddle.fleet.bundle.Archive;
 import dev.heddle.fleet.bundle.Bundle;
 import dev.heddle.fleet.bundle.Release;
 import dev.heddle.fleet.repository.Repository;
@@ -28,7 +26,7 @@ record Releases(HostConfig config, Repository repository) {
             FileUtils.deleteDirectory(scratch.toFile());
             try {
                 Path unpacked = Files.createDirectories(scratch.resolve("release/files"));
-                unpack(release, scratch.resolve("package.zip"), unpacked);
+                release.unpack(repository, config.ticket().target(), scratch.resolve("package.zip"), unpacked);
                 Files.createDirectories(all());
                 Files.move(scratch.resolve("release"), folder, StandardCopyOption.ATOMIC_MOVE);
             } finally {
@@ -38,7 +36,7 @@ record Releases(HostConfig config, Repository repository) {
         return new Revision(
                 config,
                 release,
-                new Bundle(folder.resolve("files"), name(release)),
+                new Bundle(folder.resolve("files"), release.name(config.ticket().target())),
                 Files.createDirectories(folder.resolve("logs")));
     }
 
@@ -57,24 +55,6 @@ record Releases(HostConfig config, Repository repository) {
                 FileUtils.deleteDirectory(Files.move(old.toPath(), scratch).toFile());
             }
         }
-    }
-
-    private void unpack(Release release, Path zip, Path folder) throws IOException {
-        repository.download(release.key(), zip);
-        String found = Archive.sha256(zip);
-        if (!found.equals(release.sha256())) {
-            throw new FleetException(
-                    "%s: the repository's %s has the SHA-256 %s, not the one that was signed. Make the version again with heddle fleet package."
-                            .formatted(name(release), release.key(), found));
-        }
-        Archive.unpack(zip, name(release), folder);
-        Bundle bundle = new Bundle(folder, name(release));
-        bundle.checkAppSpec();
-        bundle.configure(config.ticket().target());
-    }
-
-    private String name(Release release) {
-        return config.ticket().target().service() + "-" + release.version();
     }
 
     private Path all() {

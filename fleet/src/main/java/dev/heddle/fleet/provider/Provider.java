@@ -1,6 +1,7 @@
 package dev.heddle.fleet.provider;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The machines of one target's group, and no others. Every call is safe to repeat, so a caller that crashed simply lists
@@ -27,4 +28,9 @@ public interface Provider {
 
     /** Asks the cloud to wait longer for a {@code LEAVING} machine, where it can. For any other it does nothing. */
     void keepAlive(String id);
+
+    /** Empty where the machines run {@code heddle fleet host}. */
+    default Optional<Deployer> deployer() {
+        return Optional.empty();
+    }
 }

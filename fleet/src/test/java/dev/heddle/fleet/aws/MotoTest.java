@@ -1,11 +1,9 @@
 package dev.heddle.fleet.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.Duration.ofMinutes;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.heddle.fleet.FleetException;
 import dev.heddle.fleet.aws.QueryServer.Call;
@@ -19,15 +17,10 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,7 +34,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 /** The provider and the repository against moto. It has no instance that waits in a hook, so a relay in front of it adds that. */
 @Tag("slow")
 class MotoTest extends ProviderContract {
-    private static Process moto;
+    private static Moto moto;
     private static int port;
     private static Account account;
     private static AutoScalingClient scaling;
@@ -55,23 +48,9 @@ class MotoTest extends ProviderContract {
 
     @BeforeAll
     static void startMoto(@TempDir Path folder) throws IOException {
-        assumeTrue(
-                Stream.of(System.getenv("PATH").split(":"))
-                        .anyMatch(each -> Files.isExecutable(Path.of(each, "moto_server"))),
-                "moto_server is not on the PATH");
-        Path log = folder.resolve("moto.log");
-        ProcessBuilder builder = new ProcessBuilder("moto_server", "-H", "127.0.0.1", "-p", "0")
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile());
-        builder.environment()
-                .putAll(Map.of("AWS_EC2_METADATA_DISABLED", "true", "MOTO_EC2_LOAD_DEFAULT_AMIS", "false"));
-        moto = builder.start();
-        Pattern listening = Pattern.compile("Running on http://127.0.0.1:(\\d+)\\s");
-        port = Integer.parseInt(Awaitility.await()
-                .atMost(ofMinutes(2))
-                .until(() -> listening.matcher(Files.readString(log)), Matcher::find)
-                .group(1));
-        account = QueryServer.account(QueryServer.values(port));
+        moto = Moto.start(folder);
+        port = moto.port();
+        account = moto.account();
         scaling = account.client(AutoScalingClient.builder());
         scaling.createLaunchConfiguration(request ->
                 request.launchConfigurationName("small").imageId("ami-12c6146b").instanceType("t3.micro"));
@@ -80,7 +59,7 @@ class MotoTest extends ProviderContract {
     @AfterAll
     static void stopMoto() {
         if (moto != null) {
-            moto.destroyForcibly().onExit().join();
+            moto.close();
         }
     }
 

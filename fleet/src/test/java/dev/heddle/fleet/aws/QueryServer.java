@@ -75,8 +75,12 @@ final class QueryServer implements AutoCloseable {
     }
 
     AwsProvider provider(String group) {
+        return provider(group, null);
+    }
+
+    AwsProvider provider(String group, CodeDeploy deployer) {
         Values values = values(server.getAddress().getPort(), "fleet.aws.group", group);
-        return new AwsProvider(account(values), Target.parse("east/prod/web/one"), values);
+        return new AwsProvider(account(values), Target.parse("east/prod/web/one"), values, deployer);
     }
 
     @Override
