@@ -20,7 +20,6 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -71,7 +71,7 @@ final class TestCluster implements AutoCloseable {
 
     private final Path folder;
     private final Map<String, String> keys = new TreeMap<>();
-    private final Deque<Program> programs = new ArrayDeque<>();
+    private final Deque<Program> programs = new ConcurrentLinkedDeque<>();
     private int nodes;
     private List<String> clientWrapper = List.of();
     private Kdc kdc;
