@@ -64,7 +64,11 @@
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-sim</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-fleet</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.heddle</groupId><artifactId>heddle-cli</artifactId><version>${project.version}</version></dependency>
-      <dependency><groupId>org.apache.curator</groupId><artifactId>curator-client</artifactId><version>${curator.version}</version></dependency>
+      <dependency>
+        <groupId>org.apache.curator</groupId><artifactId>curator-client</artifactId><version>${curator.version}</version>
+        <!-- It has a shaded copy, and uses no other. -->
+        <exclusions><exclusion><groupId>com.google.guava</groupId><artifactId>*</artifactId></exclusion></exclusions>
+      </dependency>
       <dependency><groupId>org.apache.curator</groupId><artifactId>curator-framework</artifactId><version>${curator.version}</version></dependency>
       <dependency><groupId>org.apache.curator</groupId><artifactId>curator-recipes</artifactId><version>${curator.version}</version></dependency>
       <dependency><groupId>org.apache.curator</groupId><artifactId>curator-test</artifactId><version>${curator.version}</version></dependency>
@@ -105,6 +109,33 @@
         </plugin>
         <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
         <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.4</version></plugin>
+        <!-- For the two modules that resolve a shipped class path. CycloneDX's own plugin does nothing in an offline build. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId><artifactId>license-maven-plugin</artifactId><version>2.7.1</version>
+          <configuration>
+            <outputDirectory>${project.build.directory}/legal</outputDirectory>
+            <excludedGroups>^dev\.heddle</excludedGroups>
+            <excludedScopes>test,provided</excludedScopes>
+            <failOnMissing>true</failOnMissing>
+            <force>true</force>
+          </configuration>
+          <executions>
+            <execution>
+              <id>notices</id><phase>prepare-package</phase><goals><goal>add-third-party</goal></goals>
+              <configuration>
+                <fileTemplate>${maven.multiModuleProjectDirectory}/dist/legal/notices.ftl</fileTemplate>
+                <thirdPartyFilename>${shipped.folder}-notices.txt</thirdPartyFilename>
+              </configuration>
+            </execution>
+            <execution>
+              <id>bill-of-materials</id><phase>prepare-package</phase><goals><goal>add-third-party</goal></goals>
+              <configuration>
+                <fileTemplate>${maven.multiModuleProjectDirectory}/dist/legal/cyclonedx.ftl</fileTemplate>
+                <thirdPartyFilename>${shipped.folder}.cdx.json</thirdPartyFilename>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
       </plugins>
     </pluginManagement>
   </build>

@@ -4,7 +4,9 @@
   <parent><groupId>dev.heddle</groupId><artifactId>heddle-parent</artifactId><version>0.1.0</version></parent>
 
   <artifactId>heddle-cli</artifactId>
-  <description>The heddle command and the tarball</description>
+  <description>The heddle command, the tarball and the Debian package</description>
+
+  <properties><shipped.folder>lib</shipped.folder></properties>
 
   <dependencies>
     <dependency><groupId>dev.heddle</groupId><artifactId>heddle-manager</artifactId></dependency>
@@ -73,6 +75,51 @@
                 <configuration>
                   <finalName>heddle-${project.version}</finalName>
                   <descriptors><descriptor>src/main/assembly/tarball.xml</descriptor></descriptors>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin><groupId>org.codehaus.mojo</groupId><artifactId>license-maven-plugin</artifactId></plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.14</version>
+            <executions>
+              <execution>
+                <id>debian</id><phase>package</phase><goals><goal>jdeb</goal></goals>
+                <configuration>
+                  <deb>${project.build.directory}/heddle_${project.version}_all.deb</deb>
+                  <controlDir>${project.basedir}/../dist/debian/control</controlDir>
+                  <changesEnabled>false</changesEnabled>
+                  <attach>false</attach>
+                  <!-- Nearly all of it is jars, which are compressed already. -->
+                  <compression>none</compression>
+                  <dataSet>
+                    <data>
+                      <type>directory</type><src>target/heddle</src><excludes>bin/**,archives/**,systemd/**,Containerfile</excludes>
+                      <mapper><type>perm</type><prefix>/usr/share/heddle</prefix><filemode>644</filemode><dirmode>755</dirmode></mapper>
+                    </data>
+                    <data>
+                      <type>directory</type><src>../bin</src>
+                      <mapper><type>perm</type><prefix>/usr/share/heddle/bin</prefix><filemode>755</filemode><dirmode>755</dirmode></mapper>
+                    </data>
+                    <data>
+                      <type>link</type><linkName>/usr/bin/heddle</linkName><linkTarget>../share/heddle/bin/heddle</linkTarget>
+                    </data>
+                    <data>
+                      <type>directory</type><src>../dist/systemd</src><includes>*.service</includes>
+                      <mapper><type>perm</type><prefix>/usr/lib/systemd/system</prefix><filemode>644</filemode><dirmode>755</dirmode></mapper>
+                    </data>
+                    <data>
+                      <type>file</type><src>../dist/systemd/default</src><dst>/etc/default/heddle</dst><conffile>true</conffile>
+                    </data>
+                    <data>
+                      <type>file</type><src>../dist/debian/completion</src><dst>/usr/share/bash-completion/completions/heddle</dst>
+                    </data>
+                    <data>
+                      <type>file</type><src>../dist/debian/copyright</src><dst>/usr/share/doc/heddle/copyright</dst>
+                    </data>
+                  </dataSet>
                 </configuration>
               </execution>
             </executions>

@@ -9,11 +9,35 @@
     resolve apart from lib/, which has other versions of Jetty and SLF4J.
   </description>
 
+  <properties><shipped.folder>hadoop</shipped.folder></properties>
+
   <dependencyManagement>
     <dependencies>
       <!-- Engines that add these jars to their own expect the SLF4J that Hadoop ships. -->
       <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>1.7.36</version></dependency>
       <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-reload4j</artifactId><version>1.7.36</version></dependency>
+      <!-- Hadoop asks for all of Netty, and speaks only HTTP with it. -->
+      <dependency>
+        <groupId>io.netty</groupId><artifactId>netty-all</artifactId><version>4.1.130.Final</version>
+        <exclusions>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-dns</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-haproxy</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-memcache</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-mqtt</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-redis</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-smtp</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-stomp</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-xml</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-resolver-dns</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-resolver-dns-classes-macos</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-resolver-dns-native-macos</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-classes-kqueue</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-native-kqueue</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-rxtx</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-sctp</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-udt</artifactId></exclusion>
+        </exclusions>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -63,4 +87,16 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>complete</id>
+      <activation><property><name>!quick</name></property></activation>
+      <build>
+        <plugins>
+          <plugin><groupId>org.codehaus.mojo</groupId><artifactId>license-maven-plugin</artifactId></plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -28,6 +28,10 @@
         <exclusion><groupId>org.apache.curator</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>io.dropwizard.metrics</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.bouncycastle</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.google.guava</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.nimbusds</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>jakarta.servlet.jsp</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.glassfish.jaxb</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
     <dependency>
@@ -54,6 +58,8 @@
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- YARN's records carry its annotations. -->
+    <dependency><groupId>jakarta.xml.bind</groupId><artifactId>jakarta.xml.bind-api</artifactId><version>2.3.3</version></dependency>
     <!-- WebHDFS's client cannot read a reply without it. -->
     <dependency><groupId>org.glassfish.jersey.core</groupId><artifactId>jersey-common</artifactId><version>2.46</version><scope>runtime</scope></dependency>
   </dependencies>

@@ -11,6 +11,13 @@
     <fileSet><directory>../bin</directory><outputDirectory>bin</outputDirectory><fileMode>0755</fileMode></fileSet>
     <fileSet><directory>../packages</directory><outputDirectory>packages</outputDirectory><fileMode>0644</fileMode></fileSet>
     <fileSet>
+      <directory>../dist</directory><outputDirectory>.</outputDirectory><fileMode>0644</fileMode>
+      <includes><include>Containerfile</include><include>monitoring/**</include><include>systemd/**</include></includes>
+    </fileSet>
+    <!-- A quick build does not make these two. -->
+    <fileSet><directory>target/legal</directory><outputDirectory>legal</outputDirectory><fileMode>0644</fileMode></fileSet>
+    <fileSet><directory>../hadoop/target/legal</directory><outputDirectory>legal</outputDirectory><fileMode>0644</fileMode></fileSet>
+    <fileSet>
       <directory>..</directory><outputDirectory>.</outputDirectory><fileMode>0644</fileMode>
       <includes><include>README.md</include><include>LICENSE</include><include>docs/**</include></includes>
     </fileSet>
