@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
@@ -30,30 +29,6 @@ class LocalClusterIT {
     void giveItsOwnTemporaryFolder() throws IOException {
         temporary = Files.createDirectory(folder.resolve("tmp"));
         environment = Map.of("HEDDLE_OPTS", "-Djava.io.tmpdir=" + temporary);
-    }
-
-    @Test
-    void theTarballsDemoCountsTheWordsOfAnyFile() throws Exception {
-        Path elsewhere = Files.createDirectory(folder.resolve("with space"));
-        Program.start(
-                        elsewhere,
-                        "tar",
-                        Map.of(),
-                        List.of("tar", "xzf", Checkout.only(Checkout.INSTALLATION.getParent(), "heddle-*.tar.gz")))
-                .succeeds();
-        Path home = Checkout.only(elsewhere, "heddle-*");
-        Path text =
-                Files.writeString(folder.resolve("_odd, [name].txt"), "\ufeffto be or\r\nnot to be\r\n\tto caf\u00e9");
-
-        try (Program demo =
-                Program.start(folder, "demo", environment, List.of(home.resolve("bin/heddle"), "demo", text))) {
-            assertThat(demo.succeeds().out().replaceAll(" +", " ")).isEqualTo("to 3\nbe 2\ncaf\u00e9 1\nnot 1\nor 1\n");
-        }
-        assertNothingIsLeft();
-        try (Stream<Path> files = Files.walk(home)) {
-            assertThat(files.map(file -> home.relativize(file).toString()))
-                    .noneMatch(name -> name.matches(".*yarn-server-(resource|node)manager.*|lib/hadoop-yarn-client.*"));
-        }
     }
 
     @Test

@@ -283,11 +283,15 @@ final class TestCluster implements AutoCloseable {
 
     /** The Nth agent keeps its files in {@code node-N}, counting from 1. */
     Program startAgent(Maker maker) throws IOException {
-        if (maker == Maker.HEDDLE) {
-            return startNode(Map.of()).agent();
-        }
-        Program agent = stock("nodemanager.NodeManager", nextNode(Map.of()).resolve("conf"));
-        agent.awaitOutput("Registered with ResourceManager");
+
+        return startAgent(maker, nextNode(Map.of()));
+    }
+
+    /** Starts either kind on the files of a {@link #nextNode}, and returns once it has registered. */
+    Program startAgent(Maker maker, Path node) throws IOException {
+        Path conf = node.resolve("conf");
+        Program agent = maker == Maker.HEDDLE ? daemon("agent", conf) : stock("nodemanager.NodeManager", conf);
+        agent.awaitOutput(maker == Maker.HEDDLE ? "Agent ready" : "Registered with ResourceManager");
         return agent;
     }
 
@@ -305,7 +309,8 @@ final class TestCluster implements AutoCloseable {
         return new Node(agent.awaitOutput("Agent ready at (\\S+)"), node, agent);
     }
 
-    private Path nextNode(Map<String, String> overrides) throws IOException {
+    /** Writes the files of one more node, and returns its folder. */
+    Path nextNode(Map<String, String> overrides) throws IOException {
         Path node = folder.resolve("node-" + ++nodes);
         Map<String, String> own = new TreeMap<>(keys);
         own.put("heddle.data.dir", node + "/data");
