@@ -3,7 +3,6 @@ package dev.heddle.agent.logs;
 import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.FreshTokens;
-import dev.heddle.agent.state.Fields;
 import dev.heddle.agent.state.Shelf;
 import dev.heddle.agent.threads.Threads;
 import java.io.IOException;
@@ -17,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
@@ -57,26 +55,6 @@ public final class LogKeeper implements AutoCloseable {
         }
     }
 
-    /**
-     * An application that has ended here.
-     *
-     * @param uploaded whether its logs wait only to be shipped
-     */
-    private record Finished(LogBundle bundle, Instant at, boolean uploaded) {
-        String name() {
-            return bundle.application() + "-" + at.toEpochMilli();
-        }
-
-        Fields toFields() {
-            return bundle.toFields().with("finished", at.toEpochMilli()).with("uploaded", uploaded);
-        }
-
-        static Finished from(Fields fields) {
-            return new Finished(
-                    LogBundle.from(fields), Instant.ofEpochMilli(fields.number("finished")), fields.flag("uploaded"));
-        }
-    }
-
     private final LogConfig config;
     private final Duration deleteDelay;
     private final LocalLogs local;
@@ -85,6 +63,7 @@ public final class LogKeeper implements AutoCloseable {
     private final Shelf shelf;
     private final Supplier<NodeId> node;
     private final Uploads uploads;
+    private final Eraser eraser;
     private final UploadReports reports = new UploadReports();
     private final Threads.Timer timer;
 
@@ -104,6 +83,7 @@ public final class LogKeeper implements AutoCloseable {
         outlet = parts.outlet();
         shelf = parts.shelf();
         uploads = new Uploads(config.uploading(), hadoop, parts, node);
+        eraser = new Eraser(local, roster, outlet);
         timer = new Threads.Timer("logs", config.uploading().threads());
     }
 
@@ -114,7 +94,8 @@ public final class LogKeeper implements AutoCloseable {
                 .forEach(this::schedule);
         recovered = true;
         running.values().forEach(this::startRolling);
-        forgetContainers(container -> ownerOf(Layout.applicationOf(container)).isEmpty());
+        eraser.forgetContainers(
+                container -> ownerOf(Layout.applicationOf(container)).isEmpty());
         Stream.concat(
                         running.values().stream().map(stay -> stay.bundle),
                         waiting.values().stream().map(Finished::bundle))
@@ -134,34 +115,9 @@ public final class LogKeeper implements AutoCloseable {
 
     public synchronized void open(LogBundle bundle) {
         if (!running.containsKey(bundle.application())) {
-            Running stay = new Running(bundle, policyOf(bundle));
+            Running stay = new Running(bundle, config.uploading().policy().forApplication(bundle));
             running.put(bundle.application(), stay);
             startRolling(stay);
-        }
-    }
-
-    /** As in YARN, a wish that cannot be met stops no job. */
-    private UploadPolicy policyOf(LogBundle bundle) {
-        UploadPolicy site = config.uploading().policy();
-        LogWishes wishes = bundle.wishes();
-        try {
-            UploadPolicy.Kind kind = wishes.policy().isEmpty()
-                    ? site.kind()
-                    : UploadPolicy.Kind.named(wishes.policy())
-                            .orElseThrow(() -> new IllegalArgumentException("name one of YARN's own classes."));
-            return new UploadPolicy(
-                    kind,
-                    kind == UploadPolicy.Kind.SAMPLE && !wishes.parameters().isEmpty()
-                            ? UploadPolicy.Sampling.parse(wishes.parameters())
-                            : site.sampling());
-        } catch (IllegalArgumentException e) {
-            LOG.warn(
-                    "{} gets the site's log policy in place of '{}' with '{}': {}",
-                    bundle.application(),
-                    wishes.policy(),
-                    wishes.parameters(),
-                    e.getMessage());
-            return site;
         }
     }
 
@@ -245,7 +201,7 @@ public final class LogKeeper implements AutoCloseable {
                 return false;
             }
             try {
-                delete(finished.bundle(), containers);
+                eraser.delete(finished.bundle(), containers);
                 forget(finished);
             } finally {
                 putDown(application);
@@ -358,29 +314,16 @@ public final class LogKeeper implements AutoCloseable {
             }
             reports.add(bundle.application(), LogAggregationStatus.SUCCEEDED, "");
         }
-        if (bundle.wishes().ship() && !isShipped(bundle, containers)) {
+        if (bundle.wishes().ship() && !eraser.isShipped(bundle, containers)) {
             return config.upload() && !finished.uploaded() ? markUploaded(finished) : finished;
         }
         if (config.upload() && !deleteDelay.isZero()) {
-            timer.after(deleteDelay, () -> tryDelete(bundle, containers));
+            timer.after(deleteDelay, () -> eraser.tryDelete(bundle, containers));
         } else {
-            tryDelete(bundle, containers);
+            eraser.tryDelete(bundle, containers);
         }
         forget(finished);
         return finished;
-    }
-
-    private boolean isShipped(LogBundle bundle, SortedSet<ContainerId> containers) {
-        boolean shipped = true;
-        for (ContainerId container : containers) {
-            try {
-                shipped &= outlet.hasTaken(bundle.owner(), container, local.of(bundle.owner(), container));
-            } catch (IOException e) {
-                LOG.warn("Cannot list the logs of {}: {}", container, e.toString());
-                shipped = false;
-            }
-        }
-        return shipped;
     }
 
     private void failed(ApplicationId application, Throwable cause) {
@@ -398,28 +341,6 @@ public final class LogKeeper implements AutoCloseable {
 
     private static Duration longer(Duration retry) {
         return ObjectUtils.min(retry.multipliedBy(2), SLOWEST_RETRY);
-    }
-
-    private void tryDelete(LogBundle bundle, SortedSet<ContainerId> containers) {
-        try {
-            delete(bundle, containers);
-        } catch (IOException e) {
-            LOG.warn("Cannot delete the logs of {}: {}", bundle.application(), e.toString());
-        }
-    }
-
-    private void delete(LogBundle bundle, SortedSet<ContainerId> containers) throws IOException {
-        local.delete(bundle.owner(), bundle.application(), containers);
-        // Containers that were never launched have records and no folder.
-        SortedSet<ContainerId> left = local.containersOf(bundle.owner(), bundle.application());
-        forgetContainers(container -> Layout.applicationOf(container).equals(bundle.application())
-                && !left.contains(container)
-                && !roster.isLive(container));
-    }
-
-    private void forgetContainers(Predicate<ContainerId> gone) {
-        roster.forget(gone);
-        outlet.forget(gone);
     }
 
     private synchronized Finished markUploaded(Finished finished) {

@@ -4,9 +4,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Which containers have their logs uploaded. The kinds go by the names of the NodeManager's classes, which do not ship. */
 public record UploadPolicy(Kind kind, Sampling sampling) {
+    private static final Logger LOG = LoggerFactory.getLogger(UploadPolicy.class);
     private static final int SIGKILLED = 137;
     private static final int SIGTERMED = 143;
 
@@ -87,5 +90,29 @@ public record UploadPolicy(Kind kind, Sampling sampling) {
             case SAMPLE -> isMaster || status != 0 || sampling.picks(container);
             case LIMIT_SIZE -> status != ContainerExitStatus.KILLED_FOR_EXCESS_LOGS;
         };
+    }
+
+    /** The site's policy, as an application's wishes change it. As in YARN, a wish that cannot be met stops no job. */
+    UploadPolicy forApplication(LogBundle bundle) {
+        LogWishes wishes = bundle.wishes();
+        try {
+            Kind wished = wishes.policy().isEmpty()
+                    ? kind
+                    : Kind.named(wishes.policy())
+                            .orElseThrow(() -> new IllegalArgumentException("name one of YARN's own classes."));
+            return new UploadPolicy(
+                    wished,
+                    wished == Kind.SAMPLE && !wishes.parameters().isEmpty()
+                            ? Sampling.parse(wishes.parameters())
+                            : sampling);
+        } catch (IllegalArgumentException e) {
+            LOG.warn(
+                    "{} gets the site's log policy in place of '{}' with '{}': {}",
+                    bundle.application(),
+                    wishes.policy(),
+                    wishes.parameters(),
+                    e.getMessage());
+            return this;
+        }
     }
 }
