@@ -1,0 +1,2 @@
+/** Amounts of memory, cores and other resources, and arithmetic on them. */
+package dev.heddle.scheduler.resource;

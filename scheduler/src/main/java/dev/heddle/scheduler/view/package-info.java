@@ -1,0 +1,2 @@
+/** Snapshots of queues and of waiting work, for pages and the autoscaler. */
+package dev.heddle.scheduler.view;
