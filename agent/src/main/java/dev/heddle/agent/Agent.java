@@ -49,6 +49,7 @@ import dev.heddle.agent.web.NodeView;
 import dev.heddle.agent.web.WebServer;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.daemon.Daemon;
 import dev.heddle.yarn.security.Audit;
 import dev.heddle.yarn.security.Login;
 import dev.heddle.yarn.security.WebSignIn;
@@ -76,7 +77,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The running agent: it joins the parts together, and stops them in the reverse order. Any thread may call it. */
-public final class Agent implements AutoCloseable {
+public final class Agent implements Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
     private static final String SHUFFLE_PORT = "mapreduce.shuffle.port";
     private static final Duration KILL_LIMIT = Duration.ofSeconds(2);
@@ -268,6 +269,7 @@ public final class Agent implements AutoCloseable {
     }
 
     /** Blocks until the agent has stopped: it was closed, the manager dismissed it, or it failed and this throws why. */
+    @Override
     public void awaitEnd() throws InterruptedException {
         ended.await();
         if (fault instanceof RuntimeException exception) {

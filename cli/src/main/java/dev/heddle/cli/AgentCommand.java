@@ -1,28 +1,15 @@
 package dev.heddle.cli;
 
 import dev.heddle.agent.Agent;
-import dev.heddle.cli.shell.Cleanup;
-import dev.heddle.cli.shell.Logging;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.daemon.Daemon;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "agent", description = "Run this machine's agent in the foreground.")
-final class AgentCommand implements Callable<Integer> {
-    @Mixin
-    ConfOption conf = new ConfOption();
-
+final class AgentCommand extends DaemonCommand {
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        Logging.forDaemon();
-        Settings settings = conf.daemonSettings();
-        try (Cleanup cleanup = new Cleanup()) {
-            Agent agent = cleanup.open(() -> Agent.start(settings));
-            Daemons.nameIgnoredKeys(settings);
-            agent.awaitEnd();
-        }
-        return 0;
+    Daemon start(Settings settings) throws IOException {
+        return Agent.start(settings);
     }
 }

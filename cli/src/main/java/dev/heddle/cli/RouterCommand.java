@@ -1,28 +1,14 @@
 package dev.heddle.cli;
 
-import dev.heddle.cli.shell.Cleanup;
-import dev.heddle.cli.shell.Logging;
 import dev.heddle.router.Router;
 import dev.heddle.yarn.config.Settings;
-import java.io.IOException;
-import java.util.concurrent.Callable;
+import dev.heddle.yarn.daemon.Daemon;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "router", description = "Serve many clusters at one address, in the foreground.")
-final class RouterCommand implements Callable<Integer> {
-    @Mixin
-    ConfOption conf = new ConfOption();
-
+final class RouterCommand extends DaemonCommand {
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        Logging.forDaemon();
-        Settings settings = conf.daemonSettings();
-        try (Cleanup cleanup = new Cleanup()) {
-            Router router = cleanup.open(() -> Router.start(settings));
-            Daemons.nameIgnoredKeys(settings);
-            router.awaitEnd();
-        }
-        return 0;
+    Daemon start(Settings settings) {
+        return Router.start(settings);
     }
 }

@@ -25,6 +25,7 @@ import dev.heddle.store.StoreException;
 import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.daemon.Daemon;
 import dev.heddle.yarn.daemon.Parts;
 import dev.heddle.yarn.daemon.Ports;
 import dev.heddle.yarn.rpc.Port;
@@ -52,7 +53,7 @@ import org.slf4j.LoggerFactory;
  * The running manager: what stays up whether or not it is the active one, which is its console, its history, its webhooks, its admin port and its part
  * in the election. The rest is a {@link Tenure}. Any thread may call it.
  */
-public final class Manager implements AutoCloseable {
+public final class Manager implements Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Manager.class);
 
     private final Parts parts;
@@ -258,6 +259,7 @@ public final class Manager implements AutoCloseable {
     }
 
     /** Blocks until the manager has been closed, or throws what made it unable to go on. */
+    @Override
     public void awaitEnd() throws InterruptedException {
         try {
             ended.get();

@@ -13,6 +13,7 @@ import dev.heddle.store.homes.HomeStore;
 import dev.heddle.store.homes.SqliteHomes;
 import dev.heddle.store.homes.ZooKeeperHomes;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.daemon.Daemon;
 import dev.heddle.yarn.daemon.Parts;
 import dev.heddle.yarn.daemon.Ports;
 import dev.heddle.yarn.rpc.Port;
@@ -29,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The running router. Any thread may call it. */
-public final class Router implements AutoCloseable {
+public final class Router implements Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Router.class);
     private static final int ZOOKEEPER_CONNECT_MILLIS = 3_000;
     private static final Duration ZOOKEEPER_RETRY = Duration.ofMillis(500);
@@ -93,6 +94,7 @@ public final class Router implements AutoCloseable {
     }
 
     /** Blocks until the router has been closed. */
+    @Override
     public void awaitEnd() throws InterruptedException {
         ended.await();
     }

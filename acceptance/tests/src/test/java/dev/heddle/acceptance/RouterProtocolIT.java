@@ -215,7 +215,8 @@ class RouterProtocolIT {
         assertThat(report(client(ROUTERS.get(0), "ana"), id).getDiagnostics()).startsWith("On cluster west");
         assertThatThrownBy(
                         () -> client(ROUTERS.get(0), "bo").forceKillApplication(KillApplicationRequest.newInstance(id)))
-                .hasMessageContaining("bo");
+                .hasMessageContaining("bo")
+                .hasMessageNotContaining("Caused by");
         eventually()
                 .until(() -> client(ROUTERS.get(0), "ana")
                         .forceKillApplication(KillApplicationRequest.newInstance(id))

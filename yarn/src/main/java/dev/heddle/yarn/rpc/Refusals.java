@@ -4,6 +4,7 @@ import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.yarn.config.ConfigException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
+import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.ipc.RetriableException;
 import org.apache.hadoop.ipc.StandbyException;
 import org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException;
@@ -35,6 +36,8 @@ public final class Refusals {
             failure = new YarnException(failure.getMessage());
         } else if (failure instanceof RejectedExecutionException) {
             failure = new RetriableException(failure.getMessage());
+        } else if (failure.getCause() instanceof RemoteException) {
+            failure = withoutCause(failure);
         }
         if (failure instanceof YarnException
                 || failure instanceof RetriableException
@@ -42,6 +45,15 @@ public final class Refusals {
             failure.setStackTrace(new StackTraceElement[0]);
         }
         return failure;
+    }
+
+    /** A refusal that is passed on has itself as its cause, which the caller would print again. Hadoop made it by this same constructor. */
+    private static Throwable withoutCause(Throwable relayed) {
+        try {
+            return relayed.getClass().getConstructor(String.class).newInstance(relayed.getMessage());
+        } catch (ReflectiveOperationException e) {
+            return relayed;
+        }
     }
 
     /** Never a plain IOException, which clients would retry for a quarter of an hour. */
