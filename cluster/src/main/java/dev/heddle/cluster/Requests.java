@@ -77,9 +77,10 @@ final class Requests {
                     Code.CONFLICT,
                     "The application type %s is the manager's own. Choose another.".formatted(StandIn.TYPE));
         }
-        if (roll.find(submission.id()) != null) {
-            return;
-        }
+        Application known = roll.find(submission.id());
+if (known != null && StandIn.is(known.submission)) {
+throw new RefusedException(Code.CONFLICT, "%s is another cluster's application, which borrows here. Ask for a new id.".formatted(known.id));
+} else if (known != null) { return; }
         requireRoom();
         Applicant.Terms terms = terms(submission, submission.priority(), roll);
         Applicant applicant;

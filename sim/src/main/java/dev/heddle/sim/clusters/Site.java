@@ -19,8 +19,11 @@ import java.util.stream.IntStream;
  * @param seed draws each job's home, with the weight 1 / rank
  */
 public record Site(Setup each, int clusters, long seed) {
-    /** Nothing here needs the tick but fair shares and reservations, and a backlog makes it dear. */
-    private static final long TICK_MILLIS = 30_000;
+    /** The least between ticks, which only fair shares, reservations and preemption need here. */
+private static final long TICK_MILLIS = 30_000;
+
+/** A tick visits every live application, and an overloaded cluster has thousands for days. */
+private static final long TICK_MILLIS_FOR_EACH = 100;
 
     /** The nodes of one cluster, if together they are to be this full from the first submission to the last. */
     public static int nodesFor(Trace trace, Resources nodeSize, int clusters, int percentUsed) {
@@ -73,8 +76,10 @@ public record Site(Setup each, int clusters, long seed) {
     private static final class Spectator implements Playback.Audience {
         final List<Playback.Ended> jobs = new ArrayList<>();
 
-        @Override
-        public void heard(Effect effect, long nowMillis) {}
+        private long live;
+
+@Override public void heard(Effect effect, long nowMillis) {
+if (effect instanceof Effect.AttemptBegan) { live++; } else if (effect instanceof Effect.AttemptEnded) { live--; } }
 
         @Override
         public void ended(Playback.Ended job) {
@@ -83,7 +88,7 @@ public record Site(Setup each, int clusters, long seed) {
 
         @Override
         public long tickMillis(boolean anyWaits) {
-            return TICK_MILLIS;
+            return Math.max(TICK_MILLIS, live * TICK_MILLIS_FOR_EACH);
         }
     }
 }
