@@ -3,6 +3,7 @@ package dev.heddle.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.heddle.cluster.id.ApplicationKey;
+import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.loan.EpochRange;
 import dev.heddle.cluster.loan.Federation;
 import dev.heddle.cluster.loan.Hindrance;
@@ -24,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +79,12 @@ final class Borrowing {
 
     Collection<Lender> lenders() {
         return lenders.values();
+    }
+
+    Optional<Loan.Holding> find(ContainerKey id) {
+        return Optional.ofNullable(roll.findLive(id.application()))
+                .map(application -> application.debts)
+                .map(debts -> debts.find(id));
     }
 
     /** Its master has called. */

@@ -169,11 +169,23 @@ public final class Cluster {
                 .toList();
     }
 
-    /** Empty unless it is live. */
+    /** Empty unless it is live. It may be borrowed. */
     public Optional<ContainerStatus> container(ContainerKey id) {
         return Optional.ofNullable(containers.find(id))
                 .filter(container -> container.state != ContainerState.ENDED)
-                .map(container -> new ContainerStatus(container.info, container.state));
+                .map(container -> new ContainerStatus(container.info, container.state))
+                .or(() -> borrowing.find(id).map(Loan.Holding::status));
+    }
+
+    /** The same, for what takes its agent. One that is borrowed is refused, with the cluster to ask. */
+    public Optional<ContainerStatus> ownContainer(ContainerKey id) {
+        borrowing.find(id).ifPresent(holding -> {
+            throw new RefusedException(
+                    RefusedException.Code.CONFLICT,
+                    "%s is borrowed from cluster %s, whose manager alone can reach it. Ask there: --cluster %2$s"
+                            .formatted(id, holding.loan.lender.name));
+        });
+        return container(id);
     }
 
     public List<Reason> why(ApplicationKey application, Time now) {

@@ -78,9 +78,10 @@ final class Requests {
                     "The application type %s is the manager's own. Choose another.".formatted(StandIn.TYPE));
         }
         Application known = roll.find(submission.id());
-if (known != null && StandIn.is(known.submission)) {
-throw new RefusedException(Code.CONFLICT, "%s is another cluster's application, which borrows here. Ask for a new id.".formatted(known.id));
-} else if (known != null) { return; }
+        if (known != null) {
+            StandIn.requireNot(known.submission);
+            return;
+        }
         requireRoom();
         Applicant.Terms terms = terms(submission, submission.priority(), roll);
         Applicant applicant;

@@ -18,6 +18,7 @@ import dev.heddle.manager.history.Chronicle;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.manager.loans.Borrower;
 import dev.heddle.manager.loans.LoanService;
+import dev.heddle.manager.logs.LenderPasses;
 import dev.heddle.manager.logs.PassDesk;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.masters.MasterService;
@@ -187,7 +188,7 @@ final class Tenure implements AutoCloseable {
                 host.gatekeeper(),
                 readings::hasReported,
                 lookup.chronicle()::shell);
-        passes = new PassDesk(host.gatekeeper(), lookup, keys.containers());
+        passes = new PassDesk(host.gatekeeper(), lookup, keys.containers(), new LenderPasses());
 
         accessTokens = new AccessTokens(stored.accessTokens(), writer);
         observers = parts.own(new Observers(config, lookup, readings, queues, host.post()));
@@ -226,6 +227,7 @@ final class Tenure implements AutoCloseable {
                                                 published,
                                                 host.gatekeeper(),
                                                 agentTokens,
+                                                passes,
                                                 config.limits(),
                                                 config.epochs().all(),
                                                 sizes)
@@ -287,8 +289,14 @@ final class Tenure implements AutoCloseable {
     }
 
     private void serve() {
-        Borrower borrower = parts.own(
-                new Borrower(host.site().dir(), host.config().epochs().all(), writer, journal, published, jobTokens));
+        Borrower borrower = parts.own(new Borrower(
+                host.site().dir(),
+                host.config().epochs().all(),
+                writer,
+                journal,
+                published,
+                jobTokens,
+                passes.lenders()));
         borrower.follow(host.config().borrowing());
         // One thread for each chore, so that a store or a disk that hangs cannot hold up the tick.
         ScheduledExecutorService chores = Executors.newScheduledThreadPool(8, Threads.named("chore"));

@@ -14,18 +14,28 @@ import dev.heddle.cluster.model.Verdict;
 import dev.heddle.scheduler.ask.AskKey;
 import dev.heddle.scheduler.ask.AskRow;
 import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.loan.LoanCall;
+import dev.heddle.yarn.loan.LoanProtocol;
+import dev.heddle.yarn.rpc.Managers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.BytesValue;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.GetContainerReportRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.SignalContainerRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.NMToken;
+import org.apache.hadoop.yarn.api.records.SignalContainerCommand;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
 import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
 import org.apache.hadoop.yarn.server.utils.BuilderUtils;
@@ -76,8 +86,9 @@ class BorrowingTest {
         eventually()
                 .untilAsserted(() -> assertThat(home.report(master.application).getDiagnostics())
                         .contains("borrowed 1 container"));
+assertThat(home.json("/api/v1/usage").at("/cluster/containers").asInt()).as("its use is the lender's").isEqualTo(8);
 
-        lenderNode.run(List.of(borrowed));
+lenderNode.run(List.of(borrowed));
         lenderNode.heartbeat(ContainerStatus.newInstance(borrowed.getId(), ContainerState.COMPLETE, "oh", 3));
         assertThat(awaitEnd())
                 .extracting(
@@ -91,6 +102,47 @@ class BorrowingTest {
                 .until(() -> lenderNode.heartbeat().getApplicationsToCleanup().contains(master.application));
         assertThat(lender.report(master.application).getFinalApplicationStatus())
                 .isEqualTo(FinalApplicationStatus.SUCCEEDED);
+    }
+
+    @Test
+    void theHomeReportsABorrowedContainerAndNamesTheClusterThatCanSignalIt() throws Exception {
+        fillHomeAndAskForOneMore();
+        ContainerId borrowed = awaitGrant().getId();
+        SignalContainerRequest signal =
+                SignalContainerRequest.newInstance(borrowed, SignalContainerCommand.OUTPUT_THREAD_DUMP);
+
+        assertThat(home.client()
+                        .getContainerReport(GetContainerReportRequest.newInstance(borrowed))
+                        .getContainerReport()
+                        .getAssignedNode())
+                .isEqualTo(lenderNode.id);
+        assertThatThrownBy(() -> home.client().signalToContainer(signal)).hasMessageContaining("--cluster west");
+        lender.client().signalToContainer(signal);
+        assertThat(lenderNode.heartbeat().getContainersToSignalList()).hasSize(1);
+    }
+
+    @Test
+    void aSubmissionUnderAStandInsIdIsNotTakenForARepeat() throws Exception {
+        fillHomeAndAskForOneMore();
+        awaitGrant();
+        ApplicationSubmissionContext submission = lender.submission("default");
+        submission.setApplicationId(master.application);
+
+        assertThatThrownBy(() -> lender.submit(submission)).hasMessageContaining("which borrows here");
+    }
+
+    @Test
+    void aLenderThatHidesApplicationsAnswersOnlyItsAdministrators() throws Exception {
+        lender.set("yarn.acl.enable=true", "yarn.admin.acl=nobody", "yarn.webapp.filter-entity-list-by-user=true");
+        fillHomeAndAskForOneMore();
+        awaitGrant();
+        BytesValue rollCall =
+                new LoanCall(new LoanRequest("east", true, LoanRequest.Bookmark.START, List.of()), Map.of()).encode();
+        var stranger = new Managers(Settings.load(folder.resolve("west")))
+                .asClient(LoanProtocol.class, UserGroupInformation.createRemoteUser("carol"), ofSeconds(10));
+
+        assertThatThrownBy(() -> stranger.call(manager -> manager.borrow(null, rollCall)))
+                .hasMessageContainingAll("may not list", "yarn.admin.acl");
     }
 
     @Test

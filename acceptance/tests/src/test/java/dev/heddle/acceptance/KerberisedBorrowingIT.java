@@ -58,6 +58,32 @@ class KerberisedBorrowingIT {
             job.assertSucceeds();
             lender.assertSucceeds(job.id());
             assertThat(lender.application(job.id()).user()).isEqualTo("alice");
+
+            assertLiveOutputAndShellOfABorrowedContainer(home);
         }
+    }
+
+    /** The lender's agent takes neither the home's pass nor its ticket. */
+    private void assertLiveOutputAndShellOfABorrowedContainer(TestCluster home) throws Exception {
+        Path gate = folder.resolve("gate");
+        Program run = home.heddle(
+                "run",
+                "--memory",
+                "1536m",
+                "--",
+                "sh",
+                "-c",
+                "echo awake in $CONTAINER_ID; until [ -e $0 ]; do sleep 0.2; done",
+                gate);
+        String container = run.awaitOutput("awake in (container_e1000_\\S+)\n");
+
+        assertThat(home.heddle("logs", WordCountJob.applicationOf(run))
+                        .succeeds()
+                        .out())
+                .contains("awake in");
+        assertThat(home.heddle("shell", container).refuses(1)).contains("--cluster west");
+        home.heddle("shell", "--cluster", "west", container).succeeds();
+        Files.createFile(gate);
+        run.succeeds();
     }
 }

@@ -70,7 +70,7 @@ class ManagerAccessIT {
     private static final Pattern INSIDE = Pattern.compile("container_\\w*\\d_0+1|attemptId: 1\\b|\"id\":\"alice\"");
 
     private static final Pattern DENIAL = Pattern.compile(
-            "may not|not an administrator|not a node|cannot authenticate via|is not authorized|Only its");
+            "may not|not an administrator|not a node|cannot authenticate via|is not authorized|Only (its|the owner)");
     private static final Map<String, String> PORTS = Map.of(
             "ApplicationMasterProtocolPB", "scheduler.address",
             "ResourceTrackerPB", "resource-tracker.address",
@@ -85,6 +85,8 @@ class ManagerAccessIT {
             "PassProtocol",
             "ApplicationClientProtocolPB",
             "MasterPasswordProtocol",
+            "ApplicationClientProtocolPB",
+            "LoanProtocol",
             "ApplicationClientProtocolPB",
             "UsageProtocol",
             "ResourceTrackerPB");
@@ -402,7 +404,10 @@ class ManagerAccessIT {
                 RPC.getProtocolProxy(protocol, 1, connection, hadoop, sockets).getProxy();
         try {
             String reply = call.invoke(port, null, message.build()).toString();
-            return new String[] {INSIDE.matcher(reply).find() ? "yes+" : "yes", reply};
+            // A lender refuses each order by itself, inside a reply.
+            boolean denied =
+                    protocolName.equals("LoanProtocol") && DENIAL.matcher(reply).find();
+            return new String[] {denied ? "no" : INSIDE.matcher(reply).find() ? "yes+" : "yes", reply};
         } catch (InvocationTargetException e) {
             String cause = ExceptionUtils.getRootCauseMessage(e);
             return new String[] {

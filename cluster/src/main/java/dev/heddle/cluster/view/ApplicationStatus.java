@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param attempts oldest first; empty for an application that was refused a queue
  * @param master null unless one is registered
+ * @param borrowed how many of its containers are on other clusters, whose books hold their sizes and use
  * @param reasons why it waits; up to a second old
  * @param estimates those by which its containers are charged
  */
@@ -25,7 +26,7 @@ public record ApplicationStatus(
         List<Durable.AttemptRecord> attempts,
         @Nullable MasterAddress master,
         float progress,
-        int containers,
+        int containers, int borrowed,
         Resources granted,
         Resources waiting,
         ResourceSeconds usage,
@@ -37,9 +38,7 @@ public record ApplicationStatus(
                 stored,
                 stored.state(),
                 attempts,
-                null,
-                1,
-                0,
+                null, 1, 0, 0,
                 Resources.NONE,
                 Resources.NONE,
                 stored.usage(),

@@ -6,6 +6,7 @@ import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
+import dev.heddle.cluster.loan.StandIn;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.Identity;
@@ -190,6 +191,9 @@ public final class ApplicationChanges {
             Consumer<Core> keepTokens) {
         ApplicationKey id = submit.submission().id();
         if (published.hasLaunch(id)) {
+            published
+                    .application(id)
+                    .ifPresent(known -> StandIn.requireNot(known.stored().submission()));
             return false;
         }
         String user = submit.submission().user();
@@ -287,7 +291,7 @@ public final class ApplicationChanges {
                                 .formatted(caller.user(), id.application()));
             }
             core.cluster()
-                    .container(id)
+                    .ownContainer(id)
                     .flatMap(container -> nodes.of(container.info().node().id()))
                     .orElseThrow(() -> new RefusedException(
                             RefusedException.Code.UNKNOWN_CONTAINER, id + " is unknown, or has ended."))

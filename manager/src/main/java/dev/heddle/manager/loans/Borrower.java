@@ -2,6 +2,7 @@ package dev.heddle.manager.loans;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.loan.EpochRange;
+import dev.heddle.manager.logs.LenderPasses;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.tokens.JobTokens;
 import dev.heddle.manager.writer.Journal;
@@ -24,17 +25,25 @@ public final class Borrower implements Runnable, AutoCloseable {
     private final Path folder;
     private final EpochRange epochs;
     private final Writer writer;
+    private final LenderPasses passes;
     private final Function<NamedCluster, LenderLink> linkTo;
     private final Map<String, LenderLink> links = new HashMap<>();
     private long readMillis;
     private boolean closed;
 
     public Borrower(
-            Path folder, EpochRange epochs, Writer writer, Journal journal, Published published, JobTokens tokens) {
+            Path folder,
+            EpochRange epochs,
+            Writer writer,
+            Journal journal,
+            Published published,
+            JobTokens tokens,
+            LenderPasses passes) {
         this.folder = folder;
         this.epochs = epochs;
         this.writer = writer;
-        this.linkTo = cluster -> new LenderLink(cluster, writer, journal, published, tokens);
+        this.linkTo = cluster -> new LenderLink(cluster, writer, journal, published, tokens, passes);
+        this.passes = passes;
     }
 
     /** A link outlasts its cluster's removal, for the sake of what that has lent. */
@@ -53,6 +62,7 @@ public final class Borrower implements Runnable, AutoCloseable {
     /** The first round reads the file whatever its age, because a standby may have held its settings for long. */
     @Override
     public void run() {
+        passes.sweep();
         long writtenMillis = folder.resolve("yarn-site.xml").toFile().lastModified();
         if (writtenMillis != readMillis && writtenMillis != 0) {
             try {

@@ -2,8 +2,8 @@ package dev.heddle.manager.loans;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
-import dev.heddle.cluster.loan.LoanReply;
 import dev.heddle.cluster.loan.LoanRequest;
+import dev.heddle.manager.logs.LenderPasses;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.tokens.JobTokens;
 import dev.heddle.manager.writer.Journal;
@@ -11,7 +11,7 @@ import dev.heddle.manager.writer.Lane;
 import dev.heddle.manager.writer.Threads;
 import dev.heddle.manager.writer.Writer;
 import dev.heddle.yarn.config.NamedCluster;
-import dev.heddle.yarn.loan.LoanAnswers;
+import dev.heddle.yarn.loan.LoanAnswer;
 import dev.heddle.yarn.loan.LoanCall;
 import dev.heddle.yarn.loan.LoanProtocol;
 import dev.heddle.yarn.rpc.Managers;
@@ -41,6 +41,7 @@ final class LenderLink implements AutoCloseable {
     private final Journal journal;
     private final Published published;
     private final JobTokens tokens;
+    private final LenderPasses passes;
     private final Thread thread = Threads.named("borrower").newThread(this::run);
 
     private volatile NamedCluster cluster;
@@ -48,13 +49,20 @@ final class LenderLink implements AutoCloseable {
     private Managers.@Nullable Line<LoanProtocol> line;
     private boolean failing;
 
-    LenderLink(NamedCluster cluster, Writer writer, Journal journal, Published published, JobTokens tokens) {
+    LenderLink(
+            NamedCluster cluster,
+            Writer writer,
+            Journal journal,
+            Published published,
+            JobTokens tokens,
+            LenderPasses passes) {
         this.cluster = cluster;
         this.name = cluster.name();
         this.writer = writer;
         this.journal = journal;
         this.published = published;
         this.tokens = tokens;
+        this.passes = passes;
     }
 
     LenderLink start() {
@@ -73,8 +81,7 @@ final class LenderLink implements AutoCloseable {
                 try {
                     step();
                 } catch (RejectedExecutionException | ExecutionException later) {
-                    // The writer is full, or the tenure is ending. The core counts a call that it hears no more of as
-                    // failed.
+                    // The writer is full, or the tenure is ending. The core counts a forgotten call as failed.
                 }
                 Thread.sleep((failing ? AFTER_FAILURE : INTERVAL).toMillis());
             }
@@ -87,8 +94,8 @@ final class LenderLink implements AutoCloseable {
         for (Effect effect : writer.submit(Lane.OWN, core -> core.apply(new Command.Borrow(name)))
                 .get()) {
             if (effect instanceof Effect.CallLender call) {
-                // An end that a restart would undo must not close a stand-in. But a store that fails must not starve
-                // the stand-ins either.
+                // An end that a restart would undo must not close a stand-in.
+                // But a store that fails must not starve the stand-ins either.
                 journal.stored().exceptionally(failure -> null).get();
                 writer.tell(Lane.OWN, make(call.request()));
             }
@@ -103,12 +110,13 @@ final class LenderLink implements AutoCloseable {
                         .asClient(LoanProtocol.class, UserGroupInformation.getLoginUser(), PATIENCE);
             }
             BytesValue call = LoanCall.of(request, published::launch).encode();
-            LoanReply reply = LoanAnswers.decode(line.call(lender -> lender.borrow(null, call)));
+            LoanAnswer answer = LoanAnswer.decode(line.call(lender -> lender.borrow(null, call)));
+            answer.passes().forEach((application, pass) -> passes.keep(application, name, pass));
             if (failing) {
                 LOG.info("Reached cluster {} again", name);
             }
             failing = false;
-            return new Command.LenderAnswered(name, reply);
+            return new Command.LenderAnswered(name, answer.reply());
         } catch (IOException | YarnException | RuntimeException e) {
             // Hadoop's client and a wrong folder both fail unchecked.
             String cause = Limits.abridged(Objects.toString(e.getMessage(), e.toString()), Limits.NAME_CHARS);

@@ -8,11 +8,13 @@ import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.loan.EpochRange;
 import dev.heddle.cluster.loan.LoanReply;
+import dev.heddle.cluster.loan.LoanRequest;
 import dev.heddle.cluster.loan.LoanRequest.Order;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.manager.access.Action;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.access.Identity;
+import dev.heddle.manager.logs.PassDesk;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.writer.Core;
 import dev.heddle.manager.writer.Journal;
@@ -22,7 +24,7 @@ import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.Change;
 import dev.heddle.yarn.config.Problem;
-import dev.heddle.yarn.loan.LoanAnswers;
+import dev.heddle.yarn.loan.LoanAnswer;
 import dev.heddle.yarn.loan.LoanCall;
 import dev.heddle.yarn.loan.LoanProtocol;
 import dev.heddle.yarn.loan.Papers;
@@ -36,8 +38,10 @@ import dev.heddle.yarn.wire.Sizes;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.hadoop.ipc.Server;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authorize.AuthorizationException;
@@ -53,6 +57,7 @@ public record LoanService(
         Published published,
         Gatekeeper gatekeeper,
         AgentTokens tokens,
+        PassDesk passes,
         UserLimits limits,
         EpochRange epochs,
         Sizes sizes) {
@@ -67,6 +72,9 @@ public record LoanService(
     /** Nothing is lent before its stand-in is stored, or the next manager would stop it. */
     private CompletableFuture<BytesValue> lend(BytesValue bytes) throws IOException {
         LoanCall call = read(bytes);
+        if (call.request().rollCall()) {
+            requireMayList(Identity.ofCall());
+        }
         Map<ApplicationKey, Supplier<Caller>> admissions = new HashMap<>();
         Map<ApplicationKey, String> users = new HashMap<>();
         for (Order order : call.request().orders()) {
@@ -80,13 +88,38 @@ public record LoanService(
                     if (failure != null) {
                         throw journal.refusal();
                     }
-                    return LoanAnswers.encode(
-                            reply,
-                            (container, isNew) -> sign(
+                    return new LoanAnswer(reply, passesFor(call.request(), reply))
+                            .encode((container, isNew) -> sign(
                                     container,
                                     requireNonNull(users.get(container.id().application())),
                                     isNew));
                 }));
+    }
+
+    /** A roll call names other users' applications. */
+    private void requireMayList(Identity home) {
+        if (gatekeeper.config().hidesApplications() && !gatekeeper.isAdministrator(home)) {
+            throw Gatekeeper.denied(
+                    "%s may not list other users' applications here, as a home must. Add it to %s in the lender's files."
+                            .formatted(Problem.quote(home.user()), Gatekeeper.ADMINISTRATORS));
+        }
+    }
+
+    /** A stand-in's first order is an audit, and so is one every few seconds, which keeps its pass fresh. */
+    private Map<ApplicationKey, String> passesFor(LoanRequest request, LoanReply reply) {
+        Set<ApplicationKey> open = open(reply);
+        return request.orders().stream()
+                .filter(Order::audit)
+                .map(order -> order.attempt().application())
+                .filter(open::contains)
+                .collect(Collectors.toMap(id -> id, id -> passes.issueToHome(id, request.home())));
+    }
+
+    private static Set<ApplicationKey> open(LoanReply reply) {
+        return reply.statements().stream()
+                .filter(statement -> statement.standing() == LoanReply.Standing.OPEN)
+                .map(LoanReply.Statement::application)
+                .collect(Collectors.toSet());
     }
 
     private static LoanCall read(BytesValue bytes) {
@@ -142,6 +175,7 @@ public record LoanService(
     }
 
     private LoanReply lend(Core core, LoanCall call, Map<ApplicationKey, Supplier<Caller>> admissions) {
+        Map<ApplicationKey, ApplicationSubmissionContextProto> opening = new HashMap<>();
         Command lend = new Command.Lend(call.request(), epochs, order -> {
             ApplicationKey id = order.attempt().application();
             Caller caller = requireNonNull(admissions.get(id)).get();
@@ -151,18 +185,22 @@ public record LoanService(
                         .footprints()
                         .requireRoom(
                                 order.user(), launch.getSerializedSize(), limits.applications(), limits.launchMib());
+                // At once, or one call could open any number of stand-ins past the user's limits.
+                published.footprints().add(id, order.user(), launch.getSerializedSize());
+                opening.put(id, launch);
             }
             return caller;
         });
         LoanReply reply = core.ask(lend, Effect.AnswerHome.class).reply();
-        for (LoanReply.Statement statement : reply.statements()) {
-            ApplicationKey id = statement.application();
-            ApplicationSubmissionContextProto launch = call.launches().get(id);
-            if (launch != null && statement.standing() == LoanReply.Standing.OPEN && !published.hasLaunch(id)) {
+        Set<ApplicationKey> open = open(reply);
+        opening.forEach((id, launch) -> {
+            if (open.contains(id)) {
                 published.put(id, launch);
                 core.store(new Change.Launch(id, launch.toByteString().asReadOnlyByteBuffer()));
+            } else {
+                published.footprints().remove(id);
             }
-        }
+        });
         return reply;
     }
 

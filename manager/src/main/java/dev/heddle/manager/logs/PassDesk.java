@@ -15,11 +15,13 @@ import dev.heddle.yarn.token.RollingKey;
 import dev.heddle.yarn.wire.Limits;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.BytesValue;
 
 /** Signs the {@link Pass} with which a viewer reads an application's logs from its agents. Any thread may call it. */
-public record PassDesk(Gatekeeper gatekeeper, Lookup lookup, RollingKey containerKey) {
+public record PassDesk(Gatekeeper gatekeeper, Lookup lookup, RollingKey containerKey, LenderPasses lenders) {
     /** A pass travels in a header, and a client chooses its own name. */
     private static final int MAX_NAME_CHARS = 256;
 
@@ -43,8 +45,18 @@ public record PassDesk(Gatekeeper gatekeeper, Lookup lookup, RollingKey containe
         });
     }
 
-    /** For a user whom the gatekeeper has let view the application. */
+    /** For a user whom the gatekeeper has let view the application: this manager's pass, and then those of its lenders. */
     public String issue(ApplicationKey application, String user) {
+        return Stream.concat(Stream.of(sign(application, user)), lenders.of(application))
+                .collect(Collectors.joining(Pass.SEPARATOR));
+    }
+
+    /** For the home of a stand-in, which checks and records who reads. */
+    public String issueToHome(ApplicationKey standIn, String home) {
+        return sign(standIn, "viewer-at-" + home);
+    }
+
+    private String sign(ApplicationKey application, String user) {
         return new Pass(application.toString(), Limits.abridged(user, MAX_NAME_CHARS), Instant.now())
                 .signed(containerKey.current());
     }

@@ -80,7 +80,7 @@ public final class ShellDesk {
         return completedFuture(id)
                 .thenCompose(unused -> {
                     requireRight(caller, id);
-                    return writer.submit(Lane.USERS, core -> core.cluster().container(id));
+                    return writer.submit(Lane.USERS, core -> core.cluster().ownContainer(id));
                 })
                 .thenApply(container -> issue(nodeOf(id, container), id, user, address))
                 .whenComplete((ticket, failure) -> note(new Visit(

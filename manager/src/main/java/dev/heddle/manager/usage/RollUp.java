@@ -82,7 +82,7 @@ final class RollUp {
                 .forEach(status -> {
                     Sum sum = applications.getOrDefault(status.id(), new Sum());
                     sum.name = status.stored().submission().name();
-                    sum.containers = status.containers();
+                    sum.containers = status.containers() - status.borrowed();
                     sum.asked = status.granted();
                     if (showsApplication.test(status)) {
                         byApplication.put(status.id().toString(), sum);

@@ -20,10 +20,10 @@ import java.util.stream.IntStream;
  */
 public record Site(Setup each, int clusters, long seed) {
     /** The least between ticks, which only fair shares, reservations and preemption need here. */
-private static final long TICK_MILLIS = 30_000;
+    private static final long TICK_MILLIS = 30_000;
 
-/** A tick visits every live application, and an overloaded cluster has thousands for days. */
-private static final long TICK_MILLIS_FOR_EACH = 100;
+    /** A tick visits every live application, and an overloaded cluster has thousands for days. */
+    private static final long TICK_MILLIS_FOR_EACH = 100;
 
     /** The nodes of one cluster, if together they are to be this full from the first submission to the last. */
     public static int nodesFor(Trace trace, Resources nodeSize, int clusters, int percentUsed) {
@@ -78,8 +78,14 @@ private static final long TICK_MILLIS_FOR_EACH = 100;
 
         private long live;
 
-@Override public void heard(Effect effect, long nowMillis) {
-if (effect instanceof Effect.AttemptBegan) { live++; } else if (effect instanceof Effect.AttemptEnded) { live--; } }
+        @Override
+        public void heard(Effect effect, long nowMillis) {
+            if (effect instanceof Effect.AttemptBegan) {
+                live++;
+            } else if (effect instanceof Effect.AttemptEnded) {
+                live--;
+            }
+        }
 
         @Override
         public void ended(Playback.Ended job) {

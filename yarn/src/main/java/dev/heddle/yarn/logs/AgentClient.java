@@ -14,7 +14,10 @@ import java.net.URL;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -44,8 +47,12 @@ public final class AgentClient {
     private final String user;
     private final Supplier<Optional<String>> passes;
     private final Set<String> wantKerberos = new HashSet<>();
+
+    /** For each agent that has refused a pass: how many it has. A borrowed container's agent takes only its own manager's. */
+    private final Map<String, Integer> passedOver = new HashMap<>();
+
     private boolean needsPass;
-    private Optional<String> pass = Optional.empty();
+    private List<String> held = List.of();
     private Instant nextPass = Instant.MIN;
 
     /**
@@ -71,8 +78,15 @@ public final class AgentClient {
      */
     InputStream get(String agent, String route, String type) throws IOException {
         HttpURLConnection reply = send(agent, route, type);
-        if (isRefused(reply) && !needsPass) {
+        if (needsPass ? isForbidden(reply) && passedOver.putIfAbsent(agent, 0) == null : isRefused(reply)) {
+            // The application may have begun to borrow since the manager was last asked.
             needsPass = true;
+            nextPass = Instant.MIN;
+            reply.disconnect();
+            reply = send(agent, route, type);
+        }
+        for (int tried = 1; tried < held.size() && isForbidden(reply); tried++) {
+            passedOver.merge(agent, 1, Integer::sum);
             reply.disconnect();
             reply = send(agent, route, type);
         }
@@ -112,7 +126,7 @@ public final class AgentClient {
         if (wantKerberos.contains(agent)) {
             request.setRequestProperty("Authorization", ticketFor(url));
         }
-        pass().ifPresent(text -> request.setRequestProperty(Pass.HEADER, text));
+        passFor(agent).ifPresent(text -> request.setRequestProperty(Pass.HEADER, text));
         try {
             request.getResponseCode();
         } catch (SSLHandshakeException e) {
@@ -131,19 +145,25 @@ public final class AgentClient {
         }
     }
 
-    /** The last one serves on while the manager is away. */
-    private Optional<String> pass() {
+    /** The last ones serve on while the manager is away. */
+    private Optional<String> passFor(String agent) {
         if (needsPass && Instant.now().isAfter(nextPass)) {
-            Optional<String> fresh = passes.get();
-            pass = fresh.isPresent() ? fresh : pass;
+            held = passes.get()
+                    .map(fresh -> List.of(fresh.split(Pass.SEPARATOR)))
+                    .orElse(held);
             nextPass = Instant.now().plus(PASS_KEPT);
         }
-        return pass;
+        return held.isEmpty()
+                ? Optional.empty()
+                : Optional.of(held.get(passedOver.getOrDefault(agent, 0) % held.size()));
+    }
+
+    private static boolean isForbidden(HttpURLConnection reply) throws IOException {
+        return reply.getResponseCode() == HttpURLConnection.HTTP_FORBIDDEN;
     }
 
     private static boolean isRefused(HttpURLConnection reply) throws IOException {
-        return reply.getResponseCode() == HttpURLConnection.HTTP_UNAUTHORIZED
-                || reply.getResponseCode() == HttpURLConnection.HTTP_FORBIDDEN;
+        return reply.getResponseCode() == HttpURLConnection.HTTP_UNAUTHORIZED || isForbidden(reply);
     }
 
     /** Both kinds of agent give it as a RemoteException, except stock's filter, which sends a page. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One call on the clients' port, so that the manager knows the caller as it knows a submitter. It takes an application's id and
- * gives a {@link Pass}, both in UTF-8. Any change raises the version.
+ * gives a {@link Pass} for each cluster that it runs on, both in UTF-8. Any change raises the version.
  */
 @ProtocolInfo(protocolName = "dev.heddle.PassProtocol", protocolVersion = PassProtocol.VERSION)
 public interface PassProtocol {

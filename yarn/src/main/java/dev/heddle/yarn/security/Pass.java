@@ -13,6 +13,9 @@ public record Pass(String application, String user, Instant issued) {
     /** A header of its own, which a stock NodeManager passes over. */
     public static final String HEADER = "Heddle-Pass";
 
+    /** Between the passes that a manager gives for an application that borrows. An agent is shown one at a time. */
+    public static final String SEPARATOR = ",";
+
     /** Either way, as Kerberos allows clocks to differ by this much. */
     public static final Duration LIFETIME = Duration.ofMinutes(5);
 

@@ -17,17 +17,23 @@ import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.yarn.wire.Numbers;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.BytesValue;
 
-/** A lender's replies as they travel. */
-public final class LoanAnswers {
+/**
+ * A lender's reply as it travels.
+ *
+ * @param passes for each stand-in that was audited: what lets its home's viewers read logs from the lender's agents
+ */
+public record LoanAnswer(LoanReply reply, Map<ApplicationKey, String> passes) {
     /** Of each kind. Hadoop's limit on a reply's bytes binds first. */
     private static final int MAX_ITEMS = 1_000_000;
 
-    private LoanAnswers() {}
+    private static final Pattern PASS = Pattern.compile("[\\w.-]{1,2000}");
 
     /** The lender's tokens, as {@link Papers}. */
     public interface Signer {
@@ -35,7 +41,7 @@ public final class LoanAnswers {
         ByteString sign(ContainerInfo container, boolean isNew);
     }
 
-    public static BytesValue encode(LoanReply reply, Signer signer) {
+    public BytesValue encode(Signer signer) {
         Numbers.Writer out =
                 new Numbers.Writer().add(reply.epochs().first(), reply.epochs().count());
         Fields.write(out, reply.spare());
@@ -52,11 +58,33 @@ public final class LoanAnswers {
             out.text(standIn.user());
         });
         Fields.write(out, reply.statements(), statement -> write(out, statement, signer));
+        Fields.write(out, List.copyOf(passes.entrySet()), pass -> {
+            Fields.write(out, pass.getKey());
+            out.text(pass.getValue());
+        });
         return out.finish();
     }
 
-    public static LoanReply decode(BytesValue bytes) throws IOException {
+    public static LoanAnswer decode(BytesValue bytes) throws IOException {
         Numbers.Reader in = new Numbers.Reader(bytes);
+        LoanReply reply = reply(in);
+        Map<ApplicationKey, String> passes = new HashMap<>();
+        for (long left = in.within(0, LoanRequest.MAX_ORDERS); left > 0; left--) {
+            passes.put(Fields.application(in), pass(in));
+        }
+        return new LoanAnswer(reply, passes);
+    }
+
+    /** It will travel in a header. */
+    private static String pass(Numbers.Reader in) throws IOException {
+        String text = in.text();
+        if (!PASS.matcher(text).matches()) {
+            throw new IOException("a pass is malformed");
+        }
+        return text;
+    }
+
+    private static LoanReply reply(Numbers.Reader in) throws IOException {
         return new LoanReply(
                 new EpochRange(in.within(0, Integer.MAX_VALUE), in.within(1, Integer.MAX_VALUE)),
                 in.size(),
