@@ -12,6 +12,7 @@ import java.net.Proxy;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,6 +39,7 @@ class FleetServiceIT {
     /** What became of the requests that the service accepted. */
     final Set<String> outcomes = ConcurrentHashMap.newKeySet();
 
+    final Set<String> called = new HashSet<>();
     TestFleet fleet;
     int port;
 
@@ -56,13 +58,11 @@ class FleetServiceIT {
         pack("2", "bonjour");
         pack("3", "broken");
         fleet.start("deploy", SERVICE, "--version", "1").succeeds();
-        fleet.start("scale", SERVICE, "--size", 3).succeeds();
-        List<FleetView.Host> hosts = fleet.status(SERVICE).hosts();
-        for (int i = 0; i < CALLERS_PER_HOST; i++) {
-            for (FleetView.Host host : hosts) {
-                callers.scheduleWithFixedDelay(() -> call(host.address()), i * 600, 50, TimeUnit.MILLISECONDS);
-            }
-        }
+        Program growing = fleet.start("controller", SERVICE);
+        keepCalling(awaitReady(1).get(0));
+        List<FleetView.Host> hosts = awaitReady(3);
+        assertThat(growing.terminate().out()).contains("to 3. The metric adds up to 3.00");
+        hosts.stream().filter(host -> !called.contains(host.id())).forEach(this::keepCalling);
         eventually().until(() -> outcomes.contains("hello"));
 
         Program killed = fleet.start("deploy", SERVICE, "--version", "2");
@@ -79,6 +79,7 @@ class FleetServiceIT {
                 .containsOnly(tuple("2", FleetView.State.READY));
 
         Files.createFile(fleet.machine(SERVICE, hosts.get(0).id()).resolve("leaving"));
+        setValues("bonjour", "min: 0, linger: 1s, total: echo 0");
         Program controller = fleet.start("controller", SERVICE);
         controller.awaitOutput("Decided: drain");
         eventually().until(() -> fleet.status(SERVICE).hosts().isEmpty());
@@ -95,6 +96,19 @@ class FleetServiceIT {
                         "Draining %s: the cloud is taking it"
                                 .formatted(hosts.get(0).id()));
         assertThat(Program.survivorsIn(fleet.config())).isEmpty();
+    }
+
+    private List<FleetView.Host> awaitReady(int count) {
+        return eventually()
+                .until(() -> fleet.status(SERVICE), status -> status.ready() == count)
+                .hosts();
+    }
+
+    private void keepCalling(FleetView.Host host) {
+        called.add(host.id());
+        for (int i = 0; i < CALLERS_PER_HOST; i++) {
+            callers.scheduleWithFixedDelay(() -> call(host.address()), i * 600, 50, TimeUnit.MILLISECONDS);
+        }
     }
 
     private void call(String address) {
@@ -115,17 +129,21 @@ class FleetServiceIT {
     }
 
     private void pack(String version, String greeting) throws Exception {
-        fleet.setValues(
-                SERVICE, """
+        setValues(greeting, "min: 1, linger: 1m, metric: 'http://$HEDDLE_HOST_ADDRESS:%d/state'".formatted(port));
+        fleet.pack(folder.resolve(SERVICE), version);
+    }
+
+    private void setValues(String greeting, String scale) throws IOException {
+        fleet.setValues(SERVICE, """
                 greeting: %s
                 port: %d
                 classes: %s
-                fleet.scale: {min: 0, max: 3, total: echo 0, target: 1, linger: 1s, interval: 200ms}
+                fleet.scale: {max: 3, target: 1, interval: 200ms, %s}
                 fleet.drain:
                   start: PUT http://$HEDDLE_HOST_ADDRESS:%2$d/state "SHUTTING_DOWN"
                   busy: http://$HEDDLE_HOST_ADDRESS:%2$d/state
-                """.formatted(greeting, port, Checkout.ROOT.resolve("acceptance/tests/target/test-classes")));
-        fleet.pack(folder.resolve(SERVICE), version);
+                """.formatted(
+                        greeting, port, Checkout.ROOT.resolve("acceptance/tests/target/test-classes"), scale));
     }
 
     private void writeSource() throws IOException {

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -14,9 +15,11 @@ import java.util.stream.Stream;
 final class TestFleet implements AutoCloseable {
     private final Path folder;
     private final Deque<Program> programs = new ArrayDeque<>();
+    private final Map<String, Object> environment = new HashMap<>();
 
     TestFleet(Path folder) throws IOException {
         this.folder = folder;
+        environment.put("HADOOP_CONF_DIR", folder.resolve("conf"));
         write("fleet/values.yaml", "fleet.poll: 200ms\n");
     }
 
@@ -35,6 +38,11 @@ final class TestFleet implements AutoCloseable {
 
     void setValues(String service, String yaml) throws IOException {
         write("fleet/" + target(service) + "/values.yaml", yaml);
+    }
+
+    /** For later commands, and the machines that they start. */
+    void setEnvironment(Map<String, ?> variables) {
+        environment.putAll(variables);
     }
 
     void pack(Path source, String version, Object... options) throws IOException, InterruptedException {
@@ -69,7 +77,7 @@ final class TestFleet implements AutoCloseable {
         Object[] line = Stream.of(Stream.of("fleet"), words, Stream.of("--config", config()))
                 .flatMap(part -> part)
                 .toArray();
-        programs.push(Program.heddle(folder, Map.of("HADOOP_CONF_DIR", folder.resolve("conf")), line));
+        programs.push(Program.heddle(folder, environment, line));
         return programs.peek();
     }
 }
