@@ -8,6 +8,8 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -48,7 +50,7 @@ class FuzzIT {
                         "-XX:TieredStopAtLevel=1",
                         "-Djava.io.tmpdir=" + folder,
                         "-cp",
-                        System.getProperty("java.class.path"),
+                        classPath(),
                         "com.code_intelligence.jazzer.Jazzer",
                         "--target_class=" + Fuzzer.class.getName(),
                         "--target_args=" + NAMES,
@@ -81,7 +83,12 @@ class FuzzIT {
         }
     }
 
-    private static void writeSeeds(List<Target> targets, Path corpus) throws IOException {
+    /** Jazzer reads every class in search of hooks, and AWS's many thousands would not fit in its heap. */
+private static String classPath() {
+return Stream.of(System.getProperty("java.class.path").split(":")).filter(jar -> !jar.contains("/awssdk/")).collect(Collectors.joining(":"));
+}
+
+private static void writeSeeds(List<Target> targets, Path corpus) throws IOException {
         for (int t = 0; t < targets.size(); t++) {
             List<byte[]> seeds = targets.get(t).seeds();
             for (int s = 0; s < seeds.size(); s++) {

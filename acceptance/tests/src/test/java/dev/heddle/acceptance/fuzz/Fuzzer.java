@@ -17,6 +17,7 @@ public final class Fuzzer {
     static List<Target> targets(Path folder, String names) throws IOException {
         return Stream.of(
                         new FileTargets(folder).all(),
+                        new FleetTargets(folder).all(),
                         RecordTargets.all(folder),
                         RequestTargets.all(),
                         CallerTargets.all())

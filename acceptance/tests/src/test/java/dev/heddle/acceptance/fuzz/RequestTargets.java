@@ -13,12 +13,15 @@ import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.Tags;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.history.Position;
+import dev.heddle.yarn.loan.LoanAnswers;
+import dev.heddle.yarn.loan.LoanCall;
 import dev.heddle.yarn.security.Seal;
 import dev.heddle.yarn.shell.Farewell;
 import dev.heddle.yarn.shell.Ticket;
 import dev.heddle.yarn.token.SigningKey;
 import dev.heddle.yarn.usage.UsageReply;
 import dev.heddle.yarn.usage.UsageReport;
+import dev.heddle.yarn.wire.Numbers;
 import dev.heddle.yarn.wire.Submissions;
 import io.javalin.http.Context;
 import jakarta.servlet.http.HttpServletRequest;
@@ -83,6 +86,19 @@ final class RequestTargets {
                         IOException.class,
                         input -> UsageReport.decode(BytesValue.of(ByteString.copyFrom(input))),
                         List.of(fields("0 8041 1 17 1 1 2 0 5 1024 1000 1 900 800 500 1 2 3 4"))),
+                new Target(
+                        "loan-call",
+                        IOException.class,
+                        input -> LoanCall.decode(BytesValue.of(ByteString.copyFrom(input))),
+                        List.of(numbers(
+                                "home 0 1 1 1 17 1 1 ann 1 job q 0 0 0 1 1 0 1024 1000 2 1 host 1 1 2 0 1 SUCCEEDED"))),
+                new Target(
+                        "loan-answers",
+                        IOException.class,
+                        input -> LoanAnswers.decode(BytesValue.of(ByteString.copyFrom(input))),
+                        List.of(
+                                numbers(
+                                        "0 9 1024 1000 1 1 n 1 2 r RUNNING note 1024 1000 5 1 1 1 17 1 ann 1 17 1 OPEN 1 why key 0 0 1 1 2 0 done 1 1 3 0 0"))),
                 new Target(
                         "usage-reply",
                         IOException.class,
@@ -205,5 +221,17 @@ final class RequestTargets {
             case "req" -> servlet;
             default -> new ByteArrayInputStream(body);
         });
+    }
+
+    private static byte[] numbers(String words) {
+        Numbers.Writer out = new Numbers.Writer();
+        for (String word : words.split(" ")) {
+            if (word.matches("[0-9]+")) {
+                out.add(Long.parseLong(word));
+            } else {
+                out.text(word);
+            }
+        }
+        return out.finish().getValue().toByteArray();
     }
 }
