@@ -31,6 +31,7 @@ final class Pool {
 
     private final List<String> gone = new ArrayList<>();
     private double load;
+private long busyMilliCores;
     int started;
     int recalled;
 
@@ -84,7 +85,10 @@ final class Pool {
         return Math.max(0, load);
     }
 
-    /** Keeps its own count of containers, which is far cheaper than to survey the core each round. */
+    /** The nodes' worth of cores in use. A running task keeps its cores busy, and a master uses none. */
+double busy() { return (double) busyMilliCores / cloud.start().nodeSize().milliCores(); }
+
+/** Keeps its own count of containers, which is far cheaper than to survey the core each round. */
     void heard(Effect effect) {
         if (effect instanceof Effect.Delivery delivery) {
             delivery.granted().forEach(container -> count(container, 1));
@@ -99,7 +103,8 @@ final class Pool {
 
     private void count(ContainerInfo container, int change) {
         load += change * container.size().dominantShareOf(cloud.start().nodeSize());
-        Machine machine = machines.get(container.node().id().host());
+        busyMilliCores += container.master() ? 0 : change * container.size().milliCores();
+Machine machine = machines.get(container.node().id().host());
         if (machine != null) {
             machine.containers += change;
         }

@@ -18,7 +18,7 @@ import java.util.Map;
 sealed interface Steering {
     /** Between the core's ticks, which cost as much as there are jobs. Only the core's own drain needs them often. */
     default long tickMillis(int liveJobs) {
-        return Math.max(60_000, 500L * liveJobs);
+        return Math.max(60_000, 5_000L * (liveJobs - 100));
     }
 
     /** Is called each {@link Contest#ROUND}. */
@@ -63,18 +63,17 @@ sealed interface Steering {
                     .toList()
                     .forEach(machine -> playback.cluster().apply(new Command.Decommission(machine.node)));
             if (playback.cluster().millis() % sampleMillis < Contest.ROUND.toMillis()) {
-                sample(pool, playback);
+                sample(pool);
             }
         }
 
-        private void sample(Pool pool, Playback playback) {
-            double busy = (double) playback.busyMilliCores()
-                    / cloud.start().nodeSize().milliCores();
+        private void sample(Pool pool) {
+            
             List<Member> members = pool.machines().stream()
                     .map(machine -> new Member(machine.node.host(), machine.state, (double) machine.askedAt))
                     .toList();
             int ready = members.size() - Member.count(members, Member.State.STARTING);
-            pool.take(Steps.toward(policy.sample(busy, ready), cloud.bounds(), members), Member.State.LEAVING);
+            pool.take(Steps.toward(policy.sample(pool.busy(), ready), cloud.bounds(), members), Member.State.LEAVING);
         }
     }
 

@@ -5,6 +5,7 @@ import static org.apache.commons.text.StringEscapeUtils.escapeHtml4;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Writes a page, its tables and its charts. Every string that is passed in is text, but for a page's body. */
 public final class Html {
@@ -72,7 +73,7 @@ public final class Html {
                 """
                 <h2>%1$s</h2><p>%2$s</p>
                 <svg role="img" aria-label="%1$s" viewBox="-70 -10 %3$d %4$d"><path d="M0 0V%6$dH%5$d" fill="none" stroke="#888"/>%7$s
-                <g text-anchor="end"><text x="-6" y="4">%8$,.0f</text><text x="-6" y="%6$d">0</text><text x="%5$d" y="%6$d" dy="16">%9$,.1f %10$s</text></g></svg>
+                <g text-anchor="end"><text x="-6" y="4">%8$,.0f</text><text x="-6" y="%6$d">0</text><text x="%5$d" y="%6$d" dy="16">%9$,.1f %10$s</text></g>%11$s</svg>
                 """,
                 escapeHtml4(title),
                 legend,
@@ -83,6 +84,11 @@ public final class Html {
                 drawn,
                 top,
                 right,
-                escapeHtml4(unit));
+                escapeHtml4(unit), marks(right));
     }
+
+/** Labels the axis below at each fifth. */
+private static String marks(double right) {
+return IntStream.range(1, 5).mapToObj(fifth -> String.format(Locale.ROOT, "<path d=\"M%1$d 0V%2$d\" stroke=\"#8884\"/><text x=\"%1$d\" y=\"%2$d\" dy=\"16\" text-anchor=\"middle\">%3$,.1f</text>", WIDTH * fifth / 5, HEIGHT, right * fifth / 5)).collect(Collectors.joining());
+}
 }

@@ -135,11 +135,7 @@ final class Performance {
         running.clear();
     }
 
-    long busyMilliCores() {
-        return running.values().stream()
-                .mapToLong(task -> task.group().tasks.size().milliCores())
-                .sum();
-    }
+    
 
     boolean needsOutputOn(NodeKey node) {
         return outputs.containsKey(node);

@@ -102,10 +102,7 @@ public final class Playback {
         return cluster;
     }
 
-    /** A running task keeps its cores busy, and a master uses none. */
-    public long busyMilliCores() {
-        return live.values().stream().mapToLong(Performance::busyMilliCores).sum();
-    }
+    
 
     /** The least that the times of the jobs that have not ended can add up to. */
     public double leastJobSeconds() {
