@@ -13,7 +13,7 @@ import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.Tags;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.history.Position;
-import dev.heddle.yarn.loan.LoanAnswers;
+import dev.heddle.yarn.loan.LoanAnswer;
 import dev.heddle.yarn.loan.LoanCall;
 import dev.heddle.yarn.security.Seal;
 import dev.heddle.yarn.shell.Farewell;
@@ -95,7 +95,7 @@ final class RequestTargets {
                 new Target(
                         "loan-answers",
                         IOException.class,
-                        input -> LoanAnswers.decode(BytesValue.of(ByteString.copyFrom(input))),
+                        input -> LoanAnswer.decode(BytesValue.of(ByteString.copyFrom(input))),
                         List.of(
                                 numbers(
                                         "0 9 1024 1000 1 1 n 1 2 r RUNNING note 1024 1000 5 1 1 1 17 1 ann 1 17 1 OPEN 1 why key 0 0 1 1 2 0 done 1 1 3 0 0"))),
