@@ -62,15 +62,15 @@ public record AgentConfig(
             Setting<Integer> handlers = site.integer(AGENT + "container-manager.thread-count", 20);
             // A message is held whole before its sender is known, and Hadoop's 128 MiB is an eighth of the agent's
             // heap.
-            Setting<Integer> message = site.integer("ipc.maximum.data.length", 0);
+            Setting<Integer> message = site.integer("ipc.maximum.data.length", 128 << 20);
             Setting<InetSocketAddress> http = site.address(AGENT + "webapp.address", "0.0.0.0", 8042);
             Setting<InetSocketAddress> https = site.address(AGENT + "webapp.https.address", "0.0.0.0", 8044);
             return new Listening(
                     site.address(AGENT + "address", "0.0.0.0", 0),
                     Tls.isOn(site) ? https : http,
                     site.optionalText(AGENT + "bind-host").value(),
-                    handlers.isSet() ? handlers.atLeast(1).atMost(1000).value() : 4,
-                    message.isSet() ? message.atLeast(1).value() : 32 << 20);
+                    handlers.atLeast(1).atMost(1000).orElse(4),
+                    message.atLeast(1).orElse(32 << 20));
         }
     }
 
@@ -109,6 +109,6 @@ public record AgentConfig(
                 services,
                 LogConfig.read(site),
                 ShippingConfig.read(site),
-                !supervised.isSet() || supervised.value());
+                supervised.orElse(true));
     }
 }

@@ -13,7 +13,7 @@ import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "app", description = "Show an application, its attempts and its containers.")
+@Command(name = "app", description = "Show an application, its diagnostics, attempts and containers.")
 final class AppCommand extends Report<AppCommand.Answer> {
     record Answer(ApplicationView application, List<AttemptView> attempts, List<ContainerView> containers) {}
 

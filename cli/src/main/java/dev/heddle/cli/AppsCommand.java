@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "apps", description = "List applications, newest first.")
+@Command(name = "apps", description = "List applications, newest first, those in history included.")
 final class AppsCommand extends Listing<AppsCommand.Answer> {
     /** {@code more} says that the limit left some out. */
     record Answer(List<ApplicationView> applications, boolean more) {}

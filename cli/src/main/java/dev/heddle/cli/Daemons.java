@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What takes knowledge of both daemons, which share their files. */
-final class Daemons {
-    static final List<Consumer<Settings>> READERS = List.of(
+public final class Daemons {
+    public static final List<Consumer<Settings>> READERS = List.of(
             ManagerConfig::read,
             AgentConfig::read,
             LogRetention.Config::read,

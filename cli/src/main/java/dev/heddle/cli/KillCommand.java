@@ -7,7 +7,7 @@ import dev.heddle.cli.shell.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "kill", description = "Kill an application. ")
+@Command(name = "kill", description = "Kill an application. You must be signed in.")
 final class KillCommand extends Report<ApplicationView> {
     @Parameters(paramLabel = "ID", description = "The application.")
     String id = "";

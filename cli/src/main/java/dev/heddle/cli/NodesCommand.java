@@ -8,7 +8,9 @@ import dev.heddle.cli.shell.Terminal;
 import java.util.List;
 import picocli.CommandLine.Command;
 
-@Command(name = "nodes", description = "List nodes.")
+@Command(
+        name = "nodes",
+        description = "List nodes: what each runs, has reserved and offers, and why it is unhealthy or still draining.")
 final class NodesCommand extends Listing<NodesCommand.Answer> {
     record Answer(List<NodeView> nodes) {}
 

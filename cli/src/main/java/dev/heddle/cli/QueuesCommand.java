@@ -8,7 +8,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
-@Command(name = "queues", description = "Show the queue tree.")
+@Command(
+        name = "queues",
+        description =
+                "Show what each queue uses, has reserved and waits for, beside its shares, with a row for each label.")
 final class QueuesCommand extends Listing<QueueView> {
     @Override
     QueueView fetch(Operations cluster) {

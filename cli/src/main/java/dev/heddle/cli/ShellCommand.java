@@ -14,7 +14,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "shell",
-        description = "Open a shell in a running container, or run a script from standard input there.")
+        description =
+                "Open a shell in a running container, or run a script from standard input there, and exit with its status.")
 final class ShellCommand implements Callable<Integer> {
     @Mixin
     ConfOption conf = new ConfOption();

@@ -36,7 +36,10 @@ final class TopCommand extends Listing<Usage> {
     @Option(names = "-n", paramLabel = "N", converter = Rows.class, description = "Rows in each list. Default: 10.")
     int rows = 10;
 
-    @Option(names = "--once", description = "Print once. Off a terminal, and with --json, it always does.")
+    @Option(
+            names = "--once",
+            description =
+                    "Print once, and do not refresh until Ctrl-C. Off a terminal, and with --json, it always does.")
     boolean once;
 
     @Override

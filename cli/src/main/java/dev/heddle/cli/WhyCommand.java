@@ -6,7 +6,7 @@ import dev.heddle.cli.shell.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "why", description = "Say what an application waits for.")
+@Command(name = "why", description = "Say what an application waits for, and which setting governs it.")
 final class WhyCommand extends Report<Why> {
     @Parameters(paramLabel = "ID", description = "The application.")
     String id = "";

@@ -16,6 +16,7 @@ public record LogConfig(
         boolean upload, Uploading uploading, Duration retention, OptionalLong budgetBytes, Duration budgetInterval) {
     static final String BUDGET = "heddle.agent.logs.budget-mb";
     private static final String AGGREGATION = "yarn.nodemanager.log-aggregation.";
+    private static final int USUAL_THREADS = 4;
 
     /**
      * How logs are uploaded, if they are.
@@ -29,12 +30,13 @@ public record LogConfig(
         static Uploading read(Settings site) {
             int parts = site.integer(AGGREGATION + "num-log-files-per-app", 30).value();
             // YARN needs a thread for each running application, and Heddle one for each upload.
-            Setting<Integer> threads = site.integer("yarn.nodemanager.logaggregation.threadpool-size-max", 100);
+            int threads = site.integer("yarn.nodemanager.logaggregation.threadpool-size-max", 100)
+                    .orElse(USUAL_THREADS);
             return new Uploading(
                     readPolicy(site),
                     readRollInterval(site),
                     parts > 0 ? parts : 30,
-                    threads.isSet() && threads.value() > 0 ? threads.value() : 4,
+                    threads > 0 ? threads : USUAL_THREADS,
                     (long) site.integer("heddle.agent.logs.upload-mb-per-second", 100)
                                     .atLeast(1)
                                     .value()

@@ -34,11 +34,10 @@ public final class Tracker {
     public record Managers(List<Manager> all, String scheme, int callTimeoutMillis) {
         public static Managers read(Settings site) {
             // Hadoop's own default is two minutes, and 0 means for ever.
-            Setting<Integer> timeout = site.integer(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, 0);
+            int timeout = site.integer(CommonConfigurationKeys.IPC_CLIENT_RPC_TIMEOUT_KEY, 0)
+                    .orElse(DEFAULT_CALL_TIMEOUT_MILLIS);
             return new Managers(
-                    readAddresses(site),
-                    Tls.scheme(site),
-                    timeout.isSet() && timeout.value() > 0 ? timeout.value() : DEFAULT_CALL_TIMEOUT_MILLIS);
+                    readAddresses(site), Tls.scheme(site), timeout > 0 ? timeout : DEFAULT_CALL_TIMEOUT_MILLIS);
         }
     }
 

@@ -27,7 +27,8 @@ public enum Route {
             "/ws/v1/node/containerlogs/{container}/{file}"),
     PLAIN_LOG(Need.VIEW, "/node/containerlogs/{container}/{user}/{file}");
 
-    enum Need {
+    /** What a caller must have. */
+    public enum Need {
         NOTHING,
         /** The manager's ticket for a shell, which is redeemed once the socket is open. */
         TICKET,
@@ -45,7 +46,7 @@ public enum Route {
         this.paths = String.join(" ", paths);
     }
 
-    Need need() {
+    public Need need() {
         return need;
     }
 

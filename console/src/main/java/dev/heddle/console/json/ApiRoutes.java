@@ -38,6 +38,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
@@ -47,8 +48,7 @@ public final class ApiRoutes {
     private static final long MAX_TIMEOUT_SECONDS = 999_999_999;
 
     public void addTo(Javalin server) {
-        List<Route> routes = routes();
-        for (Route route : routes) {
+        for (Route route : routes()) {
             server.addHttpHandler(route.method(), "/api/v1/" + route.path(), request -> {
                 Object answer =
                         route.answer().to(request, Parameters.query(request).only(route.parameters()));
@@ -59,7 +59,12 @@ public final class ApiRoutes {
         }
         server.get(
                 "/api/v1/openapi.json",
-                request -> reply(request, new OpenApi(Doorman.clusters(request).isPresent()).describe(routes)));
+                request -> reply(request, describe(Doorman.clusters(request).isPresent())));
+    }
+
+    /** In OpenAPI. */
+    public Map<String, Object> describe(boolean isRouter) {
+        return new OpenApi(isRouter).describe(routes());
     }
 
     private List<Route> routes() {

@@ -81,7 +81,7 @@ public record Addresses(
             return new Port.Config(
                     address(ending, usualPort),
                     site.optionalText(own(MANAGER + "bind-host")).value(),
-                    handlers.isSet() ? handlers.atLeast(1).atMost(1000).value() : USUAL_HANDLERS);
+                    handlers.atLeast(1).atMost(1000).orElse(USUAL_HANDLERS));
         }
 
         Setting<InetSocketAddress> address(String ending, int usualPort) {

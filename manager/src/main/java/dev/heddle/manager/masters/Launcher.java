@@ -80,7 +80,7 @@ public final class Launcher implements AutoCloseable {
                             .atLeast(1)
                             .atMost(1000)
                             .value(),
-                    patience.isSet() ? patience.value() : Duration.ofSeconds(20));
+                    patience.orElse(Duration.ofSeconds(20)));
         }
     }
 

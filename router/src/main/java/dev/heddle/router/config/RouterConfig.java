@@ -69,7 +69,7 @@ public record RouterConfig(
                         .atLeast(10)
                         .atMost(60_000)
                         .value(),
-                partial.value() || !partial.isSet(),
+                partial.orElse(true),
                 store.value().equals("zookeeper")
                         ? Optional.of(Ensemble.read(site, "a router with " + store.keyAndValue()))
                         : Optional.empty());

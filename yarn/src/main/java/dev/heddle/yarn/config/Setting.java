@@ -11,13 +11,15 @@ public final class Setting<T> {
     private final Location location;
     private final boolean isSet;
     private final T value;
+    private final Witness witness;
 
-    Setting(String key, String text, Location location, boolean isSet, T value) {
+    Setting(String key, String text, Location location, boolean isSet, T value, Witness witness) {
         this.key = key;
         this.text = text;
         this.location = location;
         this.isSet = isSet;
         this.value = value;
+        this.witness = witness;
     }
 
     public String key() {
@@ -28,8 +30,15 @@ public final class Setting<T> {
         return value;
     }
 
+    /** The site's value, or else Heddle's own, for a key whose default in Hadoop does not suit Heddle. */
+    public T orElse(T own) {
+        witness.note(key, Witness.Fact.OWN_DEFAULT, own);
+        return isSet ? value : own;
+    }
+
     /** Whether the site's files set the key, as opposed to a default. */
     public boolean isSet() {
+        witness.note(key, Witness.Fact.ABSENCE_COUNTS, true);
         return isSet;
     }
 
@@ -50,6 +59,7 @@ public final class Setting<T> {
 
     /** Refuses a number below {@code min}, or a time below {@code min} in the unit that the key is written in. */
     public Setting<T> atLeast(long min) {
+        witness.note(key, Witness.Fact.LEAST, min);
         if (number().compareTo(BigDecimal.valueOf(min)) < 0) {
             throw invalid("too small. Set it to " + min + " or more.");
         }
@@ -58,6 +68,7 @@ public final class Setting<T> {
 
     /** Refuses a number above {@code max}, or a time above {@code max} in the unit that the key is written in. */
     public Setting<T> atMost(long max) {
+        witness.note(key, Witness.Fact.MOST, max);
         if (number().compareTo(BigDecimal.valueOf(max)) > 0) {
             throw invalid("too large. Set it to " + max + " or less.");
         }
@@ -66,7 +77,7 @@ public final class Setting<T> {
 
     /** The same setting with its value converted. */
     public <R> Setting<R> map(Function<T, R> convert) {
-        return new Setting<>(key, text, location, isSet, convert.apply(value));
+        return new Setting<>(key, text, location, isSet, convert.apply(value), witness);
     }
 
     private BigDecimal number() {

@@ -48,14 +48,16 @@ public final class Settings {
     private final Path dir;
     private final Configuration values;
     private final @Nullable Settings beneath;
+    private final Witness witness;
     private final Map<String, Property> site = new LinkedHashMap<>();
     private final Map<String, String> overridden = new HashMap<>();
     private final Set<String> honoured = ConcurrentHashMap.newKeySet();
 
-    private Settings(Path dir, Configuration values, @Nullable Settings beneath) {
+    private Settings(Path dir, Configuration values, @Nullable Settings beneath, Witness witness) {
         this.dir = dir;
         this.values = values;
         this.beneath = beneath;
+        this.witness = witness;
     }
 
     /**
@@ -64,21 +66,25 @@ public final class Settings {
      * @throws ConfigException if the folder is missing or a file is malformed
      */
     public static Settings load(Path dir) {
-        return load(dir, FILES);
+        return load(dir, Witness.NONE);
+    }
+
+    public static Settings load(Path dir, Witness witness) {
+        return load(dir, FILES, witness);
     }
 
     /** Reads the folder that {@code file} is in. A file with a name of its own stands in for {@code yarn-site.xml}. */
     public static Settings loadAround(Path file) {
         String name = file.getFileName().toString();
         UnaryOperator<String> standIn = each -> each.equals(YARN_SITE) && !FILES.contains(name) ? name : each;
-        return load(file.resolveSibling(""), FILES.stream().map(standIn).toList());
+        return load(file.resolveSibling(""), FILES.stream().map(standIn).toList(), Witness.NONE);
     }
 
-    private static Settings load(Path dir, List<String> files) {
+    private static Settings load(Path dir, List<String> files, Witness witness) {
         if (!Files.isDirectory(dir)) {
             throw new ConfigException(Location.of(dir), "no such folder. Name the folder that holds yarn-site.xml.");
         }
-        Settings settings = new Settings(dir, defaults(), null);
+        Settings settings = new Settings(dir, defaults(), null, witness);
         List<Problem> problems = new ArrayList<>();
         for (String name : files) {
             try {
@@ -105,7 +111,7 @@ public final class Settings {
 
     /** These settings under another file's, as the Capacity scheduler sees them. A key read there is honoured here too. */
     public Settings under(List<Property> properties) {
-        Settings layered = new Settings(dir, hadoop(), this);
+        Settings layered = new Settings(dir, hadoop(), this, witness);
         layered.site.putAll(site);
         properties.forEach(layered::add);
         return layered;
@@ -127,7 +133,7 @@ public final class Settings {
         if (kept.size() == site.size()) {
             return Optional.empty();
         }
-        Settings rest = new Settings(dir, defaults(), null);
+        Settings rest = new Settings(dir, defaults(), null, witness);
         kept.forEach(rest::add);
         rest.honoured.addAll(honoured);
         return Optional.of(rest);
@@ -300,10 +306,11 @@ public final class Settings {
 
     private <T> Setting<T> read(String key, String fallback, String expected, Function<String, T> parse) {
         honour(key);
+        witness.note(key, Witness.Fact.FALLBACK, fallback);
         Property property = site.get(currentNames(key).get(0));
         Location location = property == null ? Location.of(dir.resolve(YARN_SITE)) : property.location();
         String written = expand(key, fallback, location);
-        Setting<String> text = new Setting<>(key, written, location, property != null, written);
+        Setting<String> text = new Setting<>(key, written, location, property != null, written, witness);
         try {
             return text.map(parse);
         } catch (IllegalArgumentException | ArithmeticException e) {
@@ -331,6 +338,7 @@ public final class Settings {
         while (!keys.isEmpty()) {
             String key = keys.pop();
             if (honoured.add(key)) {
+                witness.note(key, Witness.Fact.HONOURED, true);
                 if (beneath != null) {
                     beneath.markHonoured(key);
                 }
