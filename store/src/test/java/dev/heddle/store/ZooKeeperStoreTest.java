@@ -4,45 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
 import java.io.InputStream;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
-import org.apache.curator.retry.RetryOneTime;
-import org.apache.curator.test.InstanceSpec;
-import org.apache.curator.test.TestingServer;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class ZooKeeperStoreTest extends StoreContract {
     private static final AtomicInteger ROOTS = new AtomicInteger();
-    private static TestingServer server;
-    private static CuratorFramework client;
+
+    @AutoClose
+    private static final LocalZooKeeper ZOOKEEPER = new LocalZooKeeper();
+
+    private final CuratorFramework client = ZOOKEEPER.client();
 
     private final String root = "/state" + ROOTS.incrementAndGet();
     private final String fence = root + "-leader";
-
-    @BeforeAll
-    static void start() throws Exception {
-        server = new TestingServer(
-                new InstanceSpec(
-                        null, -1, -1, -1, true, -1, -1, -1, Map.of("clientPortAddress", "127.0.0.1"), "127.0.0.1"),
-                true);
-        client = CuratorFrameworkFactory.newClient(server.getConnectString(), new RetryOneTime(100));
-        client.start();
-    }
-
-    @AfterAll
-    static void stop() throws IOException {
-        client.close();
-        server.close();
-    }
 
     @BeforeEach
     void lead() throws Exception {

@@ -77,33 +77,30 @@ public final class Given {
         }
 
         public Draft ordering(Ordering ordering) {
-            return new Draft(spec.withOrder(ordering, spec.priority(), spec.spread()));
+            return habits(ordering, spec.spread(), spec.rightSize());
         }
 
         public Draft rightSized() {
-            return new Draft(new QueueSpec(
-                    spec.name(),
-                    spec.shares(),
-                    spec.defaultPartition(),
-                    spec.ordering(),
-                    spec.priority(),
-                    spec.spread(),
-                    true,
-                    spec.admission(),
-                    spec.userLimit(),
-                    spec.preemption(),
-                    spec.children(),
-                    spec.onDemand()));
+            return habits(spec.ordering(), spec.spread(), true);
         }
 
         public Draft spread() {
-            return new Draft(spec.withOrder(spec.ordering(), spec.priority(), true));
+            return habits(spec.ordering(), true, spec.rightSize());
         }
 
         public Draft maxRunning(int all, int perUser) {
-            Admission limits = spec.admission()
-                    .withMaxRunning(
-                            new Governed<>(all, "maxRunningApps"), new Governed<>(perUser, "userMaxAppsDefault"));
+            Admission old = spec.admission();
+            Admission limits = new Admission(
+                    old.open(),
+                    old.submit(),
+                    old.administer(),
+                    old.maxApplications(),
+                    new Governed<>(all, "maxRunningApps"),
+                    new Governed<>(perUser, "userMaxAppsDefault"),
+                    old.largestContainer(),
+                    old.defaultPriority(),
+                    old.defaultLifetime(),
+                    old.maxLifetime());
             return new Draft(spec.withLimits(limits, spec.userLimit(), spec.preemption()));
         }
 
@@ -122,6 +119,22 @@ public final class Given {
 
         public Draft preemption(Preemption rules) {
             return new Draft(spec.withLimits(spec.admission(), spec.userLimit(), rules));
+        }
+
+        private Draft habits(Ordering ordering, boolean spread, boolean rightSize) {
+            return new Draft(new QueueSpec(
+                    spec.name(),
+                    spec.shares(),
+                    spec.defaultPartition(),
+                    ordering,
+                    spec.priority(),
+                    spread,
+                    rightSize,
+                    spec.admission(),
+                    spec.userLimit(),
+                    spec.preemption(),
+                    spec.children(),
+                    spec.onDemand()));
         }
 
         private Draft share(UnaryOperator<Share> change) {

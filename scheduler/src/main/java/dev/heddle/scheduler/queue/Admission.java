@@ -39,18 +39,4 @@ public record Admission(
             0,
             null,
             null);
-
-    public Admission withMaxRunning(Governed<Integer> all, Governed<Integer> perUser) {
-        return new Admission(
-                open,
-                submit,
-                administer,
-                maxApplications,
-                all,
-                perUser,
-                largestContainer,
-                defaultPriority,
-                defaultLifetime,
-                maxLifetime);
-    }
 }

@@ -92,22 +92,6 @@ public record QueueSpec(
                 onDemand);
     }
 
-    public QueueSpec withOrder(Ordering newOrdering, int newPriority, boolean newSpread) {
-        return new QueueSpec(
-                name,
-                shares,
-                defaultPartition,
-                newOrdering,
-                newPriority,
-                newSpread,
-                rightSize,
-                admission,
-                userLimit,
-                preemption,
-                children,
-                onDemand);
-    }
-
     public QueueSpec withLimits(Admission newAdmission, @Nullable UserLimit newUserLimit, Preemption newPreemption) {
         return new QueueSpec(
                 name,

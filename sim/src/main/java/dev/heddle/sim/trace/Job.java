@@ -28,8 +28,6 @@ public record Job(
     public static final ResourceTypes TYPES =
             ResourceTypes.withExtra(List.of(new ResourceTypes.Type(ResourceTypes.GPU, "")));
 
-    public static final int GPUS = 2;
-
     /**
      * Containers that are alike.
      *

@@ -2,38 +2,18 @@ package dev.heddle.store.homes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.util.Map;
+import dev.heddle.store.LocalZooKeeper;
 import java.util.UUID;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
-import org.apache.curator.retry.RetryOneTime;
-import org.apache.curator.test.InstanceSpec;
-import org.apache.curator.test.TestingServer;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AutoClose;
 
 class ZooKeeperHomesTest extends HomeStoreContract {
-    private static TestingServer server;
-    private static CuratorFramework client;
+    @AutoClose
+    private static final LocalZooKeeper ZOOKEEPER = new LocalZooKeeper();
+
+    private final CuratorFramework client = ZOOKEEPER.client();
 
     private final String root = "/" + UUID.randomUUID();
-
-    @BeforeAll
-    static void start() throws Exception {
-        server = new TestingServer(
-                new InstanceSpec(
-                        null, -1, -1, -1, true, -1, -1, -1, Map.of("clientPortAddress", "127.0.0.1"), "127.0.0.1"),
-                true);
-        client = CuratorFrameworkFactory.newClient(server.getConnectString(), new RetryOneTime(100));
-        client.start();
-    }
-
-    @AfterAll
-    static void stop() throws IOException {
-        client.close();
-        server.close();
-    }
 
     @Override
     HomeStore open() {
