@@ -98,14 +98,15 @@ final class Application {
 
     ApplicationStatus status(long now) {
         Attempt current = attempt;
-int borrowed = debts == null ? 0 : debts.count();
+        int borrowed = debts == null ? 0 : debts.count();
         return new ApplicationStatus(
                 record,
                 state,
                 attempts,
                 current == null ? null : current.address,
                 state.ended() || current == null ? 1 : current.progress,
-                containerCount + borrowed, borrowed,
+                containerCount + borrowed,
+                borrowed,
                 applicant == null ? Resources.NONE : applicant.granted(),
                 applicant == null ? Resources.NONE : applicant.waiting(),
                 meter.read(now),

@@ -86,9 +86,11 @@ class BorrowingTest {
         eventually()
                 .untilAsserted(() -> assertThat(home.report(master.application).getDiagnostics())
                         .contains("borrowed 1 container"));
-assertThat(home.json("/api/v1/usage").at("/cluster/containers").asInt()).as("its use is the lender's").isEqualTo(8);
+        assertThat(home.json("/api/v1/usage").at("/cluster/containers").asInt())
+                .as("its use is the lender's")
+                .isEqualTo(8);
 
-lenderNode.run(List.of(borrowed));
+        lenderNode.run(List.of(borrowed));
         lenderNode.heartbeat(ContainerStatus.newInstance(borrowed.getId(), ContainerState.COMPLETE, "oh", 3));
         assertThat(awaitEnd())
                 .extracting(

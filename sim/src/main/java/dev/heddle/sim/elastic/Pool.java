@@ -31,7 +31,7 @@ final class Pool {
 
     private final List<String> gone = new ArrayList<>();
     private double load;
-private long busyMilliCores;
+    private long busyMilliCores;
     int started;
     int recalled;
 
@@ -86,9 +86,11 @@ private long busyMilliCores;
     }
 
     /** The nodes' worth of cores in use. A running task keeps its cores busy, and a master uses none. */
-double busy() { return (double) busyMilliCores / cloud.start().nodeSize().milliCores(); }
+    double busy() {
+        return (double) busyMilliCores / cloud.start().nodeSize().milliCores();
+    }
 
-/** Keeps its own count of containers, which is far cheaper than to survey the core each round. */
+    /** Keeps its own count of containers, which is far cheaper than to survey the core each round. */
     void heard(Effect effect) {
         if (effect instanceof Effect.Delivery delivery) {
             delivery.granted().forEach(container -> count(container, 1));
@@ -104,7 +106,7 @@ double busy() { return (double) busyMilliCores / cloud.start().nodeSize().milliC
     private void count(ContainerInfo container, int change) {
         load += change * container.size().dominantShareOf(cloud.start().nodeSize());
         busyMilliCores += container.master() ? 0 : change * container.size().milliCores();
-Machine machine = machines.get(container.node().id().host());
+        Machine machine = machines.get(container.node().id().host());
         if (machine != null) {
             machine.containers += change;
         }

@@ -68,7 +68,7 @@ sealed interface Steering {
         }
 
         private void sample(Pool pool) {
-            
+
             List<Member> members = pool.machines().stream()
                     .map(machine -> new Member(machine.node.host(), machine.state, (double) machine.askedAt))
                     .toList();

@@ -84,11 +84,19 @@ public final class Html {
                 drawn,
                 top,
                 right,
-                escapeHtml4(unit), marks(right));
+                escapeHtml4(unit),
+                marks(right));
     }
 
-/** Labels the axis below at each fifth. */
-private static String marks(double right) {
-return IntStream.range(1, 5).mapToObj(fifth -> String.format(Locale.ROOT, "<path d=\"M%1$d 0V%2$d\" stroke=\"#8884\"/><text x=\"%1$d\" y=\"%2$d\" dy=\"16\" text-anchor=\"middle\">%3$,.1f</text>", WIDTH * fifth / 5, HEIGHT, right * fifth / 5)).collect(Collectors.joining());
-}
+    /** Labels the axis below at each fifth. */
+    private static String marks(double right) {
+        return IntStream.range(1, 5)
+                .mapToObj(fifth -> String.format(
+                        Locale.ROOT,
+                        "<path d=\"M%1$d 0V%2$d\" stroke=\"#8884\"/><text x=\"%1$d\" y=\"%2$d\" dy=\"16\" text-anchor=\"middle\">%3$,.1f</text>",
+                        WIDTH * fifth / 5,
+                        HEIGHT,
+                        right * fifth / 5))
+                .collect(Collectors.joining());
+    }
 }

@@ -135,8 +135,6 @@ final class Performance {
         running.clear();
     }
 
-    
-
     boolean needsOutputOn(NodeKey node) {
         return outputs.containsKey(node);
     }

@@ -102,8 +102,6 @@ public final class Playback {
         return cluster;
     }
 
-    
-
     /** The least that the times of the jobs that have not ended can add up to. */
     public double leastJobSeconds() {
         return (unsubmittedMillis

@@ -84,11 +84,13 @@ class FuzzIT {
     }
 
     /** Jazzer reads every class in search of hooks, and AWS's many thousands would not fit in its heap. */
-private static String classPath() {
-return Stream.of(System.getProperty("java.class.path").split(":")).filter(jar -> !jar.contains("/awssdk/")).collect(Collectors.joining(":"));
-}
+    private static String classPath() {
+        return Stream.of(System.getProperty("java.class.path").split(":"))
+                .filter(jar -> !jar.contains("/awssdk/"))
+                .collect(Collectors.joining(":"));
+    }
 
-private static void writeSeeds(List<Target> targets, Path corpus) throws IOException {
+    private static void writeSeeds(List<Target> targets, Path corpus) throws IOException {
         for (int t = 0; t < targets.size(); t++) {
             List<byte[]> seeds = targets.get(t).seeds();
             for (int s = 0; s < seeds.size(); s++) {
