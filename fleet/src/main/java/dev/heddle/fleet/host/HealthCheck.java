@@ -15,6 +15,7 @@ final class HealthCheck {
 
     private @Nullable Revision checked;
     private Instant due = Instant.EPOCH;
+    private boolean hasPassed;
     private int failures;
     private String cause = "";
 
@@ -22,14 +23,22 @@ final class HealthCheck {
     String sickness(@Nullable Revision service, Instant now) {
         if (!Objects.equals(service, checked)) {
             checked = service;
+            due = Instant.EPOCH;
+            hasPassed = false;
             failures = 0;
         }
         if (service != null && !now.isBefore(due)) {
             due = now.plus(INTERVAL);
             cause = ask(service);
+            hasPassed |= cause.isEmpty();
             failures = cause.isEmpty() ? 0 : Math.min(FAILURES_TO_BE_SICK, failures + 1);
         }
         return failures == FAILURES_TO_BE_SICK ? cause : "";
+    }
+
+    /** Whether the service has never passed, and has not yet failed often enough to be sick. */
+    boolean isInDoubt() {
+        return checked != null && !hasPassed && failures < FAILURES_TO_BE_SICK;
     }
 
     /** Asks once, and returns what is wrong, or nothing. */

@@ -160,13 +160,15 @@ public final class Keeper {
 
     private boolean report(Activity activity) {
         Revision service = installer.running();
+        String sickness = health.sickness(service, clock.instant());
         return reporter.say(new Report(
                 0,
                 config.address(),
                 orders.serial(),
-                activity,
+                // Otherwise a version that never works would be ready for long enough to let its rollout go on.
+                activity == Activity.SETTLED && health.isInDoubt() ? Activity.UPDATING : activity,
                 service == null ? null : service.release(),
-                health.sickness(service, clock.instant()),
+                sickness,
                 failure,
                 complaint.isEmpty() ? drain.note() : complaint));
     }

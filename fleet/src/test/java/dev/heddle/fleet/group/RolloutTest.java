@@ -103,9 +103,20 @@ class RolloutTest {
     }
 
     @Test
+    void aVersionThatIsNeverHealthyReachesOnlyOneHost() throws IOException {
+        assertThat(world.deploy(world.publish("2", "values.yaml", "fleet.health: echo no answer >&2; false"))
+                        .failure())
+                .contains("m1: fleet.health", "no answer");
+        assertThat(world.versions()).containsOnly("1");
+        assertThat(world.events("m2")).containsExactly("ApplicationStart 1");
+    }
+
+    @Test
     void aVersionThatFallsSickAfterValidationIsRolledBack() throws IOException {
         Tree.write(world.data("m2"), "busy", "1");
-        world.group().deploy(world.publish("2", "values.yaml", "fleet.health: echo out of heap >&2; false"));
+        world.group().deploy(world.publish("2", "values.yaml", "fleet.health: '! cat $HEDDLE_HOST_DATA/ailment >&2'"));
+        world.run(3);
+        Tree.write(world.data("m1"), "ailment", "out of heap");
         world.run(10);
         Tree.write(world.data("m2"), "busy", "0");
 
