@@ -5,6 +5,7 @@ import dev.heddle.cli.shell.Escapes;
 import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
 import dev.heddle.fleet.bundle.Bundle;
+import dev.heddle.fleet.config.FleetKeys;
 import dev.heddle.fleet.config.Layers;
 import dev.heddle.fleet.config.Target;
 import dev.heddle.fleet.config.Value;
@@ -68,10 +69,10 @@ final class FleetRenderCommand implements Callable<Integer> {
         Layers layers = config.layers();
         Target found = layers.find(name);
         if (source == null) {
-            return new Rendering(layers.values(found).all(), new TreeMap<>());
+            return new Rendering(FleetKeys.checkLayers(layers.values(found)).all(), new TreeMap<>());
         }
         Bundle bundle = Bundle.in(source);
-        Values values = bundle.values(layers, found);
+        Values values = bundle.checkedValues(layers, found);
         return new Rendering(values.all(), bundle.fillTemplates(values, found));
     }
 

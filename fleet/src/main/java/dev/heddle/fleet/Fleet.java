@@ -7,6 +7,7 @@ import dev.heddle.fleet.aws.AwsProvider;
 import dev.heddle.fleet.aws.CodeDeploy;
 import dev.heddle.fleet.aws.S3Repository;
 import dev.heddle.fleet.bundle.Catalog;
+import dev.heddle.fleet.config.FleetKeys;
 import dev.heddle.fleet.config.Layers;
 import dev.heddle.fleet.config.Target;
 import dev.heddle.fleet.config.Value;
@@ -33,7 +34,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,10 +45,6 @@ public final class Fleet {
     private static final String KEY = "fleet.key";
     private static final String POLL = "fleet.poll";
     private static final String PROVIDER = "fleet.provider";
-
-    /** Keys under {@code fleet.}. Whoever reads a section checks the keys in it. */
-    private static final Pattern SETTINGS =
-            Pattern.compile("repository|key|poll|provider|health|(drain|rollout|command|scale|aws)\\..+");
 
     /** Tells a fleet that has lost its key from a new one. */
     private static final String PUBLIC_KEY = "public-key";
@@ -67,8 +63,7 @@ public final class Fleet {
     public Fleet(Layers layers, Path heddle) {
         this.layers = layers;
         this.heddle = heddle;
-        top = layers.top();
-        top.refuseUnknown("fleet.", SETTINGS.asMatchPredicate());
+        top = FleetKeys.checkLayers(layers.top());
         top.all().forEach((name, value) -> {
             if (name.equals(POLL) || name.startsWith("fleet.aws.")) {
                 shared.put(name, value.value());
@@ -125,8 +120,7 @@ public final class Fleet {
 
     /** The manager is asked for only when one of its agents leaves. */
     public Group group(Target target, Supplier<Operations> manager) {
-        Values values = layers.values(target);
-        values.refuseUnknown("fleet.", SETTINGS.asMatchPredicate());
+        Values values = FleetKeys.checkLayers(layers.values(target));
         for (String name : List.of(REPOSITORY, KEY, POLL)) {
             if (!values.text(name).equals(top.text(name))) {
                 throw values.invalid(

@@ -4,7 +4,6 @@ import dev.heddle.fleet.FleetException;
 import dev.heddle.fleet.config.Values;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,6 @@ public record Account(Region region, @Nullable URI endpoint, AwsCredentialsProvi
     }
 
     static Account read(Values values, AwsCredentialsProvider credentials) {
-        values.refuseUnknown(PREFIX, Set.of("region", "endpoint", "group", "hook", "codedeploy")::contains);
         String region =
                 values.required(PREFIX + "region", "a region such as eu-west-1").strip();
         if (!region.matches("[a-z][a-z0-9-]{0,40}")) {

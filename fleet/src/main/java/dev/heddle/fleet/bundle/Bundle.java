@@ -3,6 +3,7 @@ package dev.heddle.fleet.bundle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.fleet.FleetException;
+import dev.heddle.fleet.config.FleetKeys;
 import dev.heddle.fleet.config.Layers;
 import dev.heddle.fleet.config.Target;
 import dev.heddle.fleet.config.Value;
@@ -60,7 +61,20 @@ public record Bundle(Path folder, String name) {
 
     /** A target's values, over the package's own {@code values.yaml}. */
     public Values values(Layers layers, Target target) {
-        return ValuesFile.read(folder.resolve(Layers.FILE), shown(Layers.FILE)).under(layers.values(target));
+        return ownValues().under(layers.values(target));
+    }
+
+    /** The same for a source, refusing the settings that would not do what they say. */
+    public Values checkedValues(Layers layers, Target target) {
+        Values layered = FleetKeys.checkLayers(layers.values(target));
+        Values values = FleetKeys.checkPackage(ownValues()).under(layered);
+        if (ServiceProbes.timeout(values).compareTo(ServiceProbes.timeout(layered)) > 0) {
+            throw values.invalid(
+                    ServiceProbes.TIMEOUT,
+                    "commands read this from the fleet's folder, and would remove a busy host after %d s. Move it to a layer there."
+                            .formatted(ServiceProbes.timeout(layered).toSeconds()));
+        }
+        return values;
     }
 
     /** Its files and folders, by their relative paths. */
@@ -136,7 +150,7 @@ public record Bundle(Path folder, String name) {
                         .formatted(hook.place(), hook.location()));
             }
             try (InputStream in = Files.newInputStream(script)) {
-                if (new String(in.readNBytes(200), UTF_8).matches("(?s)\uFEFF.*|#![^\n]*\r\n.*")) {
+                if (new String(in.readNBytes(200), UTF_8).matches("(?s)\uFEFF.*|[^\n\0]*\r\n.*")) {
                     throw new FleetException(
                             shown(hook.location().toString())
                                     + ":1: has Windows line ends or a byte order mark, so Linux cannot run it. Save it with LF, as plain UTF-8.");
@@ -158,6 +172,10 @@ public record Bundle(Path folder, String name) {
             }
         });
         return variables;
+    }
+
+    private Values ownValues() {
+        return ValuesFile.read(folder.resolve(Layers.FILE), shown(Layers.FILE));
     }
 
     private void addChildren(Path parent, SortedMap<String, Path> entries) throws IOException {

@@ -1,6 +1,7 @@
 package dev.heddle.fleet.bundle;
 
 import dev.heddle.fleet.FleetException;
+import dev.heddle.fleet.config.FleetKeys;
 import dev.heddle.fleet.config.Layers;
 import dev.heddle.fleet.config.Target;
 import dev.heddle.fleet.config.Values;
@@ -87,7 +88,7 @@ public record Catalog(Repository repository, FleetKey key) {
 
     private static Packed check(Bundle source, Layers layers, Target target) throws IOException {
         try {
-            Values values = source.values(layers, target);
+            Values values = source.checkedValues(layers, target);
             source.fillTemplates(values, target);
             Bundle.variables(values);
             return new Packed(
@@ -99,7 +100,7 @@ public record Catalog(Repository repository, FleetKey key) {
 
     private static String digest(Values values) {
         return DigestUtils.sha256Hex(values.all().entrySet().stream()
-                .filter(each -> !each.getKey().matches("fleet\\.(?!drain\\.|health$).*"))
+                .filter(each -> FleetKeys.reachesHosts(each.getKey()))
                 .map(each -> each.getKey() + "=" + each.getValue().value())
                 .collect(Collectors.joining("\0")));
     }

@@ -4,7 +4,6 @@ import dev.heddle.fleet.config.Values;
 import dev.heddle.fleet.script.Probe;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * How a service is drained, and asked about its health.
@@ -18,8 +17,9 @@ public record ServiceProbes(
         Optional<Probe> cancel,
         Duration timeout,
         Optional<Probe> health) {
+    static final String TIMEOUT = "fleet.drain.timeout";
+
     public static ServiceProbes read(Values values) {
-        values.refuseUnknown("fleet.drain.", Set.of("by", "start", "busy", "cancel", "timeout")::contains);
         String by = values.text("fleet.drain.by").orElse("probes");
         if (!by.equals("probes") && !by.equals("manager")) {
             throw values.invalid("fleet.drain.by", "write manager or probes.");
@@ -29,7 +29,11 @@ public record ServiceProbes(
                 Probe.read(values, "fleet.drain.start"),
                 Probe.read(values, "fleet.drain.busy"),
                 Probe.read(values, "fleet.drain.cancel"),
-                values.time("fleet.drain.timeout", Duration.ofHours(1)),
+                timeout(values),
                 Probe.read(values, "fleet.health"));
+    }
+
+    static Duration timeout(Values values) {
+        return values.time(TIMEOUT, Duration.ofHours(1));
     }
 }

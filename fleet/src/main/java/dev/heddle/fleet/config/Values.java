@@ -8,7 +8,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -70,15 +69,6 @@ public record Values(SortedMap<String, Value> all) {
                     case "d" -> ChronoUnit.DAYS;
                     default -> ChronoUnit.SECONDS;
                 });
-    }
-
-    /** Refuses any key with this prefix whose rest is not known, since a mistyped setting would silently do nothing. */
-    public void refuseUnknown(String prefix, Predicate<String> isKnown) {
-        for (String key : all.keySet()) {
-            if (key.startsWith(prefix) && text(key).isPresent() && !isKnown.test(key.substring(prefix.length()))) {
-                throw invalid(key, "there is no such setting. Check its spelling and its indentation.");
-            }
-        }
     }
 
     /** The error for a value that cannot be used, with its place. */

@@ -6,7 +6,6 @@ import dev.heddle.fleet.provider.Provider;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,26 +18,9 @@ import java.util.regex.Pattern;
 record ScaleSettings(Bounds usual, List<Schedule> schedules, Duration interval, Duration giveUpAfter) {
     static final String PREFIX = "fleet.scale.";
 
-    private static final Set<String> KEYS = Set.of(
-            "min",
-            "max",
-            "interval",
-            "give-up-after",
-            "policy",
-            "partition",
-            "start-up",
-            "horizon",
-            "linger",
-            "metric",
-            "total",
-            "target",
-            "sample");
-    private static final Pattern OF_A_SCHEDULE =
-            Pattern.compile("(schedule\\.[^.]+\\.)(" + String.join("|", Schedule.KEYS) + ")");
+    private static final Pattern OF_A_SCHEDULE = Pattern.compile("(schedule\\.[^.]+\\.).+");
 
     static ScaleSettings read(Values values) {
-        values.refuseUnknown(
-                PREFIX, key -> KEYS.contains(key) || OF_A_SCHEDULE.matcher(key).matches());
         values.required(PREFIX + "max", "the most machines that the controller may keep");
         int max = values.integer(PREFIX + "max", 0, 0, Provider.MAX_MACHINES);
         Bounds usual = new Bounds(values.integer(PREFIX + "min", Math.min(1, max), 0, max), max);

@@ -22,7 +22,6 @@ import java.util.stream.Stream;
  * @param to the same as {@code from} for a whole day
  */
 record Schedule(Set<DayOfWeek> days, LocalTime from, LocalTime to, ZoneId zone, Bounds bounds) {
-    static final Set<String> KEYS = Set.of("days", "hours", "zone", "min", "max");
 
     private static final Pattern HOURS =
             Pattern.compile("([01]?\\d|2[0-3]):([0-5]\\d) ?- ?([01]?\\d|2[0-3]|24(?=:00)):([0-5]\\d)");

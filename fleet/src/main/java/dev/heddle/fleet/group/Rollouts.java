@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -35,7 +34,6 @@ record Rollouts(int batch, boolean isPercent, Duration timeout) {
 
     static Rollouts read(Values values, Duration drainTimeout) {
         String key = "fleet.rollout.batch";
-        values.refuseUnknown("fleet.rollout.", Set.of("batch", "timeout")::contains);
         Matcher batch = Pattern.compile("([1-9]\\d{0,3}) ?(%?)")
                 .matcher(values.text(key).orElse("25%").strip());
         if (!batch.matches()) {

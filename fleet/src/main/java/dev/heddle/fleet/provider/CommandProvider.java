@@ -10,7 +10,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -29,7 +28,6 @@ public final class CommandProvider implements Provider {
 
     /** The commands run in the folder. The one that adds machines is to hand them the ticket. */
     public CommandProvider(Target target, Values values, Path folder, String ticket) {
-        values.refuseUnknown(PREFIX, Set.of("list", "add", "remove", "keep-alive", "timeout")::contains);
         Stream.of("list", "add", "remove")
                 .forEach(verb -> values.required(PREFIX + verb, "the command to %s machines".formatted(verb)));
         this.target = target;

@@ -102,7 +102,5 @@ class AwsProviderTest extends ProviderContract {
         assertThat(aws.desired).containsEntry("own", AwsStub.MAX_SIZE);
         assertThatThrownBy(() -> server.provider("none").list())
                 .hasMessageContaining("There is no Auto Scaling group none");
-        assertThatThrownBy(() -> QueryServer.account(QueryServer.values(1, "fleet.aws.regoin", "x")))
-                .hasMessageContaining("values.yaml:3", "no such setting");
     }
 }

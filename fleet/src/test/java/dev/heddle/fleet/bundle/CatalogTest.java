@@ -102,6 +102,13 @@ class CatalogTest {
             value = {
                 "c/east/dev/web/one/values.yaml | other: 1 | port.template:1: no layer sets port",
                 "c/values.yaml | fleet.drain.bussy: x | values.yaml:1: fleet.drain.bussy=x: there is no such setting",
+                "c/values.yaml | fleet.scale.mxa: 3 | values.yaml:1: fleet.scale.mxa=3: there is no such setting",
+                "c/values.yaml | fleet.scale.schedule.a.mni: 1 | there is no such setting",
+                "c/values.yaml | fleet.aws.regoin: x | there is no such setting",
+                "web/values.yaml | fleet.helth: x | web/values.yaml:1: fleet.helth=x: there is no such setting",
+                "web/values.yaml | fleet.rollout.batch: 1 | web/values.yaml:1: fleet.rollout.batch=1: commands read this from",
+                "web/values.yaml | fleet.drain.timeout: 6h | would remove a busy host after 3600 s",
+                "web/start | 'cd /opt\r\n' | start:1: has Windows line ends",
                 "c/values.yaml | {a.b: 1, a-b: 2} | HEDDLE_VALUE_A_B",
                 "web/start | '#!/bin/sh\r\n' | start:1: has Windows line ends",
                 "web/port | 80 | would replace"

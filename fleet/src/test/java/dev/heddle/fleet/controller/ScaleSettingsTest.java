@@ -52,13 +52,7 @@ class ScaleSettingsTest {
     void aMistakeIsRefusedWithItsLine() {
         assertThatThrownBy(() -> read("min=1")).hasMessageContaining("No layer sets fleet.scale.max");
         for (String wrong : List.of(
-                "min=5",
-                "mxa=3",
-                "interval=1h",
-                "schedule.a.days=mo-fr",
-                "schedule.a.hours=9am",
-                "schedule.a.zone=Mars",
-                "schedule.a.mni=1")) {
+                "min=5", "interval=1h", "schedule.a.days=mo-fr", "schedule.a.hours=9am", "schedule.a.zone=Mars")) {
             assertThatThrownBy(() -> read("max=4", wrong))
                     .isInstanceOf(FleetException.class)
                     .hasMessageContaining("values.yaml:2: fleet.scale." + wrong);
