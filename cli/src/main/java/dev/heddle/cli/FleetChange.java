@@ -54,6 +54,9 @@ abstract class FleetChange implements Callable<Integer> {
                 showNews(group);
                 workedAt = Instant.now();
             } catch (FleetException | ApiException e) {
+                if (e instanceof FleetException refusal && refusal.isLasting()) {
+                    throw refusal;
+                }
                 if (Instant.now().isAfter(workedAt.plus(LONGEST_TROUBLE))) {
                     throw new Failure(e.getMessage() + " Run this command again to carry on.");
                 }

@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -98,14 +100,26 @@ final class FleetControllerCommand implements Callable<Integer> {
     }
 
     private static void loop(Reconciler reconciler, CountDownLatch stopping) {
+        Timer heartbeat = new Timer("lease", true);
+        long interval = reconciler.interval().toMillis();
+        heartbeat.schedule(
+                new TimerTask() {
+                    @Override
+                    public void run() {
+                        reconciler.showLife();
+                    }
+                },
+                interval,
+                interval);
         try {
             do {
                 reconciler.round();
-            } while (!stopping.await(reconciler.interval().toMillis(), TimeUnit.MILLISECONDS));
+            } while (!stopping.await(interval, TimeUnit.MILLISECONDS));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
             stopping.countDown();
+            heartbeat.cancel();
             reconciler.resign();
         }
     }

@@ -27,6 +27,8 @@ final class FleetDeployCommand extends FleetChange {
                     "Values have been edited since version %s was made. Hosts get those that it was made with."
                             .formatted(version));
         }
+        // A group that cannot be listed is refused before a rollout is stored that could not move.
+        group.hosts();
         group.deploy(release);
         Orders ended = followRollout(fleet, group);
         if (ended.failure() != null || !release.equals(ended.settled())) {

@@ -37,7 +37,7 @@ final class FleetScaleCommand extends FleetChange {
 
     @Override
     void change(Fleet fleet, Group group) throws InterruptedException {
-        if (group.orders().isDrainedByManager() && group.hosts().size() > size) {
+        if (group.hosts().size() > size && group.orders().isDrainedByManager()) {
             conf.operations().cluster();
         }
         group.note("Scaling to " + size);

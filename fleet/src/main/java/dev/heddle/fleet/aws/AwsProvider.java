@@ -76,7 +76,7 @@ public final class AwsProvider implements Provider {
                             request -> request.autoScalingGroupName(name).desiredCapacity(capacity)));
         }
         if (capacity < wanted) {
-            throw new FleetException(
+            throw FleetException.lasting(
                     "The Auto Scaling group %s may have %d instances, and %d are wanted. Raise its maximum size."
                             .formatted(name, capacity, wanted));
         }
@@ -132,7 +132,7 @@ public final class AwsProvider implements Provider {
                 .autoScalingGroups()
                 .stream()
                 .findFirst()
-                .orElseThrow(() -> new FleetException(
+                .orElseThrow(() -> FleetException.lasting(
                         "There is no Auto Scaling group %s in this region. Make it, or name another in fleet.aws.group."
                                 .formatted(name)));
         ended.removeIf(id -> stateOf(group, id).isEmpty());

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The right to act on one target. Its holder rewrites a record, and another takes it over when it has seen that record unchanged
- * for the term, so no two machines' clocks need agree.
+ * for the term, so no two machines' clocks need agree. Any thread may call.
  */
 final class Lease {
     private final Repository repository;
@@ -32,7 +32,7 @@ final class Lease {
     }
 
     /** Takes or renews it, if it can. */
-    boolean hold() {
+    synchronized boolean hold() {
         Repository.Stored stored = repository.read(key).orElse(null);
         if (stored == null) {
             return write(null, 0, term);
@@ -46,11 +46,20 @@ final class Lease {
                 && write(stored.tag(), claim.serial() + 1, term);
     }
 
+    /** Renews it, but never takes it. */
+    void extend() {
+        rewrite(term);
+    }
+
     void giveUp() {
+        rewrite(Duration.ZERO);
+    }
+
+    private synchronized void rewrite(Duration lasts) {
         repository.read(key).ifPresent(stored -> {
             Claim claim = Document.read(stored.content(), Claim.class, key);
-            if (holder.equals(claim.holder())) {
-                write(stored.tag(), claim.serial() + 1, Duration.ZERO);
+            if (holder.equals(claim.holder()) && claim.termMillis() > 0) {
+                write(stored.tag(), claim.serial() + 1, lasts);
             }
         });
     }

@@ -4,6 +4,7 @@ import dev.heddle.api.FleetView;
 import dev.heddle.autoscale.group.Goal;
 import dev.heddle.autoscale.group.MetricPolicy;
 import dev.heddle.autoscale.group.TargetTracking;
+import dev.heddle.fleet.AtOnce;
 import dev.heddle.fleet.FleetException;
 import dev.heddle.fleet.bundle.Bundle;
 import dev.heddle.fleet.config.Values;
@@ -16,9 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** Any service, by a number that each of its hosts gives, or by one for the whole group. */
 final class MetricGauge implements Gauge {
     private static final Pattern NUMBER = Pattern.compile("\\d{1,15}(\\.\\d{0,30})?([eE][-+]?\\d{1,2})?");
-    private static final int PROBES_AT_ONCE = 32;
 
     /** As AWS's own target tracking is said to. */
     private static final int GROW_AFTER = 3;
@@ -83,7 +80,7 @@ final class MetricGauge implements Gauge {
                 ? "No host reports."
                 : "";
         if (isOfEachHost) {
-            for (Answer answer : askEach(ready)) {
+            for (Answer answer : AtOnce.map(ready, this::answer)) {
                 costs.put(answer.host().id(), answer.number());
                 total += answer.number();
                 problem = problem.isEmpty() ? answer.problem() : problem;
@@ -122,20 +119,6 @@ final class MetricGauge implements Gauge {
         }
         Goal known = new MetricPolicy(target, linger).goal(total, 0, steadyMillis);
         return Goal.hold(problem).withAtLeast(known.atLeast());
-    }
-
-    private List<Answer> askEach(List<Host> hosts) {
-        ExecutorService threads = Executors.newFixedThreadPool(PROBES_AT_ONCE);
-        try {
-            return hosts.stream()
-                    .map(host -> CompletableFuture.supplyAsync(() -> answer(host), threads))
-                    .toList()
-                    .stream()
-                    .map(CompletableFuture::join)
-                    .toList();
-        } finally {
-            threads.shutdown();
-        }
     }
 
     private Answer answer(Host host) {

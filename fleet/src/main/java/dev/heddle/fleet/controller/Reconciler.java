@@ -41,6 +41,12 @@ public final class Reconciler {
     private static final int ROUNDS_IN_A_TERM = 12;
     private static final Duration SHORTEST_TERM = Duration.ofSeconds(5);
 
+    /** A round that takes longer is taken to hang, and another controller may take over. */
+    private static final Duration LONGEST_ROUND = Duration.ofMinutes(15);
+
+    /** An agent that is ready has registered well within this. */
+    private static final Duration REGISTRATION = Duration.ofMinutes(1);
+
     private final Group group;
     private final ScaleSettings settings;
     private final Gauge gauge;
@@ -50,6 +56,9 @@ public final class Reconciler {
     private final Map<String, Long> outOfServiceSince = new HashMap<>();
     private String situation = "";
     private String lastDecision = "";
+
+    /** Null between rounds. */
+    private volatile @Nullable Long roundBeganAt;
 
     /** Schedules go by the one, and every wait by the other. */
     public record Clocks(InstantSource wall, LongSupplier steadyMillis) {
@@ -92,6 +101,7 @@ public final class Reconciler {
     /** Looks and acts once. A refusal or an outage is reported, and the next round tries again. */
     public void round() {
         List<String> troubles = new ArrayList<>();
+        roundBeganAt = clocks.steadyMillis().getAsLong();
         attempt(troubles, () -> {
             if (mayAct(troubles)) {
                 // A drain that is stuck must not keep the group from growing.
@@ -99,12 +109,24 @@ public final class Reconciler {
                 reconcile(troubles);
             }
         });
+        roundBeganAt = null;
         String now = troubles.isEmpty()
                 ? (lease == null ? "Watching, and changing nothing." : "In control.")
                 : String.join(" ", troubles.stream().distinct().toList());
         if (!now.equals(situation)) {
             situation = now;
             out.accept(now);
+        }
+    }
+
+    /**
+     * Another thread calls this each interval. One call to a cloud may outlast the lease, and a successor would then buy the
+     * same machines again.
+     */
+    public void showLife() {
+        Long began = roundBeganAt;
+        if (lease != null && began != null && clocks.steadyMillis().getAsLong() - began < LONGEST_ROUND.toMillis()) {
+            attempt(new ArrayList<>(), lease::extend);
         }
     }
 
@@ -132,6 +154,16 @@ public final class Reconciler {
             troubles.add(reading.goal().reason() + " Nothing is removed meanwhile.");
         }
         noteWhoIsOutOfService(hosts, reading, now);
+        List<String> unlisted = hosts.stream()
+                .filter(host ->
+                        host.isReady() && !reading.impaired().contains(host.id()) && isOutFor(REGISTRATION, host, now))
+                .map(Host::id)
+                .toList();
+        if (!unlisted.isEmpty()) {
+            troubles.add(
+                    "The manager has no node in this partition at the address of %s. Check --conf, fleet.scale.partition and the hosts' --address."
+                            .formatted(Host.naming(unlisted)));
+        }
         boolean mayRemove = reading.trusted() && orders.rollout() == null;
         Goal goal = mayRemove
                 ? reading.goal()
@@ -165,10 +197,9 @@ public final class Reconciler {
 
     /** A machine that could not be recalled is replaced in the next round. */
     private void act(Steps steps, int growTo, List<String> broken, Orders orders) {
-        steps.recall().forEach(group::recall);
-        steps.retire()
-                .forEach(id -> group.retire(id, SURPLUS, orders.isDrainedByManager() ? null : group.drainTimeout()));
-        broken.forEach(id -> group.retire(id, "it has been out of service for too long", group.drainTimeout()));
+        group.recall(steps.recall());
+        group.retire(steps.retire(), SURPLUS, orders.isDrainedByManager() ? null : group.drainTimeout());
+        group.retire(broken, "it has been out of service for too long", group.drainTimeout());
         if (growTo > 0) {
             group.growTo(growTo);
         }
@@ -197,7 +228,7 @@ public final class Reconciler {
     }
 
     private static String naming(String verb, List<String> ids) {
-        return ids.isEmpty() ? "" : verb + (ids.size() > 10 ? ids.size() + " machines" : String.join(", ", ids));
+        return ids.isEmpty() ? "" : verb + Host.naming(ids);
     }
 
     private Member member(Host host, Gauge.Reading reading, long now) {
@@ -234,8 +265,11 @@ public final class Reconciler {
     }
 
     private boolean isOverdue(Host host, long now) {
-        return now - outOfServiceSince.getOrDefault(host.id(), now)
-                > settings.giveUpAfter().toMillis();
+        return isOutFor(settings.giveUpAfter(), host, now);
+    }
+
+    private boolean isOutFor(Duration time, Host host, long now) {
+        return now - outOfServiceSince.getOrDefault(host.id(), now) > time.toMillis();
     }
 
     private boolean mayAct(List<String> troubles) {

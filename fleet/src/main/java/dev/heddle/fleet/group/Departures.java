@@ -11,12 +11,15 @@ import dev.heddle.fleet.provider.Machine;
 import dev.heddle.fleet.provider.Provider;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -31,61 +34,90 @@ final class Departures {
     /** Left for the service to stop in, before the cloud's own deadline. */
     private static final Duration MARGIN = Duration.ofSeconds(15);
 
+    /** After this much of a step, no further removal begins. A cloud may take a minute for each, while growth and hooks wait. */
+    private static final Duration REMOVING = Duration.ofSeconds(2);
+
     private final Ledger ledger;
     private final Provider provider;
     private final Supplier<Operations> manager;
+    private final InstantSource clock;
     private final Duration drainTimeout;
     private final Consumer<String> forgetReport;
+    private final Map<String, Instant> removedAt = new HashMap<>();
     private Instant keptAliveAt = Instant.EPOCH;
 
     Departures(
             Ledger ledger,
             Provider provider,
             Supplier<Operations> manager,
+            InstantSource clock,
             Duration drainTimeout,
             Consumer<String> forgetReport) {
         this.ledger = ledger;
         this.provider = provider;
         this.manager = manager;
+        this.clock = clock;
         this.drainTimeout = drainTimeout;
         this.forgetReport = forgetReport;
     }
 
-    void retire(Host host, String reason, @Nullable Duration timeout, Instant now) {
+    void retire(List<Host> hosts, String reason, @Nullable Duration timeout) {
         // Asked first, so that nothing is ordered while the manager is out of reach.
         Optional<AgentDrain> agents = agents(ledger.read());
+        Instant now = clock.instant();
         Long deadline = timeout == null ? null : now.plus(timeout).toEpochMilli();
-        Orders after = ledger.update(orders -> orders.departures().containsKey(host.id())
-                ? orders
-                : orders.with(
-                                host.id(),
-                                new Departure(reason, host.address(), deadline, Stage.RETIRING, orders.serial() + 1))
-                        .note(now, "Draining %s: %s".formatted(host.id(), reason)));
-        Optional.ofNullable(after.departures().get(host.id()))
-                .ifPresent(
-                        departure -> agents.ifPresent(drain -> drain.advance(host, departure.deadlineMillis(), now)));
+        Orders after = ledger.update(before -> {
+            Orders orders = before;
+            List<String> ids = new ArrayList<>();
+            for (Host host : hosts) {
+                if (!before.departures().containsKey(host.id())) {
+                    ids.add(host.id());
+                    orders = orders.with(
+                            host.id(),
+                            new Departure(reason, host.address(), deadline, Stage.RETIRING, before.serial() + 1));
+                }
+            }
+            return ids.isEmpty() ? orders : orders.note(now, "Draining %s: %s".formatted(Host.naming(ids), reason));
+        });
+        for (Host host : hosts) {
+            Departure departure = after.departures().get(host.id());
+            if (departure != null) {
+                agents.ifPresent(drain -> drain.advance(host, departure.deadlineMillis(), now));
+            }
+        }
     }
 
-    boolean recall(String id, Instant now) {
-        Orders before = ledger.read();
-        Departure departure = before.departures().get(id);
-        if (departure == null || departure.stage() != Stage.RETIRING) {
-            return departure == null;
+    boolean recall(List<String> ids) {
+        Orders seen = ledger.read();
+        Map<String, Departure> retiring = new TreeMap<>(seen.departures());
+        retiring.entrySet()
+                .removeIf(
+                        each -> !ids.contains(each.getKey()) || each.getValue().stage() != Stage.RETIRING);
+        if (!retiring.isEmpty()) {
+            agents(seen).ifPresent(drain -> {
+                retiring.values().removeIf(departure -> drain.hasLeft(departure.address()));
+                retiring.values().forEach(departure -> drain.cancel(departure.address()));
+            });
         }
-        Optional<AgentDrain> agents = agents(before);
-        if (agents.filter(drain -> drain.hasLeft(departure.address())).isPresent()) {
-            return false;
-        }
-        agents.ifPresent(drain -> drain.cancel(departure.address()));
-        return !ledger.update(orders -> departure.equals(orders.departures().get(id))
-                        ? orders.with(id, null).note(now, "Cancelled the drain of " + id)
-                        : orders)
-                .departures()
-                .containsKey(id);
+        Orders after = ledger.update(before -> {
+            List<String> back = retiring.entrySet().stream()
+                    .filter(each -> each.getValue().equals(before.departures().get(each.getKey())))
+                    .map(Map.Entry::getKey)
+                    .toList();
+            Orders orders = before;
+            for (String id : back) {
+                orders = orders.with(id, null);
+            }
+            return back.isEmpty()
+                    ? orders
+                    : orders.note(clock.instant(), "Cancelled the drain of " + Host.naming(back));
+        });
+        return ids.stream().noneMatch(after.departures()::containsKey);
     }
 
     /** One host's trouble holds up no other: the first failure is thrown at the end. */
-    void advance(List<Host> hosts, Instant now) {
+    void advance(List<Host> hosts) {
+        Instant now = clock.instant();
         List<RuntimeException> failures = new ArrayList<>();
         List<Host> taken = hosts.stream()
                 .filter(host -> host.machine().state() == Machine.State.LEAVING)
@@ -95,6 +127,7 @@ final class Departures {
             taken.forEach(host -> attempt(failures, () -> provider.keepAlive(host.id())));
         }
         Orders orders = ledger.update(latest -> noteTaken(latest, taken, now));
+        List<String> ending = new ArrayList<>();
         if (!orders.departures().isEmpty()) {
             List<AgentDrain> agents = new ArrayList<>();
             attempt(failures, () -> agents(orders).ifPresent(agents::add));
@@ -103,12 +136,14 @@ final class Departures {
                     .forEach((id, departure) -> attempt(failures, () -> {
                         Host host = byId.get(id);
                         if (host != null) {
-                            advance(
+                            if (mayEnd(
                                     host,
                                     departure,
                                     orders.isDrainedByManager(),
                                     agents.stream().findFirst(),
-                                    now);
+                                    now)) {
+                                ending.add(id);
+                            }
                         } else if (!orders.isDrainedByManager() || !agents.isEmpty()) {
                             agents.forEach(drain -> drain.cancel(departure.address()));
                             forgetReport.accept(id);
@@ -118,17 +153,33 @@ final class Departures {
                         }
                     }));
         }
+        removeSome(ending, failures);
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
     }
 
-    private void advance(Host host, Departure departure, boolean isAgent, Optional<AgentDrain> agents, Instant now) {
+    /** They take turns, since a removal is repeated for as long as its machine is listed. */
+    private void removeSome(List<String> ending, List<RuntimeException> failures) {
+        removedAt.keySet().retainAll(ending);
+        ending.sort(Comparator.comparing(id -> removedAt.getOrDefault(id, Instant.EPOCH)));
+        Instant enough = clock.instant().plus(REMOVING);
+        for (String id : ending) {
+            removedAt.put(id, clock.instant());
+            attempt(failures, () -> provider.remove(id));
+            if (clock.instant().isAfter(enough)) {
+                return;
+            }
+        }
+    }
+
+    /** Whether its drain is over, and the orders say so. */
+    private boolean mayEnd(Host host, Departure departure, boolean isAgent, Optional<AgentDrain> agents, Instant now) {
         Long deadline = departure.deadlineMillis();
         if (departure.stage() != Stage.ENDING) {
             boolean isLate = deadline != null && now.toEpochMilli() >= deadline;
             if (!isLate && !isDrained(host, departure, isAgent, agents, now)) {
-                return;
+                return false;
             }
             Departure ending =
                     new Departure(departure.reason(), host.address(), deadline, Stage.ENDING, departure.serial());
@@ -141,11 +192,9 @@ final class Departures {
                                             .formatted(
                                                     host.id(), isLate ? "its deadline has passed" : "it has drained"))
                     : orders);
-            if (!ending.equals(after.departures().get(host.id()))) {
-                return;
-            }
+            return ending.equals(after.departures().get(host.id()));
         }
-        provider.remove(host.id());
+        return true;
     }
 
     /** A host reports before it installs anything, so one that never has holds no work. A silent one may. */

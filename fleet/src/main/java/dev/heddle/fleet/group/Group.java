@@ -1,6 +1,7 @@
 package dev.heddle.fleet.group;
 
 import dev.heddle.api.Operations;
+import dev.heddle.fleet.AtOnce;
 import dev.heddle.fleet.FleetException;
 import dev.heddle.fleet.bundle.Release;
 import dev.heddle.fleet.bundle.ServiceProbes;
@@ -63,7 +64,7 @@ public final class Group {
         drainTimeout = ServiceProbes.read(values).timeout();
         rollouts = Rollouts.read(values, drainTimeout);
         departures = new Departures(
-                ledger, provider, manager, drainTimeout, id -> repository.delete(Report.key(target, id)));
+                ledger, provider, manager, clock, drainTimeout, id -> repository.delete(Report.key(target, id)));
     }
 
     public Target target() {
@@ -116,21 +117,23 @@ public final class Group {
     }
 
     /**
-     * Drains a host, which {@link #step} then removes. It does nothing for a machine that is not of this group.
+     * Drains hosts, which {@link #step} then removes. It does nothing for a machine that is not of this group.
      *
-     * @param timeout after which it goes whatever it holds; null for never
+     * @param timeout after which they go whatever they hold; null for never
      */
-    public void retire(String id, String reason, @Nullable Duration timeout) {
-        provider.list().stream()
-                .filter(machine -> machine.id().equals(id))
-                .findFirst()
-                .ifPresent(
-                        machine -> departures.retire(host(machine, ledger.read()), reason, timeout, clock.instant()));
+    public void retire(List<String> ids, String reason, @Nullable Duration timeout) {
+        if (!ids.isEmpty()) {
+            Orders orders = ledger.read();
+            List<Machine> own = provider.list().stream()
+                    .filter(machine -> ids.contains(machine.id()))
+                    .toList();
+            departures.retire(AtOnce.map(own, machine -> host(machine, orders)), reason, timeout);
+        }
     }
 
-    /** Cancels a host's drain. Returns false if it is too late, or the cloud is taking it. */
-    public boolean recall(String id) {
-        return departures.recall(id, clock.instant());
+    /** Cancels hosts' drains. Returns false if one goes all the same: it is too late, or the cloud is taking it. */
+    public boolean recall(List<String> ids) {
+        return ids.isEmpty() || departures.recall(ids);
     }
 
     /** Adds a line to the target's history. */
@@ -147,7 +150,7 @@ public final class Group {
             ledger.update(orders -> orders.serial() == seen.serial() ? advance(orders, hosts) : orders);
         } finally {
             // A deployer that refuses must not let a lifecycle hook run out.
-            departures.advance(hosts, clock.instant());
+            departures.advance(hosts);
         }
     }
 
@@ -158,7 +161,7 @@ public final class Group {
     }
 
     private List<Host> hosts(Orders orders) {
-        return provider.list().stream().map(machine -> host(machine, orders)).toList();
+        return AtOnce.map(provider.list(), machine -> host(machine, orders));
     }
 
     private Host host(Machine machine, Orders orders) {

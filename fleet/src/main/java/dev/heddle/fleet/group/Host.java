@@ -22,6 +22,11 @@ public record Host(
         @Nullable Report report,
         String problem,
         @Nullable Departure departure) {
+    /** Some hosts, as a line of history calls them. */
+    public static String naming(List<String> ids) {
+        return ids.size() > 10 ? ids.size() + " machines" : String.join(", ", ids);
+    }
+
     public String id() {
         return machine.id();
     }

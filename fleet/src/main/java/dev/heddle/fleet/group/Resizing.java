@@ -44,15 +44,15 @@ public final class Resizing {
         int most = up >= size ? size : size + Math.min(mostMissing / MACHINES_PER_SPARE + lost, mostMissing / 4);
 
         if (staying.size() > most) {
-            staying.stream()
+            List<String> surplus = staying.stream()
                     .sorted(Comparator.comparing(Resizing::isUp).thenComparing(Host::id, Comparator.reverseOrder()))
                     .limit((long) staying.size() - most)
-                    .forEach(host -> {
-                        coming.remove(host.id());
-                        group.retire(host.id(), "the group is scaled to " + size, group.drainTimeout());
-                    });
+                    .map(Host::id)
+                    .toList();
+            surplus.forEach(coming::remove);
+            group.retire(surplus, "the group is scaled to " + size, group.drainTimeout());
         } else if (staying.size() < size) {
-            if (hosts.stream().noneMatch(host -> host.departure() != null && group.recall(host.id()))) {
+            if (hosts.stream().noneMatch(host -> host.departure() != null && group.recall(List.of(host.id())))) {
                 group.growTo(size);
                 askForSpares(most);
             }

@@ -56,7 +56,7 @@ public record LocalProvider(Path folder, String ticket, List<String> host) imple
     @Override
     public void growTo(int size) {
         if (size > MAX_LOCAL_MACHINES) {
-            throw new FleetException("The local provider runs at most %d machines for a target, not %d."
+            throw FleetException.lasting("The local provider runs at most %d machines for a target, not %d."
                     .formatted(MAX_LOCAL_MACHINES, size));
         }
         locked(() -> {

@@ -97,7 +97,8 @@ class AwsProviderTest extends ProviderContract {
     @Test
     void refusalsSayWhatToDo() {
         assertThatThrownBy(() -> provider.growTo(AwsStub.MAX_SIZE + 1))
-                .isInstanceOf(FleetException.class)
+                .isInstanceOfSatisfying(
+                        FleetException.class, e -> assertThat(e.isLasting()).isTrue())
                 .hasMessageContaining("Raise its maximum size");
         assertThat(aws.desired).containsEntry("own", AwsStub.MAX_SIZE);
         assertThatThrownBy(() -> server.provider("none").list())

@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
@@ -124,7 +125,7 @@ class CodeDeployTest {
                 .contains("Deployed 1")
                 .endsWith("Rolled back to 1");
 
-        group().retire("i-00001", "a test", null);
+        group().retire(List.of("i-00001"), "a test", null);
         group().step();
         assertThat(scaling.desired).containsEntry("own", 1);
     }

@@ -12,6 +12,7 @@ import dev.heddle.fleet.provider.Machine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,7 +37,7 @@ class DepartureTest {
         world.run(25);
         assertThat(world.machines).containsKey("m1");
         assertThat(world.keptAlive).hasSize(3);
-        assertThat(world.group().recall("m1")).isFalse();
+        assertThat(world.group().recall(List.of("m1"))).isFalse();
 
         Tree.write(world.data("m1"), "busy", "0");
         world.run(3);
@@ -49,7 +50,7 @@ class DepartureTest {
 
     @Test
     void aSpotNoticeBringsADrainsDeadlineForward() throws IOException {
-        world.group().retire("m1", "too many", null);
+        world.group().retire(List.of("m1"), "too many", null);
         world.run(70);
         world.machines.put("m1", new Machine("m1", "m1", Machine.State.LEAVING, null, world.now.plusSeconds(25)));
         world.run(10);
@@ -63,7 +64,7 @@ class DepartureTest {
     @Test
     void aProbeThatMakesNoSenseMeansBusy() throws IOException {
         Tree.write(world.data("m1"), "busy", "");
-        world.group().retire("m1", "too many", Duration.ofSeconds(5));
+        world.group().retire(List.of("m1"), "too many", Duration.ofSeconds(5));
         world.run(5);
         assertThat(world.machines).containsKey("m1");
 
@@ -74,7 +75,7 @@ class DepartureTest {
 
     @Test
     void aDrainDoesNotBlockGrowth() throws IOException {
-        world.group().retire("m1", "too many", null);
+        world.group().retire(List.of("m1"), "too many", null);
         world.group().growTo(1);
         world.run(2);
 
@@ -90,7 +91,7 @@ class DepartureTest {
                 "2",
                 "values.yaml",
                 "fleet.drain: {start: ':', busy: echo 1, cancel: echo cancel >>$HEDDLE_HOST_DATA/events}"));
-        world.group().retire("m1", "too many", null);
+        world.group().retire(List.of("m1"), "too many", null);
         world.run(2);
 
         world.scale(1);

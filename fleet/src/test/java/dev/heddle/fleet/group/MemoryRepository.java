@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A repository that can be made to stop whoever uses it. */
 final class MemoryRepository implements Repository {
@@ -19,8 +20,11 @@ final class MemoryRepository implements Repository {
     /** Runs before and after each conditional write. */
     Runnable aroundChange = () -> {};
 
+    Consumer<String> beforeRead = key -> {};
+
     @Override
     public Optional<Stored> read(String key) {
+        beforeRead.accept(key);
         return Optional.ofNullable(files.get(key))
                 .map(bytes -> new String(bytes, UTF_8))
                 .map(text -> new Stored(text, text));

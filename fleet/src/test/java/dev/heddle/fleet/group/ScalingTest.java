@@ -2,6 +2,7 @@ package dev.heddle.fleet.group;
 
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.heddle.api.ApiException;
 import dev.heddle.api.Demand;
@@ -17,6 +18,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -145,6 +148,82 @@ class ScalingTest {
         second.resign();
         run(first, 30, 1);
         assertThat(world.machines).hasSize(3);
+    }
+
+    @Test
+    void aControllerKeepsItsLeaseThroughASlowCallButNotThroughAHang() throws IOException {
+        open(BY_TOTAL);
+        Reconciler first = controller(world.repository);
+        Reconciler second = controller(world.repository);
+        List<Integer> machines = new ArrayList<>();
+        world.granted = asked -> {
+            world.granted = again -> again;
+            for (int minute = 1; minute <= 16; minute++) {
+                world.now = world.now.plusSeconds(60);
+                first.showLife();
+                second.round();
+                machines.add(world.machines.size());
+            }
+            return 0;
+        };
+        run(first, 20, 1);
+        assertThat(machines.subList(0, 14)).containsOnly(0);
+        assertThat(machines).endsWith(2);
+    }
+
+    @Test
+    void slowRemovalsTakeTurnsAndDoNotHoldUpGrowth() throws IOException {
+        open(BY_TOTAL.replace("10s", "0s"));
+        Reconciler controller = controller(world.repository);
+        run(controller, 40, 4);
+        List<String> removed = new ArrayList<>();
+        world.removal = id -> {
+            removed.add(id);
+            world.now = world.now.plusSeconds(3);
+        };
+        run(controller, 0, 1);
+        run(controller, 0, 1);
+        assertThat(removed).containsExactly("m1");
+
+        run(controller, 20, 1);
+        assertThat(removed).containsExactly("m1", "m2");
+        assertThat(history()).anyMatch(text -> text.startsWith("Decided: add 1, to 2"));
+        run(controller, 20, 2);
+        assertThat(removed).containsExactly("m1", "m2", "m3", "m1");
+    }
+
+    @Test
+    void reportsAreReadSideBySideAndManyHostsDrainByOneOrder() throws IOException {
+        open("");
+        world.scale(12);
+        Phaser together = new Phaser(12);
+        world.repository.beforeRead = key -> {
+            if (key.startsWith("reports/")) {
+                int phase = together.arrive();
+                assertThatCode(() -> together.awaitAdvanceInterruptibly(phase, 1, TimeUnit.MINUTES))
+                        .doesNotThrowAnyException();
+            }
+        };
+        long serial = world.group().orders().serial();
+        List<String> ids = world.group().hosts().stream().map(Host::id).toList();
+
+        world.group().retire(ids, "too many", null);
+        assertThat(world.group().recall(ids)).isTrue();
+
+        assertThat(world.group().orders().serial()).isEqualTo(serial + 2);
+        assertThat(history()).endsWith("Draining 12 machines: too many", "Cancelled the drain of 12 machines");
+    }
+
+    @Test
+    void anAgentThatItsManagerDoesNotListIsReportedAndKept() throws IOException {
+        open("fleet.scale: {min: 1, max: 1, give-up-after: 30s}\nfleet.drain.by: manager\n");
+        manager = (Operations) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Operations.class},
+                (self, method, arguments) -> new Demand(true, List.of(), 0, List.of(), List.of()));
+        run(controller(world.repository), 0, 70);
+        assertThat(said).last().asString().contains("no node in this partition at the address of m1");
+        assertThat(world.group().hosts()).singleElement().matches(Host::isReady);
     }
 
     @Test

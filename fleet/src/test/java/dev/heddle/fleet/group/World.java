@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 
@@ -68,6 +69,8 @@ final class World implements Provider {
 
     /** Whether a new machine vanishes, and how long after it was asked for. */
     Supplier<Optional<Duration>> lossTime = Optional::empty;
+
+    Consumer<String> removal = machines::remove;
 
     private final Path folder;
     private final Layers layers;
@@ -228,7 +231,7 @@ final class World implements Provider {
 
     @Override
     public void remove(String id) {
-        machines.remove(id);
+        removal.accept(id);
     }
 
     @Override
