@@ -112,7 +112,7 @@ final class Departures {
                     ? orders
                     : orders.note(clock.instant(), "Cancelled the drain of " + Host.naming(back));
         });
-        return ids.stream().noneMatch(after.departures()::containsKey);
+        return ids.stream().noneMatch(id -> after.departures().containsKey(id));
     }
 
     /** One host's trouble holds up no other: the first failure is thrown at the end. */
