@@ -44,14 +44,18 @@ final class RunCommand implements Callable<Integer> {
         }
     }
 
-    @Option(names = "-n", paramLabel = "N", converter = Count.class, description = "How many containers. Default: 1.")
+    @Option(
+            names = "-n",
+            paramLabel = "N",
+            converter = Count.class,
+            description = "How many containers, up to 10,000. Default: 1.")
     int count = 1;
 
     @Option(
             names = "--memory",
             paramLabel = "SIZE",
             converter = Converters.Megabytes.class,
-            description = "For each container. Default: 512m.")
+            description = "For each container, in m, g or t. A bare number is megabytes. Default: 512m.")
     long memoryMb = 512;
 
     @Option(

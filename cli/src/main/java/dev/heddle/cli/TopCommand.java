@@ -39,7 +39,7 @@ final class TopCommand extends Listing<Usage> {
     @Option(
             names = "--once",
             description =
-                    "Print once, and do not refresh until Ctrl-C. Off a terminal, and with --json, it always does.")
+                    "Print once, instead of refreshing until Ctrl-C. Off a terminal, and with --json, it always does.")
     boolean once;
 
     @Override

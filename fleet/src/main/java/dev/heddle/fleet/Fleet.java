@@ -69,7 +69,7 @@ public final class Fleet {
                 shared.put(name, value.value());
             }
         });
-        String place = top.text(REPOSITORY).orElse(".fleet/repository");
+        String place = top.text(REPOSITORY, ".fleet/repository");
         shared.put(REPOSITORY, place.contains("://") ? place : path(place).toString());
         Value origin = top.all().getOrDefault(REPOSITORY, new Value("", "the default", 0));
         repository = repository(top.under(new Values(new TreeMap<>(
@@ -147,7 +147,7 @@ public final class Fleet {
     }
 
     private Provider provider(Target target, Values values) {
-        return switch (values.text(PROVIDER).orElse("local")) {
+        return switch (values.text(PROVIDER, "local")) {
             case "local" ->
                 new LocalProvider(
                         path(".fleet/machines/" + target),
@@ -170,7 +170,7 @@ public final class Fleet {
 
     private synchronized FleetKey key() {
         if (key == null) {
-            Path file = path(top.text(KEY).orElse(".fleet/key"));
+            Path file = path(top.text(KEY, ".fleet/key"));
             try {
                 if (Files.notExists(file)) {
                     makeKey(file);

@@ -96,21 +96,21 @@ public final class ApiRoutes {
                 route(
                         GET,
                         "applications/{id}/containers",
-                        "Its containers",
+                        "An application's containers, live and ended",
                         paged,
                         new TypeReference<Page<ContainerView>>() {}.getType(),
                         (request, query) -> cluster(request).containers(id(request), query.page())),
                 route(
                         GET,
                         "applications/{id}/why",
-                        "What it waits for",
+                        "What an application waits for",
                         none,
                         Why.class,
                         (request, query) -> cluster(request).why(id(request))),
                 route(
                         GET,
                         "applications/{id}/logs",
-                        "Its logs, as one JSON object a line",
+                        "An application's logs, as one JSON object a line",
                         Parameters.OF_LOGS,
                         LogLines.class,
                         (request, query) -> {
@@ -120,7 +120,7 @@ public final class ApiRoutes {
                 route(
                         POST,
                         "applications/{id}/kill",
-                        "Kills it",
+                        "Kills an application",
                         none,
                         ApplicationView.class,
                         (request, query) -> cluster(request).kill(id(request))),
@@ -141,7 +141,7 @@ public final class ApiRoutes {
                 route(
                         POST,
                         "nodes/{id}/drain",
-                        "Drains it",
+                        "Drains a node",
                         List.of("timeoutSeconds"),
                         NodeView.class,
                         (request, query) -> cluster(request)
@@ -153,7 +153,7 @@ public final class ApiRoutes {
                 route(
                         DELETE,
                         "nodes/{id}/drain",
-                        "Lets it take work again",
+                        "Lets a node take work again",
                         none,
                         NodeView.class,
                         (request, query) -> cluster(request).cancelDrain(id(request))),
@@ -216,7 +216,7 @@ public final class ApiRoutes {
                 route(
                         DELETE,
                         "tokens/{id}",
-                        "Revokes it",
+                        "Revokes an access token",
                         none,
                         AccessToken.class,
                         (request, query) -> cluster(request).revokeAccessToken(id(request))),

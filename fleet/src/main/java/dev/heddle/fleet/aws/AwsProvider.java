@@ -41,11 +41,11 @@ public final class AwsProvider implements Provider {
         scaling = account.client(AutoScalingClient.builder());
         instances = new Instances(account);
         name = groupName(target, values);
-        hook = values.text(Account.PREFIX + "hook").orElse("heddle").strip();
+        hook = values.text(Account.PREFIX + "hook", "heddle").strip();
     }
 
     static String groupName(Target target, Values values) {
-        return values.text(Account.PREFIX + "group").orElse(target.groupName()).strip();
+        return values.text(Account.PREFIX + "group", target.groupName()).strip();
     }
 
     @Override

@@ -20,7 +20,7 @@ public record ServiceProbes(
     static final String TIMEOUT = "fleet.drain.timeout";
 
     public static ServiceProbes read(Values values) {
-        String by = values.text("fleet.drain.by").orElse("probes");
+        String by = values.text("fleet.drain.by", "probes");
         if (!by.equals("probes") && !by.equals("manager")) {
             throw values.invalid("fleet.drain.by", "write manager or probes.");
         }

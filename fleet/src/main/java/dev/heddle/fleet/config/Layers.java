@@ -15,11 +15,15 @@ import java.util.stream.Stream;
  *
  * @param name what to call the folder in messages and origins
  */
-public record Layers(Path folder, String name) {
+public record Layers(Path folder, String name, Values.Witness witness) {
     public static final String FILE = "values.yaml";
 
     private static final int MAX_TARGETS = 10_000;
     private static final int MAX_SUGGESTIONS = 10;
+
+    public Layers(Path folder, String name) {
+        this(folder, name, Values.Witness.NONE);
+    }
 
     public static Layers in(Path folder) {
         if (!Files.isDirectory(folder)) {
@@ -95,7 +99,8 @@ public record Layers(Path folder, String name) {
                         "%s: would be ignored. Name it %s.".formatted(shown.resolveSibling(fileName), FILE));
             }
         }
-        return ValuesFile.read(folder.resolve(file), shown.toString());
+        return new Values(
+                ValuesFile.read(folder.resolve(file), shown.toString()).all(), witness);
     }
 
     private Target requireKnown(Target target) {

@@ -39,7 +39,7 @@ final class DemandGauge implements Gauge {
     DemandGauge(Values values, Supplier<Operations> manager) {
         this.manager = manager;
         partition = partition(values);
-        boolean isLocal = values.text("fleet.provider").orElse("local").equals("local");
+        boolean isLocal = values.text("fleet.provider", "local").equals("local");
         DemandPolicy.Timing usual = DemandPolicy.Timing.defaults(
                 values.time(ScaleSettings.PREFIX + "start-up", Duration.ofSeconds(isLocal ? 5 : 120)));
         timing = new DemandPolicy.Timing(
@@ -49,7 +49,7 @@ final class DemandGauge implements Gauge {
     }
 
     static String partition(Values values) {
-        return values.text(ScaleSettings.PREFIX + "partition").orElse("").strip();
+        return values.text(ScaleSettings.PREFIX + "partition", "").strip();
     }
 
     @Override

@@ -39,7 +39,7 @@ interface Gauge {
         String key = ScaleSettings.PREFIX + "policy";
         boolean hasMetric = Stream.of("metric", "total")
                 .anyMatch(name -> values.text(ScaleSettings.PREFIX + name).isPresent());
-        return switch (values.text(key).orElse(hasMetric ? "metric" : "demand").strip()) {
+        return switch (values.text(key, hasMetric ? "metric" : "demand").strip()) {
             case "demand" -> new DemandGauge(values, manager);
             case "metric" -> new MetricGauge(values, folder, false);
             case "target-tracking" -> new MetricGauge(values, folder, true);

@@ -34,8 +34,8 @@ record Schedule(Set<DayOfWeek> days, LocalTime from, LocalTime to, ZoneId zone, 
                 max < 0 ? usual.min() : Math.min(max, usual.min()),
                 0,
                 max < 0 ? Provider.MAX_MACHINES : max);
-        Matcher hours = HOURS.matcher(
-                values.text(prefix + "hours").orElse("00:00-24:00").strip());
+        Matcher hours =
+                HOURS.matcher(values.text(prefix + "hours", "00:00-24:00").strip());
         if (!hours.matches()) {
             throw values.invalid(prefix + "hours", "write hours such as 08:00-18:00.");
         }
@@ -44,7 +44,7 @@ record Schedule(Set<DayOfWeek> days, LocalTime from, LocalTime to, ZoneId zone, 
                     days(values, prefix + "days"),
                     time(hours, 1),
                     time(hours, 3),
-                    ZoneId.of(values.text(prefix + "zone").orElse("UTC").strip()),
+                    ZoneId.of(values.text(prefix + "zone", "UTC").strip()),
                     new Bounds(min, max < 0 ? Math.max(min, usual.max()) : max));
         } catch (DateTimeException e) {
             throw values.invalid(prefix + "zone", "name a time zone such as Europe/Paris.");
@@ -67,7 +67,7 @@ record Schedule(Set<DayOfWeek> days, LocalTime from, LocalTime to, ZoneId zone, 
 
     private static Set<DayOfWeek> days(Values values, String key) {
         Set<DayOfWeek> days = EnumSet.noneOf(DayOfWeek.class);
-        for (String range : values.text(key).orElse("mon-sun").split(",", -1)) {
+        for (String range : values.text(key, "mon-sun").split(",", -1)) {
             String[] ends = range.split("-", 2);
             DayOfWeek last = day(ends[ends.length - 1], values, key);
             for (DayOfWeek day = day(ends[0], values, key); day != last; day = day.plus(1)) {

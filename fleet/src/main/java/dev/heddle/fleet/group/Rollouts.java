@@ -35,7 +35,7 @@ record Rollouts(int batch, boolean isPercent, Duration timeout) {
     static Rollouts read(Values values, Duration drainTimeout) {
         String key = "fleet.rollout.batch";
         Matcher batch = Pattern.compile("([1-9]\\d{0,3}) ?(%?)")
-                .matcher(values.text(key).orElse("25%").strip());
+                .matcher(values.text(key, "25%").strip());
         if (!batch.matches()) {
             throw values.invalid(key, "write a number of hosts, such as 5, or a share, such as 25%.");
         }

@@ -197,14 +197,21 @@ public final class Settings {
         }
     }
 
+    /** Marks a key as honoured that the caller parses by itself, and for which it takes {@code usual} unless the site sets it. */
+    public void honourAs(String key, Form form, Object usual) {
+        honour(key);
+        witness.note(key, Witness.Fact.FORM, form);
+        witness.note(key, Witness.Fact.OWN_DEFAULT, usual);
+    }
+
     /** Text without the white space around it. */
     public Setting<String> text(String key, String fallback) {
-        return read(key, fallback, "text", Spelling::trim);
+        return read(key, fallback, Form.TEXT, Spelling::trim);
     }
 
     /** Text with its white space, for an access list: there a leading space means that no users are named. */
     public Setting<String> verbatim(String key, String fallback) {
-        return read(key, fallback, "text", text -> text);
+        return read(key, fallback, Form.TEXT, text -> text);
     }
 
     /** Text, or nothing if the key is unset or blank. */
@@ -214,11 +221,11 @@ public final class Settings {
 
     /** The trimmed, non-empty items of a comma-separated list. */
     public Setting<List<String>> list(String key, String... fallback) {
-        return read(key, String.join(",", fallback), "a list", Spelling::items);
+        return read(key, String.join(",", fallback), Form.LIST, Spelling::items);
     }
 
     public Setting<Boolean> flag(String key, boolean fallback) {
-        return read(key, String.valueOf(fallback), "true or false", text -> switch (Spelling.trim(text)
+        return read(key, String.valueOf(fallback), Form.FLAG, text -> switch (Spelling.trim(text)
                 .toLowerCase(Locale.ROOT)) {
             case "true" -> true;
             case "false" -> false;
@@ -228,19 +235,15 @@ public final class Settings {
     }
 
     public Setting<Integer> integer(String key, int fallback) {
-        return read(
-                key,
-                String.valueOf(fallback),
-                "a whole number up to " + Integer.MAX_VALUE + ", with no unit",
-                text -> Math.toIntExact(wholeNumber(text)));
+        return read(key, String.valueOf(fallback), Form.INTEGER, text -> Math.toIntExact(wholeNumber(text)));
     }
 
     public Setting<Long> longInteger(String key, long fallback) {
-        return read(key, String.valueOf(fallback), "a whole number, with no unit", Settings::wholeNumber);
+        return read(key, String.valueOf(fallback), Form.LONG, Settings::wholeNumber);
     }
 
     public Setting<Double> decimal(String key, double fallback) {
-        return read(key, String.valueOf(fallback), "a number such as 0.5", text -> {
+        return read(key, String.valueOf(fallback), Form.DECIMAL, text -> {
             double number = Double.parseDouble(Spelling.trim(text));
             if (!Double.isFinite(number)) {
                 throw new IllegalArgumentException(text);
@@ -250,24 +253,20 @@ public final class Settings {
     }
 
     public Setting<Duration> millis(String key, long fallback) {
-        return read(
-                key,
-                String.valueOf(fallback),
-                "a whole number of milliseconds",
-                text -> Duration.ofMillis(wholeNumber(text)));
+        return read(key, String.valueOf(fallback), Form.MILLIS, text -> Duration.ofMillis(wholeNumber(text)));
     }
 
     public Setting<Duration> seconds(String key, long fallback) {
         return read(
                 key,
                 String.valueOf(fallback),
-                "a whole number of seconds",
+                Form.SECONDS,
                 text -> Duration.ofMillis(Math.multiplyExact(wholeNumber(text), 1000)));
     }
 
     /** {@code host:port}, or a host alone. The address is unresolved, so that reading it never waits for DNS. */
     public Setting<InetSocketAddress> address(String key, String fallbackHost, int fallbackPort) {
-        return read(key, fallbackHost + ":" + fallbackPort, "host:port, with a port up to 65535", text -> {
+        return read(key, fallbackHost + ":" + fallbackPort, Form.ADDRESS, text -> {
             return NetUtils.createSocketAddr(Spelling.trim(text), fallbackPort, key, false, false);
         });
     }
@@ -304,8 +303,9 @@ public final class Settings {
         return digits.matches("-?0[xX].*") ? Long.decode(digits) : Long.parseLong(digits);
     }
 
-    private <T> Setting<T> read(String key, String fallback, String expected, Function<String, T> parse) {
+    private <T> Setting<T> read(String key, String fallback, Form form, Function<String, T> parse) {
         honour(key);
+        witness.note(key, Witness.Fact.FORM, form);
         witness.note(key, Witness.Fact.FALLBACK, fallback);
         Property property = site.get(currentNames(key).get(0));
         Location location = property == null ? Location.of(dir.resolve(YARN_SITE)) : property.location();
@@ -318,7 +318,7 @@ public final class Settings {
             throw text.invalid(
                     variable.find()
                             ? "nothing defines %s. Define it, or write the value in full.".formatted(variable.group())
-                            : "this value is not understood. Write " + expected + ".");
+                            : "this value is not understood. Write " + form.advice + ".");
         }
     }
 

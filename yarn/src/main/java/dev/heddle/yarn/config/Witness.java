@@ -7,6 +7,8 @@ public interface Witness {
     /** What can be learnt of a key. */
     enum Fact {
         HONOURED,
+        /** A {@link Form}. */
+        FORM,
         /** Its value, unless the site or Hadoop's files of defaults have one. */
         FALLBACK,
         /** Its value, unless the site has one. */

@@ -8,6 +8,7 @@ import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.scheduler.queue.UserLimit;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.yarn.config.Form;
 import dev.heddle.yarn.queues.CapacityScope.Origin;
 import java.time.Duration;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Whom a Capacity queue takes and how much of it one user may have: state, access lists, counts, sizes and lifetimes. */
 final class CapacityAdmission {
+    private static final int USUAL_APPLICATIONS = 10_000;
     private static final String MAX_APPLICATIONS = "maximum-applications";
     private static final String SUBMIT = "acl_submit_applications";
 
@@ -30,8 +32,10 @@ final class CapacityAdmission {
         this.types = keys.types();
         this.largestInCluster = largestInCluster;
         String key = CapacityFile.PREFIX + MAX_APPLICATIONS;
-        this.clusterApplications = keys.global(key).flatMap(Field::limit).orElse(new Governed<>(10_000, key));
-        this.queueApplications = keys.global(CapacityFile.PREFIX + "global-queue-max-application")
+        this.clusterApplications = keys.global(key, Form.INTEGER, USUAL_APPLICATIONS)
+                .flatMap(Field::limit)
+                .orElse(new Governed<>(USUAL_APPLICATIONS, key));
+        this.queueApplications = keys.global(CapacityFile.PREFIX + "global-queue-max-application", Form.INTEGER, "")
                 .flatMap(field -> field.integer().filter(count -> count > 0).map(field::governs));
     }
 

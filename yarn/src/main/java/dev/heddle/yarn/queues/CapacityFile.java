@@ -6,6 +6,7 @@ import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.queue.QueueSpec;
 import dev.heddle.scheduler.queue.Tuning;
 import dev.heddle.scheduler.queue.Tuning.Delay;
+import dev.heddle.yarn.config.Form;
 import dev.heddle.yarn.config.Location;
 import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.config.Property;
@@ -54,7 +55,7 @@ final class CapacityFile {
                         .rules(),
                 true,
                 maxRunningByUser(keys),
-                keys.global(PREFIX + "user." + MAX_PARALLEL)
+                keys.global(PREFIX + "user." + MAX_PARALLEL, Form.INTEGER, "")
                         .flatMap(Field::limit)
                         .orElse(Admission.ANY_NUMBER),
                 tuning);
@@ -88,12 +89,15 @@ final class CapacityFile {
     private static Tuning tuning(Keys keys) {
         SiteTuning site = new SiteTuning(keys);
         boolean monitors = keys.flag("yarn.resourcemanager.scheduler.monitor.enable", false);
-        boolean preempts = keys.global("yarn.resourcemanager.scheduler.monitor.policies")
+        boolean preempts = keys.global(
+                        "yarn.resourcemanager.scheduler.monitor.policies",
+                        Form.LIST,
+                        "ProportionalCapacityPreemptionPolicy")
                 .map(field -> field.text().contains("Preemption"))
                 .orElse(true);
         return site.tuning(
                 site.sizingByMinimum(),
-                keys.global(PREFIX + "resource-calculator")
+                keys.global(PREFIX + "resource-calculator", Form.TEXT, "DefaultResourceCalculator")
                         .map(CapacityFile::countsMemoryOnly)
                         .orElse(true),
                 locality(keys),
@@ -120,7 +124,7 @@ final class CapacityFile {
     }
 
     private static Delay heartbeats(Keys keys, String ending, int fallback) {
-        int count = keys.global(PREFIX + ending).flatMap(Field::integer).orElse(fallback);
+        int count = keys.integer(PREFIX + ending, fallback);
         return new Delay(Math.max(0, count), 0, Duration.ZERO);
     }
 }

@@ -7,6 +7,7 @@ import dev.heddle.scheduler.queue.PlacementRule;
 import dev.heddle.scheduler.queue.PlacementRule.Action;
 import dev.heddle.scheduler.queue.PlacementRule.Fallback;
 import dev.heddle.scheduler.queue.PlacementRule.Subject;
+import dev.heddle.yarn.config.Form;
 import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.config.Spelling;
 import java.util.ArrayList;
@@ -56,16 +57,16 @@ final class CapacityMappings {
         if (!override) {
             rules.add(specified);
         }
-        String format = keys.global(CapacityFile.PREFIX + "mapping-rule-format")
+        String format = keys.global(CapacityFile.PREFIX + "mapping-rule-format", Form.TEXT, "legacy")
                 .flatMap(field -> field.oneOf(List.of("legacy", "json")))
                 .orElse("legacy");
         if (format.equals("json")) {
             json().ifPresent(this::addJson);
         } else {
-            keys.global(MAPPINGS).ifPresent(field -> addLegacy(field, false));
-            keys.global(RULE_CLASSES + ".app-name").ifPresent(field -> addLegacy(field, true));
+            keys.global(MAPPINGS, Form.LIST, "").ifPresent(field -> addLegacy(field, false));
+            keys.global(RULE_CLASSES + ".app-name", Form.LIST, "").ifPresent(field -> addLegacy(field, true));
         }
-        keys.global(RULE_CLASSES)
+        keys.global(RULE_CLASSES, Form.LIST, "")
                 .filter(field -> !List.of("user-group", "app-name").containsAll(Spelling.items(field.text())))
                 .ifPresent(
                         field -> field.warning(
@@ -106,10 +107,10 @@ final class CapacityMappings {
 
     /** The JSON text, from the key itself or from the file that another key names. */
     private Optional<Field> json() {
-        Optional<Field> inline = keys.global(JSON);
+        Optional<Field> inline = keys.global(JSON, Form.TEXT, "");
         return inline.isPresent()
                 ? inline
-                : keys.global(JSON + "-file")
+                : keys.global(JSON + "-file", Form.TEXT, "")
                         .flatMap(file -> files.apply(file.text())
                                 .map(text -> new Field(file.text(), text, file.location(), file.problems()))
                                 .or(() -> file.refuse("no such file. Create it, or correct the path.")));

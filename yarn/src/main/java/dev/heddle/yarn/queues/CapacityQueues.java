@@ -59,9 +59,7 @@ final class CapacityQueues {
         this.admission = new CapacityAdmission(keys, tuning.sizing().maximum());
         this.names = new QueueNames(keys.problems());
         this.strict = keys.flag(CapacityFile.PREFIX + "legacy-queue-mode.enabled", true);
-        this.preemptAfter = keys.global(CapacityFile.PREEMPTION + "monitoring_interval")
-                .flatMap(Field::millis)
-                .orElse(Duration.ofSeconds(3));
+        this.preemptAfter = keys.millis(CapacityFile.PREEMPTION + "monitoring_interval", Duration.ofSeconds(3));
         this.preemptWithin = keys.flag(CapacityFile.PREEMPTION + "intra-queue-preemption.enabled", false);
     }
 

@@ -8,6 +8,7 @@ import dev.heddle.scheduler.queue.QueuePlan;
 import dev.heddle.scheduler.queue.QueueSpec;
 import dev.heddle.scheduler.queue.Tuning;
 import dev.heddle.scheduler.queue.Tuning.Delay;
+import dev.heddle.yarn.config.Form;
 import dev.heddle.yarn.config.XmlElement;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -72,9 +73,7 @@ final class FairFile {
 
     private Tuning tuning() {
         SiteTuning site = new SiteTuning(keys);
-        double minUtilization = keys.global(PREFIX + "preemption.cluster-utilization-threshold")
-                .flatMap(field -> field.clamped(0, 1))
-                .orElse(0.8);
+        double minUtilization = keys.fraction(PREFIX + "preemption.cluster-utilization-threshold", 0.8);
         boolean byClock = keys.flag(PREFIX + "continuous-scheduling-enabled", false);
         return site.tuning(
                 site.sizingByIncrement(),
@@ -87,12 +86,10 @@ final class FairFile {
     /** With continuous scheduling stock waits by the clock, and otherwise for a fraction of the nodes' heartbeats. */
     private Delay delay(String level, boolean byClock) {
         if (byClock) {
-            int millis = keys.global(PREFIX + "locality-delay-" + level + "-ms")
-                    .flatMap(Field::integer)
-                    .orElse(0);
+            int millis = keys.integer(PREFIX + "locality-delay-" + level + "-ms", 0);
             return new Delay(0, 0, Duration.ofMillis(Math.max(0, millis)));
         }
-        double rounds = keys.global(PREFIX + "locality.threshold." + level)
+        double rounds = keys.global(PREFIX + "locality.threshold." + level, Form.DECIMAL, 0)
                 .flatMap(Field::decimal)
                 .orElse(0.0);
         // Stock takes a threshold above 1 for 1.

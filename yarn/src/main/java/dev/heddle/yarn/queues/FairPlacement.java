@@ -24,6 +24,7 @@ final class FairPlacement {
     private final Keys keys;
     private final Problems problems;
     private final QueueIndex queues;
+    private final boolean toleratesDeadRules;
 
     /**
      * One {@code <rule>}.
@@ -37,6 +38,7 @@ final class FairPlacement {
         this.keys = keys;
         this.problems = keys.problems();
         this.queues = queues;
+        this.toleratesDeadRules = keys.flag(FairFile.PREFIX + "no-terminal-rule.check", false);
     }
 
     /** The rule for one user's or group's {@code <defaultQueue>}. */
@@ -100,9 +102,11 @@ final class FairPlacement {
                             name.equals("reject")
                                     ? "Make it the last rule."
                                     : "Add create=\"false\" to it, or remove the later rules.");
-            boolean tolerated = keys.flag(FairFile.PREFIX + "no-terminal-rule.check", false);
+
             problems.add(
-                    tolerated ? Problem.warning(rule.location(), message) : Problem.error(rule.location(), message));
+                    toleratesDeadRules
+                            ? Problem.warning(rule.location(), message)
+                            : Problem.error(rule.location(), message));
         } else if (last && !certain) {
             problems.error(
                     rule.location(),

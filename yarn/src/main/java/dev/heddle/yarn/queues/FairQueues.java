@@ -13,6 +13,7 @@ import dev.heddle.scheduler.queue.QueueSpec;
 import dev.heddle.scheduler.queue.QueueSpec.OnDemand;
 import dev.heddle.scheduler.queue.Share;
 import dev.heddle.scheduler.resource.ResourceTypes;
+import dev.heddle.yarn.config.Form;
 import dev.heddle.yarn.config.XmlElement;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -191,7 +192,7 @@ final class FairQueues {
         }
         String key = FairFile.PREFIX + "am.preemption";
         return keys.find(key + "." + path)
-                .or(() -> path.equals(ROOT) ? keys.global(key) : Optional.empty())
+                .or(() -> path.equals(ROOT) ? keys.global(key, Form.FLAG, false) : Optional.empty())
                 .map(field -> new Field(field.name(), String.valueOf(!field.flag(true)), field.location(), problems));
     }
 

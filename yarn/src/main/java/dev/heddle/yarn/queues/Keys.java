@@ -2,8 +2,10 @@ package dev.heddle.yarn.queues;
 
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.config.Form;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import java.time.Duration;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -45,14 +47,34 @@ final class Keys {
         }
     }
 
-    /** As {@link #find}, for a key that is not one of many: it is offered as the remedy for a misspelling even if unset. */
-    Optional<Field> global(String key) {
-        settings.honour(key);
+    /**
+     * As {@link #find}, for a key that is not one of many: it is offered as the remedy for a misspelling even if unset.
+     *
+     * @param usual what the reference of settings gives as its default
+     */
+    Optional<Field> global(String key, Form form, Object usual) {
+        settings.honourAs(key, form, usual);
         return find(key);
     }
 
     boolean flag(String key, boolean fallback) {
-        return global(key).map(field -> field.flag(fallback)).orElse(fallback);
+        return global(key, Form.FLAG, fallback)
+                .map(field -> field.flag(fallback))
+                .orElse(fallback);
+    }
+
+    int integer(String key, int fallback) {
+        return global(key, Form.INTEGER, fallback).flatMap(Field::integer).orElse(fallback);
+    }
+
+    double fraction(String key, double fallback) {
+        return global(key, Form.DECIMAL, fallback)
+                .flatMap(field -> field.clamped(0, 1))
+                .orElse(fallback);
+    }
+
+    Duration millis(String key, Duration fallback) {
+        return global(key, Form.MILLIS, fallback).flatMap(Field::millis).orElse(fallback);
     }
 
     /** What follows {@code prefix} in each key that has it. */

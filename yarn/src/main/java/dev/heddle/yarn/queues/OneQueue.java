@@ -15,7 +15,7 @@ final class OneQueue {
 
     static QueuePlan plan(Keys keys) {
         String key = CapacityFile.PREFIX + CapacityShares.MASTERS;
-        double masters = keys.global(key).flatMap(field -> field.clamped(0, 1)).orElse(MASTERS_FRACTION);
+        double masters = keys.fraction(key, MASTERS_FRACTION);
         Share share = Share.EQUAL.withMastersFraction(new Governed<>(masters, key));
         QueueSpec queue = QueueSpec.named("default")
                 .withShare(QueueSpec.DEFAULT_PARTITION, share)

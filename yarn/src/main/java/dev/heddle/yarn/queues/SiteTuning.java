@@ -9,6 +9,7 @@ import dev.heddle.scheduler.queue.Tuning.Reserving;
 import dev.heddle.scheduler.queue.Tuning.Sizing;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.yarn.config.Form;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -16,8 +17,8 @@ import java.util.Optional;
 /** The scheduler's settings that mean the same whichever queue file a site has. */
 final class SiteTuning {
     private static final String OWN = "heddle.scheduler.";
-    private static final double[] DEFAULT_MINIMUM = {1024, 1};
-    private static final double[] DEFAULT_MAXIMUM = {8192, 4};
+    private static final List<Integer> DEFAULT_MINIMUM = List.of(1024, 1);
+    private static final List<Integer> DEFAULT_MAXIMUM = List.of(8192, 4);
     private static final List<String> OLD_ENDINGS = List.of("-mb", "-vcores");
 
     private final Keys keys;
@@ -36,15 +37,15 @@ final class SiteTuning {
 
     /** Sizes as the Fair scheduler has them: steps of their own, from a minimum that may be zero. */
     Sizing sizingByIncrement() {
-        return sizing(minimum(0), allocation("increment", DEFAULT_MINIMUM, 1, 1));
+        return sizing(minimum(0), allocation("increment", 1, 1));
     }
 
     private Resources minimum(long least) {
-        return allocation("minimum", DEFAULT_MINIMUM, 0, least);
+        return allocation("minimum", 0, least);
     }
 
     private Sizing sizing(Resources minimum, Resources increment) {
-        Resources maximum = allocation("maximum", DEFAULT_MAXIMUM, Double.MAX_VALUE, 1);
+        Resources maximum = allocation("maximum", Double.MAX_VALUE, 1);
         for (int type = 0; type < types.count(); type++) {
             if (minimum.get(type) > maximum.get(type)) {
                 int index = type;
@@ -58,28 +59,35 @@ final class SiteTuning {
     }
 
     /** {@code least} binds memory and cores; any other type may be zero. */
-    private Resources allocation(String bound, double[] standard, double others, long least) {
+    private Resources allocation(String bound, double others, long least) {
         return Resources.generate(types.count(), type -> {
-            boolean isStandard = type < standard.length;
-            long fallback = ResourceText.inCoreUnits(types.get(type), isStandard ? standard[type] : others);
+            boolean isStandard = type < OLD_ENDINGS.size();
+            long fallback = ResourceText.inCoreUnits(types.get(type), isStandard ? usual(bound, type) : others);
             return field(bound, type)
                     .flatMap(field -> ResourceText.quantity(field, types.get(type), isStandard ? least : 0))
                     .orElse(fallback);
         });
     }
 
+    private static int usual(String bound, int standardType) {
+        return (bound.equals("maximum") ? DEFAULT_MAXIMUM : DEFAULT_MINIMUM).get(standardType);
+    }
+
     /** The key of {@code resource-types.xml} wins over the older one. */
     private Optional<Field> field(String bound, int type) {
         Optional<Field> old = type < OLD_ENDINGS.size()
-                ? keys.global("yarn.scheduler." + bound + "-allocation" + OLD_ENDINGS.get(type))
+                ? keys.global(
+                        "yarn.scheduler." + bound + "-allocation" + OLD_ENDINGS.get(type),
+                        Form.LONG,
+                        usual(bound, type))
                 : Optional.empty();
-        return keys.global("yarn.resource-types." + types.get(type).name() + "." + bound + "-allocation")
+        return keys.global("yarn.resource-types." + types.get(type).name() + "." + bound + "-allocation", Form.TEXT, "")
                 .filter(field -> !field.text().equals("-1"))
                 .or(() -> old);
     }
 
     Preempting preempting(boolean enabled, boolean observeOnly, String graceKey, double minUtilization) {
-        Duration grace = keys.global(graceKey).flatMap(Field::millis).orElse(Preempting.OFF.grace());
+        Duration grace = keys.millis(graceKey, Preempting.OFF.grace());
         boolean observe = keys.flag(OWN + "preemption.observe-only", observeOnly);
         Preempting.Mode whenEnabled = observe ? Preempting.Mode.OBSERVE : Preempting.Mode.ON;
         return new Preempting(enabled ? whenEnabled : Preempting.Mode.OFF, grace, minUtilization);
@@ -90,9 +98,7 @@ final class SiteTuning {
         return new Tuning(
                 sizing,
                 memoryOnly,
-                keys.global("yarn.cluster.max-application-priority")
-                        .flatMap(Field::integer)
-                        .orElse(0),
+                keys.integer("yarn.cluster.max-application-priority", 0),
                 locality,
                 packing(),
                 reserving(),
@@ -103,9 +109,8 @@ final class SiteTuning {
     }
 
     private Packing packing() {
-        double floor = fraction("packing.fairness-floor", Packing.DEFAULT.fairnessFloor());
-        Duration patience =
-                keys.global(OWN + "packing.patience-ms").flatMap(Field::millis).orElse(Packing.DEFAULT.patience());
+        double floor = keys.fraction(OWN + "packing.fairness-floor", Packing.DEFAULT.fairnessFloor());
+        Duration patience = keys.millis(OWN + "packing.patience-ms", Packing.DEFAULT.patience());
         boolean elastic = keys.flag(OWN + "elastic", false);
         return keys.flag(OWN + "packing.enabled", true)
                 ? new Packing(true, floor, patience, elastic)
@@ -115,20 +120,16 @@ final class SiteTuning {
     private Reserving reserving() {
         Reserving defaults = Reserving.DEFAULT;
         return new Reserving(
-                keys.global(OWN + "reservation.delay-ms")
+                keys.global(OWN + "reservation.delay-ms", Form.MILLIS, defaults.delay())
                         .filter(SiteTuning::isPositive)
                         .flatMap(Field::millis)
                         .orElse(defaults.delay()),
-                fraction("reservation.max-of-nodes-each", defaults.maxOfNodesEach()),
-                fraction("reservation.max-of-nodes", defaults.maxOfNodes()));
-    }
-
-    private double fraction(String ending, double fallback) {
-        return keys.global(OWN + ending).flatMap(field -> field.clamped(0, 1)).orElse(fallback);
+                keys.fraction(OWN + "reservation.max-of-nodes-each", defaults.maxOfNodesEach()),
+                keys.fraction(OWN + "reservation.max-of-nodes", defaults.maxOfNodes()));
     }
 
     private Duration seconds(String ending, Duration fallback) {
-        return keys.global(OWN + ending)
+        return keys.global(OWN + ending, Form.SECONDS, fallback)
                 .filter(SiteTuning::isPositive)
                 .map(field -> field.seconds().orElse(Field.NEVER))
                 .orElse(fallback);

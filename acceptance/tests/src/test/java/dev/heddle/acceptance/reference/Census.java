@@ -5,42 +5,32 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.cli.Daemons;
+import dev.heddle.manager.nodes.HostLists;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.config.Witness;
 import dev.heddle.yarn.queues.QueueSource;
 import dev.heddle.yarn.security.Tls;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.StackWalker.StackFrame;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** What the daemons ask of their settings. A key may be read only if another is set, so they are shown each of the sites in {@code sites.txt}. */
 final class Census implements Witness {
-    /** Of each fact the first counts, since later sites change the keys that defaults follow. */
-    static final class Key {
-        final Map<Fact, Object> facts = new EnumMap<>(Fact.class);
-
-        /** The method of {@link Settings} that read it. Empty if it is only honoured. */
-        String method = "";
-    }
-
     private static final String CAPACITY_FILE = """
             yarn.scheduler.capacity.root.queues=default
             yarn.scheduler.capacity.root.default.capacity=100""";
 
-    final SortedMap<String, Key> keys = new TreeMap<>();
+    /** Of each fact the first counts, since later sites change the keys that defaults follow. */
+    final SortedMap<String, Map<Fact, Object>> keys = new TreeMap<>();
 
-    /** The lines that have read a key, each as its class, a colon and its number. */
-    final Set<String> callers = new HashSet<>();
+    final Callers callers = new Callers(Settings.class.getName(), "dev.heddle.yarn.queues.Keys");
 
     static Census take(Path scratch) throws IOException, InterruptedException {
         makeKeyStore(scratch);
@@ -56,6 +46,7 @@ final class Census implements Witness {
                 Daemons.READERS.forEach(reader -> reader.accept(settings));
                 QueueSource.read(settings).compile(settings);
                 Tls.client(settings);
+                HostLists.read(settings);
             }
         }
         return census;
@@ -84,20 +75,10 @@ final class Census implements Witness {
     }
 
     @Override
-    public void note(String name, Fact fact, Object value) {
-        Key key = keys.computeIfAbsent(name, same -> new Key());
-        key.facts.putIfAbsent(fact, value);
-        if (fact == Fact.FALLBACK) {
-            List<StackFrame> frames = StackWalker.getInstance()
-                    .walk(all -> all.dropWhile(frame -> !isSettings(frame)).toList());
-            int inside = (int) frames.stream().takeWhile(Census::isSettings).count();
-            key.method = key.method.isEmpty() ? frames.get(inside - 1).getMethodName() : key.method;
-            callers.add(
-                    frames.get(inside).getClassName() + ":" + frames.get(inside).getLineNumber());
+    public void note(String key, Fact fact, Object value) {
+        keys.computeIfAbsent(key, same -> new EnumMap<>(Fact.class)).putIfAbsent(fact, value);
+        if (fact == Fact.FORM) {
+            callers.note();
         }
-    }
-
-    private static boolean isSettings(StackFrame frame) {
-        return frame.getClassName().equals(Settings.class.getName());
     }
 }

@@ -21,7 +21,7 @@ final class CommandsPage {
         Markdown page = new Markdown()
                 .add("# Commands")
                 .add(
-                        "What `heddle COMMAND --help` prints. [Commands](../commands.md) has what they share, their JSON, and examples.")
+                        "What `heddle COMMAND --help` prints. [Commands](../commands.md) has what they share, their JSON, and examples. All are [public](../compatibility.md#what-is-public).")
                 .table(
                         List.of("Command", "Does"),
                         commands.stream()

@@ -3,15 +3,10 @@ package dev.heddle.acceptance.reference;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import dev.heddle.yarn.config.Setting;
-import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,26 +15,18 @@ import org.junit.jupiter.api.io.TempDir;
 class ReferenceTest {
     private static final Path PUBLISHED = Path.of("../../docs/reference");
 
-    /**
-     * These read only keys that the reference has: at a refresh, as a cluster's client, or for a message. Each is a class, its method, and
-     * the method of {@link Settings} that it calls.
-     */
-    private static final Pattern READ_AGAIN = Pattern.compile(String.join(
-            "|",
-            "(Approach|Distinct|Exposures|HostLists|Managers|Members|Settings|StockCluster|Target) .*",
-            "WebAddress (leadsToRouter|ofManagers?|takesTickets) .*",
-            "(Login configure|NoticeConfig read|QueueSource requirePresent|Rules rule) text"));
-
-    static Census census;
+    static Census daemons;
+    static FleetCensus fleet;
 
     @BeforeAll
     static void readTheSites(@TempDir Path scratch) throws Exception {
-        census = Census.take(scratch);
+        daemons = Census.take(scratch);
+        fleet = FleetCensus.take(scratch);
     }
 
     @Test
     void settings() throws IOException {
-        assertCurrent("settings.md", SettingsPage.write(census));
+        assertCurrent("settings.md", SettingsPage.write(daemons, fleet));
     }
 
     @Test
@@ -52,29 +39,27 @@ class ReferenceTest {
         assertCurrent("routes.md", RoutesPage.write());
     }
 
+    /** The lines that are excused read, at a refresh, as a cluster's client or for a message, only keys that others read too. */
     @Test
-    void everyLineThatReadsAKeyIsReached() {
-        List<String> readers = new ClassFileImporter()
-                        .withImportOption(new ImportOption.DoNotIncludeTests())
-                        .importPackages("dev.heddle")
-                        .get(Settings.class)
-                        .getMethodCallsToSelf()
-                        .stream()
-                        .filter(call -> call.getTarget().getRawReturnType().isEquivalentTo(Setting.class))
-                        .filter(call -> !call.getOriginOwner().getPackageName().startsWith("dev.heddle.acceptance"))
-                        .filter(call -> !READ_AGAIN
-                                .matcher(String.join(
-                                        " ",
-                                        call.getOriginOwner().getSimpleName(),
-                                        call.getOrigin().getName(),
-                                        call.getName()))
-                                .matches())
-                        .map(call -> call.getOriginOwner().getName() + ":" + call.getLineNumber())
-                        .sorted()
-                        .toList();
-        assertThat(readers).isNotEmpty();
-        assertThat(readers.stream().filter(line -> !census.callers.contains(line)))
+    void everyLineThatReadsADaemonsKeyIsReached() {
+        assertThat(daemons.callers.unreached(
+                        call -> call.getTarget().getRawReturnType().isEquivalentTo(Setting.class)
+                                || call.getName().matches("global|flag|integer|fraction|millis"),
+                        "(Approach|Distinct|Exposures|Managers|Members|StockCluster|Target)\\..*",
+                        "WebAddress.(leadsToRouter|ofManagers?|takesTickets) .*",
+                        "(Login.configure|NoticeConfig.read|QueueSource.requirePresent|Rules.rule) text"))
                 .as("Lines whose keys the reference would lack. Add a site to sites.txt that makes a daemon read them")
+                .isEmpty();
+    }
+
+    /** The lines that are excused read a key that has been looked at already. */
+    @Test
+    void everyLineThatReadsAFleetsKeyIsReached() {
+        assertThat(fleet.callers.unreached(
+                        call -> call.getName().matches("text|required|integer|time"),
+                        "(CodeDeploy.<init>|S3Repository.<init>|Fleet.repository|CommandProvider.run) required",
+                        "(CommandProvider.keepAlive|FleetKeys.checkPackage) text"))
+                .as("Lines whose keys the reference would lack. Add a fleet to FleetCensus that makes them read")
                 .isEmpty();
     }
 

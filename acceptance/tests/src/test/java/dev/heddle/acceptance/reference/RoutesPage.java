@@ -35,9 +35,9 @@ final class RoutesPage {
             List.of("anybody", "a user", "a viewer", "the owner", "an administrator");
 
     /** A route of the console's server. */
-    private record Served(String method, String path, boolean byRouters, String caller) {
+    private record Served(String method, String path, String caller) {
         String title() {
-            return code(method + " " + path) + (byRouters ? "" : " (not at a router)");
+            return code(method + " " + path);
         }
     }
 
@@ -47,7 +47,9 @@ final class RoutesPage {
         List<Served> left = new ArrayList<>(served());
         JsonNode api = Json.MAPPER.valueToTree(new ApiRoutes().describe(false));
         Markdown page = new Markdown().add("# Routes").add("""
-                Every HTTP route of the manager, the router and the agent. "Who may" is the least that a caller needs where access lists are on and anonymous reads are off:
+                Every HTTP route of the manager and the agent. A router has the manager's, and [refuses what it cannot pass on](../console.md#over-many-clusters). [Compatibility](../compatibility.md#what-is-public) says which are public.
+
+                "Who may" is the least that a caller needs where access lists are on and anonymous reads are off:
                 a user is anybody who has signed in. A viewer and the owner are those of the application or token that the request names; if it names none, a user may. See [Security](../security.md#who-may-do-what).""");
         page.add("## /api/v1")
                 .add(
@@ -93,16 +95,12 @@ final class RoutesPage {
         try (MasterProxy proxy = MasterProxy.start(any, Optional.empty(), shut);
                 Console manager = Console.start(any, Optional.empty(), shut, proxy, List.of());
                 Console router = Console.startOverMany(any, Optional.empty(), shut)) {
-            assertThat(manager.routes()).containsAll(router.routes());
+            assertThat(manager.routes()).as("the routes that are listed").containsAll(router.routes());
             assertThat(callers)
                     .as("the rows of manager-access.txt")
                     .containsKeys(manager.routes().toArray(String[]::new));
             return manager.routes().stream()
-                    .map(route -> new Served(
-                            route.split(" ")[0],
-                            route.split(" ")[1],
-                            router.routes().contains(route),
-                            callers.get(route)))
+                    .map(route -> new Served(route.split(" ")[0], route.split(" ")[1], callers.get(route)))
                     .sorted(Comparator.comparing(Served::path).thenComparing(Served::method))
                     .toList();
         }
