@@ -70,4 +70,49 @@ class CheckCommandTest {
         assertThat(verdict.get("ok").asBoolean()).isFalse();
         assertThat(verdict.at("/problems/0/line").asInt(-1)).isZero();
     }
+
+    @Test
+    void aSiteIsToldWhatIsHonouredIgnoredAndDifferent() throws IOException {
+        Files.writeString(dir.resolve("yarn-env.sh"), "export HADOOP_HEAPSIZE=4096");
+        Files.writeString(dir.resolve("yarn-site.xml"), """
+                <configuration>
+                <property><name>heddle.data.dir</name><value>/var/lib/heddle</value></property>
+                <property><name>yarn.resourcemanager.zk-timeout-ms</name><value>1000</value></property>
+                <property><name>yarn.timeline-service.enabled</name><value>true</value></property>
+                <property><name>yarn.application.classpath</name><value>$HADOOP_YARN_HOME/*</value></property>
+                <property><name>yarn.nodemanager.pmem-check-enabled</name><value>true</value></property>
+                <property><name>mapreduce.application.classpath</name><value>${endless}</value></property>
+                <property><name>endless</name><value>${endless}:/a</value></property>
+                </configuration>""");
+
+        JsonNode verdict = Json.MAPPER.readTree(check(0, dir.toString(), "--json"));
+
+        assertThat(verdict.get("keys"))
+                .map(key -> "%s %s %s"
+                        .formatted(
+                                key.get("line"),
+                                key.get("use").asText(),
+                                key.get("key").asText()))
+                .containsExactly(
+                        "2 honoured heddle.data.dir",
+                        "3 ignored yarn.resourcemanager.zk-timeout-ms",
+                        "4 ignored yarn.timeline-service.enabled",
+                        "5 others yarn.application.classpath",
+                        "6 honoured yarn.nodemanager.pmem-check-enabled",
+                        "7 others mapreduce.application.classpath",
+                        "8 honoured endless");
+        assertThat(verdict.get("problems").findValuesAsText("line")).containsExactly("3", "4");
+        assertThat(verdict.get("differences").findValuesAsText("subject"))
+                .containsExactly(
+                        "yarn.nodemanager.recovery.supervised",
+                        "yarn.application.classpath",
+                        "hadoop.http.authentication.type",
+                        "yarn.timeline-service.enabled",
+                        "yarn-env.sh");
+        assertThat(check(0, dir.toString(), "--keys"))
+                .contains("differs from stock: yarn.application.classpath: This names HADOOP_YARN_HOME,")
+                .containsPattern("\nhonoured +heddle.data.dir +\\S+yarn-site.xml:2\n")
+                .endsWith(
+                        "Keys: 3 honoured, 2 ignored, 2 left to clients, libraries and other servers.\nAccepted: 2 queues, 2 warnings.\n");
+    }
 }

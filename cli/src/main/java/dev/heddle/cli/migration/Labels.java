@@ -1,5 +1,6 @@
 package dev.heddle.cli.migration;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.heddle.api.Json;
@@ -25,7 +26,8 @@ public record Labels(int version, List<Label> labels, List<Carrier> nodes, List<
     private static final Pattern HOST_OR_NODE = Pattern.compile("\\S+:[1-9]\\d{0,4}|[^\\s:]+");
 
     /** A partition. */
-    public record Label(String name, boolean exclusive) {
+    public record Label(
+            String name, @JsonProperty(required = true) boolean exclusive) {
         public Label {
             Objects.requireNonNull(name, "a label has no name");
         }
