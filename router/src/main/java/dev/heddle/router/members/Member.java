@@ -188,7 +188,7 @@ public final class Member {
                 cluster.draining(),
                 seen.hasQueue(wish.queue()),
                 fits && seen.hasLabel(wish.label()),
-                seen.room(wish.queue()).after(sent));
+                seen.room(wish.queue(), wish.label()).after(sent));
     }
 
     /** Counts an application that is on its way there, until a survey has seen it. */

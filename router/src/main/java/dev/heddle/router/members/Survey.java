@@ -1,9 +1,11 @@
 package dev.heddle.router.members;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.heddle.cluster.routing.Soonest;
 import dev.heddle.scheduler.resource.Resources;
+import dev.heddle.yarn.wire.LabelStatistics;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -12,44 +14,76 @@ import org.apache.hadoop.yarn.proto.YarnProtos.QueueConfigurationsMapProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.QueueStateProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.QueueStatisticsProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
+import org.jspecify.annotations.Nullable;
 
 /** A member's queues at one moment, read through YARN's own protocol so that a stock member gives them too. */
 public final class Survey {
     static final Survey NONE = new Survey(QueueInfoProto.getDefaultInstance());
 
-    private record Queue(boolean isOpen, Soonest.Room room) {}
+    /**
+     * A queue, in each of the partitions whose figures the member gives.
+     *
+     * @param label where its applications run if they name none
+     * @param rooms by label. There is one for the nodes with none.
+     */
+    private record Queue(boolean isOpen, String label, Map<String, Soonest.Room> rooms) {
+        Soonest.Room room(String named) {
+            return rooms.getOrDefault(named.isEmpty() ? label : named, requireNonNull(rooms.get("")));
+        }
+    }
 
     private final Map<String, Queue> byName = new HashMap<>();
     private final Set<String> labels;
-    private final Soonest.Room whole;
+    private final boolean countsCores;
+    private final Queue whole;
 
     Survey(QueueInfoProto root) {
         QueueStatisticsProto totals = root.getQueueStatistics();
         // Where only memory is scheduled, more cores are granted than there are.
-        boolean countsCores = totals.getAvailableVCores() >= 0
+        countsCores = totals.getAvailableVCores() >= 0
                 && (root.getMaxResourceVCore() == 0 || totals.getAllocatedVCores() <= root.getMaxResourceVCore());
-        whole = add(root, "root", Resources.of(Resources.UNLIMITED, Resources.UNLIMITED), countsCores);
+        whole = add(root, "root", Map.of());
         labels = root.getQueueConfigurationsMapList().stream()
                 .map(QueueConfigurationsMapProto::getPartitionName)
                 .collect(toSet());
     }
 
-    private Soonest.Room add(QueueInfoProto queue, String path, Resources parentsHeadroom, boolean countsCores) {
-        QueueStatisticsProto books = queue.getQueueStatistics();
-        Resources headroom =
-                size(books.getAvailableMemoryMB(), books.getAvailableVCores()).min(parentsHeadroom);
+    /** A queue has no figures for a label that it has never used, and is judged there by its parent's. */
+    private Queue add(QueueInfoProto queue, String path, Map<String, Soonest.Room> parents) {
+        Map<String, Soonest.Room> rooms = new HashMap<>(parents);
+        rooms.put(
+                "",
+                room(
+                        queue.getQueueStatistics(),
+                        size(queue.getSteadyFairShareMemory(), queue.getSteadyFairShareVCore()),
+                        parents.get("")));
+        for (QueueConfigurationsMapProto label : queue.getQueueConfigurationsMapList()) {
+            String name = label.getPartitionName();
+            ResourceProto guarantee = label.getQueueConfigurations().getEffectiveMinCapacity();
+            LabelStatistics.in(label)
+                    .ifPresent(books -> rooms.put(
+                            name,
+                            room(books, size(guarantee.getMemory(), guarantee.getVirtualCores()), parents.get(name))));
+        }
+        Queue entry =
+                new Queue(queue.getState() == QueueStateProto.Q_RUNNING, queue.getDefaultNodeLabelExpression(), rooms);
+        byName.put(path, entry);
+        byName.putIfAbsent(lastPart(path), entry);
+        queue.getChildQueuesList().forEach(child -> add(child, path + "." + lastPart(child.getQueueName()), rooms));
+        return entry;
+    }
+
+    /** {@code share} is what the queue would have in a busy cluster. */
+    private Soonest.Room room(QueueStatisticsProto books, Resources share, Soonest.@Nullable Room parent) {
+        Resources available = size(books.getAvailableMemoryMB(), books.getAvailableVCores());
+        Resources headroom = parent == null ? available : available.min(parent.headroom());
         Resources capacity = headroom.plus(size(books.getAllocatedMemoryMB(), books.getAllocatedVCores()))
-                .max(size(queue.getSteadyFairShareMemory(), queue.getSteadyFairShareVCore()));
-        Soonest.Room room = new Soonest.Room(
+                .max(share);
+        return new Soonest.Room(
                 headroom,
                 size(books.getPendingMemoryMB(), books.getPendingVCores()),
                 countsCores ? capacity : capacity.with(Resources.CORES, 0));
-        Queue entry = new Queue(queue.getState() == QueueStateProto.Q_RUNNING, room);
-        byName.put(path, entry);
-        byName.putIfAbsent(lastPart(path), entry);
-        queue.getChildQueuesList()
-                .forEach(child -> add(child, path + "." + lastPart(child.getQueueName()), headroom, countsCores));
-        return room;
     }
 
     /** Stock's Fair scheduler names a queue by its path, and the others by the last part of that. */
@@ -70,13 +104,13 @@ public final class Survey {
         return label.isEmpty() || labels.contains(label);
     }
 
-    Soonest.Room room(String name) {
-        return queue(name.isEmpty() ? "default" : name).map(Queue::room).orElse(whole);
+    Soonest.Room room(String name, String label) {
+        return queue(name.isEmpty() ? "default" : name).orElse(whole).room(label);
     }
 
     /** The memory of its nodes that have no label. */
     public long memoryMib() {
-        return whole.capacity().memoryMib();
+        return requireNonNull(whole.rooms().get("")).capacity().memoryMib();
     }
 
     private Optional<Queue> queue(String name) {

@@ -95,14 +95,14 @@ public final class QueueReports {
 
     private static QueueConfigurationsMapProto configuration(QueueStatus.Usage usage, Sizes sizes) {
         Resources maximum = usage.maximum().min(usage.total());
-        return QueueConfigurationsMapProto.newBuilder()
+        QueueConfigurationsMapProto.Builder entry = QueueConfigurationsMapProto.newBuilder()
                 .setPartitionName(usage.partition())
                 .setQueueConfigurations(QueueConfigurationsProto.newBuilder()
                         .setAbsoluteCapacity(fraction(entitlement(usage), usage.total()))
                         .setAbsoluteMaxCapacity(fraction(maximum, usage.total()))
                         .setEffectiveMinCapacity(sizes.onWire(usage.guarantee()))
-                        .setEffectiveMaxCapacity(sizes.onWire(maximum)))
-                .build();
+                        .setEffectiveMaxCapacity(sizes.onWire(maximum)));
+        return (usage.partition().isEmpty() ? entry : LabelStatistics.add(usage, entry)).build();
     }
 
     private static QueueStatisticsProto statistics(
