@@ -224,6 +224,28 @@ class RouterProtocolIT {
     }
 
     @Test
+    void anIdThatTwoMembersHaveKillsNeither() throws Exception {
+        ApplicationClientProtocol west = client(MEMBERS.get("west"), "ana");
+        ApplicationId id = submit(west, newId(west));
+        submit(client(MEMBERS.get("east"), "ana"), id);
+        assertThatThrownBy(() ->
+                        client(ROUTERS.get(0), "ana").forceKillApplication(KillApplicationRequest.newInstance(id)))
+                .hasMessageContaining("Several clusters")
+                .hasMessageContaining("east, west");
+        WebCaller visitor = WebCaller.anonymous(ROUTERS.get(0));
+        assertThat(visitor.get("/api/v1/applications/" + id).refusal(400)).contains("?cluster=", "east, west");
+        assertThat(visitor.get("/api/v1/applications/" + id + "?cluster=east")
+                        .json()
+                        .at("/application/cluster")
+                        .asText())
+                .isEqualTo("east");
+        for (String name : List.of("east", "west")) {
+            assertThat(report(client(MEMBERS.get(name), "ana"), id).getFinishTime())
+                    .isZero();
+        }
+    }
+
+    @Test
     void unknownNamesAndIdsAreRefused() throws Exception {
         ApplicationClientProtocol router = client(ROUTERS.get(0), "ana");
         assertThatThrownBy(() -> submit(router, newId(router), "heddle.cluster=north"))

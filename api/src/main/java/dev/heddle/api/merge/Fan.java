@@ -23,7 +23,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -87,7 +86,7 @@ public final class Fan<C> {
     /** The answers, in the clusters' order. Refuses if there are none. */
     <T> Map<String, T> fromEach(Function<C, T> question) {
         Map<String, T> answers = new LinkedHashMap<>();
-        List<Reply<T>> replies = ask(question, answer -> false);
+        List<Reply<T>> replies = ask(question, deadline);
         for (Reply<T> reply : replies) {
             if (reply.refusal() == null) {
                 answers.put(reply.cluster(), requireNonNull(reply.answer()));
@@ -103,7 +102,7 @@ public final class Fan<C> {
 
     /** The answers of those that know the subject. Refuses if none does. */
     <T> Map<String, T> whereKnown(Function<C, T> question) {
-        List<Reply<T>> replies = ask(question, answer -> false);
+        List<Reply<T>> replies = ask(question, deadline);
         for (Reply<T> reply : replies) {
             if (reply.refusal() != null && reply.refusal().code() != Code.NOT_FOUND) {
                 refusals.put(reply.cluster(), reply.refusal());
@@ -112,9 +111,9 @@ public final class Fan<C> {
         return known(replies);
     }
 
-    /** The first cluster to answer at all. The others are not waited for, and leave no gap. */
-    <T> String firstThatKnows(Function<C, T> question) {
-        return known(ask(question, answer -> true)).keySet().iterator().next();
+    /** The first cluster to answer at all, and any that do within the grace after it. The others leave no gap. */
+    <T> List<String> firstThatKnow(Function<C, T> question, Duration grace) {
+        return List.copyOf(known(ask(question, grace)).keySet());
     }
 
     private <T> Map<String, T> known(List<Reply<T>> replies) {
@@ -155,8 +154,8 @@ public final class Fan<C> {
         return refusal.code() == Code.NOT_FOUND || refusal.code() == Code.UNSUPPORTED;
     }
 
-    /** A reply for each cluster, in their order. */
-    private <T> List<Reply<T>> ask(Function<C, T> question, Predicate<T> suffices) {
+    /** A reply for each cluster, in their order. After an answer, the rest are awaited for {@code grace} at most. */
+    private <T> List<Reply<T>> ask(Function<C, T> question, Duration grace) {
         BlockingQueue<Reply<T>> arrived = new LinkedBlockingQueue<>();
         List<Future<?>> calls = new ArrayList<>();
         for (Part<C> part : parts) {
@@ -181,8 +180,9 @@ public final class Fan<C> {
                     break;
                 }
                 replies.put(reply.cluster(), reply);
-                if (reply.answer() != null && suffices.test(reply.answer())) {
-                    break;
+                if (reply.answer() != null) {
+                    long now = System.nanoTime();
+                    end = now + Math.min(end - now, grace.toNanos());
                 }
             }
         } catch (InterruptedException e) {

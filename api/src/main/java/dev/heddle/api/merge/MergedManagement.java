@@ -247,10 +247,12 @@ public final class MergedManagement extends MergedOperations<Management> impleme
     /** Of any of them. The cluster that gets the change checks again. */
     @Override
     public void requireAdministrator(String subject) {
-        var unused = fan.firstThatKnows(cluster -> {
-            cluster.requireAdministrator(subject);
-            return subject;
-        });
+        var unused = fan.firstThatKnow(
+                cluster -> {
+                    cluster.requireAdministrator(subject);
+                    return subject;
+                },
+                Duration.ZERO);
     }
 
     @Override

@@ -52,6 +52,9 @@ public class MergedOperations<C extends Operations> implements Operations {
     /** The type of the applications that stand in for another cluster's, under the same id, and hold what it has borrowed. */
     static final String LOAN = "heddle-loan";
 
+    /** How long the others are waited for once one has an application. To take the first answer could kill another with that id. */
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
     private static final int MAX_LOANS = 10_000;
     private static final ApplicationFilter LOANS = ApplicationFilter.ofTypes(Set.of(LOAN));
 
@@ -170,10 +173,9 @@ public class MergedOperations<C extends Operations> implements Operations {
                 ? found
                 : found.stream().filter(node -> !GONE.contains(node.state())).toList();
         if (likely.size() != 1) {
-            throw new ApiException(
-                    Code.BAD_REQUEST,
-                    "Several clusters know %s. Name one with ?cluster= or --cluster: %s."
-                            .formatted(id, found.stream().map(NodeView::cluster).collect(joining(", "))));
+            throw several(
+                    "know " + id,
+                    found.stream().map(node -> requireNonNull(node.cluster())).toList());
         }
         return likely.get(0);
     }
@@ -278,8 +280,22 @@ public class MergedOperations<C extends Operations> implements Operations {
                 id.replaceFirst("^(?:appattempt|container)_(?:e\\d+_)?(\\d+_\\d+).*", "application_$1"),
                 application -> stored.apply(application)
                         .filter(home -> fan.names().contains(home.cluster()))
-                        .orElseGet(
-                                () -> new Home(fan.firstThatKnows(cluster -> requireHas(cluster, application)), null)));
+                        .orElseGet(() -> search(application)));
+    }
+
+    private Home search(String application) {
+        List<String> found = fan.firstThatKnow(cluster -> requireHas(cluster, application), GRACE);
+        if (found.size() > 1) {
+            throw several("have an application with the id " + application, found);
+        }
+        return new Home(found.get(0), null);
+    }
+
+    private static ApiException several(String doWhat, List<String> clusters) {
+        return new ApiException(
+                Code.BAD_REQUEST,
+                "Several clusters %s. Name one with ?cluster= or --cluster: %s."
+                        .formatted(doWhat, String.join(", ", clusters)));
     }
 
     /** Throws unless that cluster is the application's home. */

@@ -120,6 +120,15 @@ class MergedOperationsTest {
     }
 
     @Test
+    void anIdThatTwoClustersHaveIsRefusedWithBoth() {
+        clusters.put("east", () -> cluster(List.of(application("application_1_0001", "SPARK", 1)), List.of()));
+        clusters.put("west", () -> cluster(List.of(application("application_1_0001", "TEZ", 2)), List.of()));
+        assertThatThrownBy(() -> merged(NO_HURRY).kill("application_1_0001"))
+                .hasMessage(
+                        "Several clusters have an application with the id application_1_0001. Name one with ?cluster= or --cluster: east, west.");
+    }
+
+    @Test
     void anIdIsUnknownOnlyIfEveryClusterSaysSo() {
         clusters.put("up", () -> cluster(List.of(), List.of()));
         assertThatThrownBy(() -> merged(NO_HURRY).application("application_1_0001"))

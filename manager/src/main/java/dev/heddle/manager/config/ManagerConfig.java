@@ -76,12 +76,13 @@ public record ManagerConfig(
         Identities.honour(site);
         site.honour("heddle.data.dir");
         ClusterConfig cluster = ClusterRules.read(site);
+        BorrowConfig borrowing = BorrowConfig.read(site);
         return new ManagerConfig(
                 Collections.unmodifiableMap(addresses),
                 pair,
                 cluster,
-                Epochs.read(site),
-                BorrowConfig.read(site),
+                Epochs.read(site, borrowing.name()),
+                borrowing,
                 KeyPolicies.read(site, cluster),
                 login,
                 NodePrincipal.read(site),

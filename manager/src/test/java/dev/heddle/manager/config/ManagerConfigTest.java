@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,5 +71,21 @@ class ManagerConfigTest {
                         new Change.Run(1001, 51),
                         new Change.Run(1002, 52),
                         new Change.Run(1000, 53));
+    }
+
+    @Test
+    void managersThatStartInOneMillisecondGiveDifferentIds() throws IOException {
+        String folders = " heddle.cluster.east.conf=east heddle.cluster.west.conf=west";
+        Epochs east =
+                read("~cluster-id=east heddle.clusters=east,west" + folders).epochs();
+        Epochs west =
+                read("~cluster-id=west heddle.clusters=west,east" + folders).epochs();
+        Optional<Change.Run> earlier = Optional.of(new Change.Run(0, 3_002));
+        assertThat(LongStream.range(3_000, 3_006)
+                        .map(now -> east.after(Optional.empty(), now).clusterTimestamp()))
+                .containsExactly(3_000L, 3_003L, 3_003L, 3_003L, 3_006L, 3_006L);
+        assertThat(LongStream.range(3_000, 3_006)
+                        .map(now -> west.after(earlier, now).clusterTimestamp()))
+                .containsExactly(3_004L, 3_004L, 3_004L, 3_004L, 3_004L, 3_007L);
     }
 }

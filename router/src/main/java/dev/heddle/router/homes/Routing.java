@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toMap;
 
 import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.cluster.loan.StandIn;
 import dev.heddle.cluster.routing.Home;
 import dev.heddle.cluster.routing.Wish;
 import dev.heddle.router.members.Absent;
@@ -32,12 +31,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.map.LRUMap;
-import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationReportProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ResourceInformationProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetAllResourceTypeInfoRequestProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetApplicationReportRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetNewApplicationResponseProto;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,7 +63,7 @@ public final class Routing {
     public Routing(Members members, HomeStore store) {
         this.members = members;
         this.store = store;
-        this.series = new Series(store, System::currentTimeMillis);
+        this.series = new Series(store, members::stamps, System::currentTimeMillis);
     }
 
     /** With the largest container that any member allows. */
@@ -173,7 +169,7 @@ public final class Routing {
                         : clerks.run(() -> store.find(id))
                                 .exceptionally(storeFails -> Optional.empty())
                                 .thenCompose(stored -> stored.map(CompletableFuture::completedFuture)
-                                        .orElseGet(() -> search(id))))
+                                        .orElseGet(() -> Search.among(members, id))))
                 .thenApply(home -> {
                     if (remembered == null) {
                         known.put(id, home);
@@ -182,28 +178,14 @@ public final class Routing {
                 });
     }
 
-    /** As the router itself: anybody may know whose an application is, and each call that follows is judged by the member. */
-    private CompletableFuture<Home> search(ApplicationKey id) {
-        GetApplicationReportRequestProto request = GetApplicationReportRequestProto.newBuilder()
-                .setApplicationId(Ids.onWire(id))
-                .build();
-        CompletableFuture<Home> found = new CompletableFuture<>();
-        var unused = members.askAll(member -> member.call(Members.self().getShortUserName(), manager -> {
-                    ApplicationReportProto report =
-                            manager.getApplicationReport(null, request).getApplicationReport();
-                    return !report.getApplicationType().equals(StandIn.TYPE)
-                            && found.complete(new Home(member.name(), report.getUser(), "it was found there"));
-                }))
-                .thenAccept(answers -> found.completeExceptionally(
-                        answers.silent().isEmpty()
-                                ? answers.refused().values().stream()
-                                        .filter(refusal -> !(refusal instanceof ApplicationNotFoundException))
-                                        .findFirst()
-                                        .orElseGet(() -> new RefusedException(
-                                                RefusedException.Code.UNKNOWN_APPLICATION,
-                                                "No cluster knows %s. Check the id.".formatted(id)))
-                                : Absent.of(answers.silent().values(), "No other cluster knows %s.".formatted(id))));
-        return found;
+    /** The same, but empty where several members have the id, for a caller that may have named one of them. */
+    public CompletableFuture<Optional<Place>> soleHomeOf(ApplicationKey id) {
+        return homeOf(id)
+                .thenApply(Optional::of)
+                .exceptionallyCompose(failure -> Refusals.unwrap(failure) instanceof RefusedException refusal
+                                && refusal.code() == RefusedException.Code.CONFLICT
+                        ? completedFuture(Optional.empty())
+                        : CompletableFuture.failedFuture(failure));
     }
 
     private Place at(ApplicationKey id, Home home) {

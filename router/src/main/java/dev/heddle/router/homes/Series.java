@@ -4,12 +4,14 @@ import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.router.members.Crew;
 import dev.heddle.store.StoreException;
 import dev.heddle.store.homes.HomeStore;
+import dev.heddle.yarn.config.Stamps;
 import java.time.Duration;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives out ids that no other router gives, and forgets the homes of those that are days old. Any thread may call it. */
+/** Gives out ids that no member and no other router gives, and forgets the homes of those that are days old. Any thread may call it. */
 final class Series {
     /** Far longer than any client tries a submission again. After it an application is found by asking the members. */
     private static final Duration KEPT = Duration.ofDays(3);
@@ -23,22 +25,25 @@ final class Series {
     private static final Logger LOG = LoggerFactory.getLogger(Series.class);
 
     private final HomeStore store;
+    private final Supplier<Stamps> stamps;
     private final LongSupplier millis;
     private final Crew sweeper = new Crew("sweeper", 1);
     private long current;
     private int last = LENGTH;
 
-    Series(HomeStore store, LongSupplier millis) {
+    Series(HomeStore store, Supplier<Stamps> stamps, LongSupplier millis) {
         this.store = store;
+        this.stamps = stamps;
         this.millis = millis;
     }
 
     synchronized ApplicationKey next() {
         long now = millis.getAsLong();
         if (last == LENGTH || now - current > OPEN.toMillis()) {
-            long fresh = Math.max(now, current + 1);
+            Stamps own = stamps.get();
+            long fresh = own.from(Math.max(now, current + 1));
             while (!store.open(fresh)) {
-                fresh++;
+                fresh = own.from(fresh + 1);
             }
             current = fresh;
             last = 0;

@@ -9,6 +9,7 @@ import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.NamedCluster;
 import dev.heddle.yarn.config.NamedClusters;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.config.Stamps;
 import dev.heddle.yarn.rpc.Refusals;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -83,6 +84,10 @@ public final class Members implements AutoCloseable {
 
     public List<Member> all() {
         return roster.members();
+    }
+
+    public Stamps stamps() {
+        return roster.named().stampsOfRouters();
     }
 
     public Chooser chooser() {

@@ -36,9 +36,9 @@ record FrontDesk(Self self, Routing routing, Roll roll, Audit.Who caller) implem
     public Optional<MergedOperations.Home> homeOf(String applicationId) {
         ApplicationKey id =
                 ApplicationKey.parse(applicationId).orElseThrow(() -> ApiException.noSuchApplication(applicationId));
-        Routing.Place place = Outcomes.await(routing.homeOf(id), Line.USUAL_PATIENCE, caller);
-        return Optional.of(
-                new MergedOperations.Home(place.home().cluster(), place.home().reason()));
+        return Outcomes.await(routing.soleHomeOf(id), Line.USUAL_PATIENCE, caller)
+                .map(place -> new MergedOperations.Home(
+                        place.home().cluster(), place.home().reason()));
     }
 
     @Override

@@ -9,15 +9,22 @@ import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.routing.Home;
 import dev.heddle.store.homes.HomeStore;
 import dev.heddle.store.homes.SqliteHomes;
+import dev.heddle.yarn.config.NamedCluster;
+import dev.heddle.yarn.config.NamedClusters;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SeriesTest {
     private static final Home EAST = new Home("east", "ana", "");
+
+    private static final NamedClusters SITE = new NamedClusters(Stream.of("east", "west")
+            .map(name -> new NamedCluster(name, Path.of(name), "", false))
+            .toList());
 
     @TempDir
     Path folder;
@@ -27,7 +34,9 @@ class SeriesTest {
     @Test
     void routersThatStartAtOneMomentGiveDifferentIds() {
         try (HomeStore store = new SqliteHomes(folder)) {
-            List<Series> routers = List.of(new Series(store, () -> now), new Series(store, () -> now));
+            List<Series> routers = List.of(
+                    new Series(store, SITE::stampsOfRouters, () -> now),
+                    new Series(store, SITE::stampsOfRouters, () -> now));
             assertThat(IntStream.range(0, 30_000)
                             .mapToObj(turn -> routers.get(turn % 2).next())
                             .distinct()
@@ -37,9 +46,22 @@ class SeriesTest {
     }
 
     @Test
+    void noRouterGivesTheIdsOfAMemberThatStartsWithIt() {
+        try (HomeStore store = new SqliteHomes(folder)) {
+            for (int router = 0; router < 4; router++) {
+                long stamp = new Series(store, SITE::stampsOfRouters, () -> now)
+                        .next()
+                        .clusterTimestamp();
+                assertThat(SITE.stampsOf("east").from(stamp)).isNotEqualTo(stamp);
+                assertThat(SITE.stampsOf("west").from(stamp)).isNotEqualTo(stamp);
+            }
+        }
+    }
+
+    @Test
     void anIdIsRefusedBeforeItsHomeIsForgotten() {
         try (HomeStore store = new SqliteHomes(folder)) {
-            Series series = new Series(store, () -> now);
+            Series series = new Series(store, SITE::stampsOfRouters, () -> now);
             ApplicationKey id = series.next();
             store.claim(id, EAST);
             now += ofDays(2).toMillis();

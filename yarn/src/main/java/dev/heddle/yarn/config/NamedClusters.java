@@ -47,6 +47,17 @@ public record NamedClusters(List<NamedCluster> all) {
         return all.stream().filter(each -> each.name().equals(name)).findAny();
     }
 
+    /** By the names' alphabetical order, so that each cluster's files may list them in any. */
+    public Stamps stampsOf(String name) {
+        int turn = all.stream().map(NamedCluster::name).sorted().toList().indexOf(name);
+        return turn < 0 ? Stamps.ALL : new Stamps(turn, all.size() + 1);
+    }
+
+    /** Routers share the last turn, since their store tells their ids apart. */
+    public Stamps stampsOfRouters() {
+        return new Stamps(all.size(), all.size() + 1);
+    }
+
     /** What to tell somebody who has asked for a cluster that is not here. */
     public String unknown(String name) {
         return "No cluster is named %s. %s"
