@@ -112,8 +112,8 @@ public final class Fan<C> {
     }
 
     /** The first cluster to answer at all, and any that do within the grace after it. The others leave no gap. */
-    <T> List<String> firstThatKnow(Function<C, T> question, Duration grace) {
-        return List.copyOf(known(ask(question, grace)).keySet());
+    <T> Map<String, T> firstThatKnow(Function<C, T> question, Duration grace) {
+        return known(ask(question, grace));
     }
 
     private <T> Map<String, T> known(List<Reply<T>> replies) {

@@ -140,8 +140,9 @@ public final class MergedManagement extends MergedOperations<Management> impleme
     }
 
     @Override
-    String requireHas(Management cluster, String id) {
-        return requireOwn(cluster.summary(id));
+    boolean shows(Management cluster, String id) {
+        requireOwn(cluster.summary(id));
+        return true;
     }
 
     @Override

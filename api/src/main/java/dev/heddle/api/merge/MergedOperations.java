@@ -283,8 +283,13 @@ public class MergedOperations<C extends Operations> implements Operations {
                         .orElseGet(() -> search(application)));
     }
 
+    /** A lender may hide its stand-in from a caller whom the home shows the application, so a cluster that shows it comes first. */
     private Home search(String application) {
-        List<String> found = fan.firstThatKnow(cluster -> requireHas(cluster, application), GRACE);
+        Map<String, Boolean> shown = fan.firstThatKnow(cluster -> shows(cluster, application), GRACE);
+        List<String> found = shown.entrySet().stream()
+                .filter(each -> each.getValue() || !shown.containsValue(true))
+                .map(Map.Entry::getKey)
+                .toList();
         if (found.size() > 1) {
             throw several("have an application with the id " + application, found);
         }
@@ -298,26 +303,26 @@ public class MergedOperations<C extends Operations> implements Operations {
                         .formatted(doWhat, String.join(", ", clusters)));
     }
 
-    /** Throws unless that cluster is the application's home. */
-    String requireHas(C cluster, String id) {
+    /** Throws unless that cluster is the application's home. False if it has the id, and refuses the caller a look. */
+    boolean shows(C cluster, String id) {
         try {
-            return requireOwn(cluster.application(id).application());
+            requireOwn(cluster.application(id).application());
+            return true;
         } catch (ApiException e) {
             // Only a cluster that has it, or its stand-in, can refuse a look at it.
             if (e.code() == Code.FORBIDDEN
                     && Page.<ApplicationView>collect(page -> cluster.applications(LOANS, page), MAX_LOANS).stream()
                             .noneMatch(loan -> loan.id().equals(id))) {
-                return id;
+                return false;
             }
             throw e;
         }
     }
 
-    static String requireOwn(ApplicationView application) {
+    static void requireOwn(ApplicationView application) {
         if (application.type().equals(LOAN)) {
             throw ApiException.noSuchApplication(application.id());
         }
-        return application.id();
     }
 
     final C clusterOf(String id) {

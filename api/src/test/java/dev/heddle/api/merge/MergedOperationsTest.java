@@ -129,6 +129,20 @@ class MergedOperationsTest {
     }
 
     @Test
+    void aLenderThatHidesItsStandInIsNotTakenForTheHome() {
+        clusters.put("lender", () -> cluster(List.of(application("application_1_0001", "hidden", 1)), List.of()));
+        assertThat(merged(NO_HURRY).homeOf("application_1_0001").cluster())
+                .as("with no other in sight")
+                .isEqualTo("lender");
+        clusters.put("home", () -> cluster(List.of(application("application_1_0001", "SPARK", 1)), List.of()));
+        assertThat(merged(NO_HURRY)
+                        .application("application_1_0001")
+                        .application()
+                        .cluster())
+                .isEqualTo("home");
+    }
+
+    @Test
     void anIdIsUnknownOnlyIfEveryClusterSaysSo() {
         clusters.put("up", () -> cluster(List.of(), List.of()));
         assertThatThrownBy(() -> merged(NO_HURRY).application("application_1_0001"))
@@ -144,7 +158,7 @@ class MergedOperationsTest {
                         ApiException.class, e -> assertThat(e.code()).isEqualTo(Code.UNAVAILABLE));
     }
 
-    private Operations merged(Duration deadline) {
+    private MergedOperations<Operations> merged(Duration deadline) {
         List<Fan.Part<Operations>> parts = new ArrayList<>();
         clusters.forEach((name, cluster) -> parts.add(new Fan.Part<>(name, cluster, threads)));
         return new MergedOperations<>(new Fan<>(parts, deadline), id -> Optional.empty());
@@ -190,7 +204,12 @@ class MergedOperationsTest {
                     case "application" ->
                         applications.stream()
                                 .filter(each -> each.id().equals(given[0]))
-                                .map(each -> new ApplicationDetail(each, List.of()))
+                                .map(each -> {
+                                    if (each.type().equals("hidden")) {
+                                        throw new ApiException(Code.FORBIDDEN, "Not for you.");
+                                    }
+                                    return new ApplicationDetail(each, List.of());
+                                })
                                 .findAny()
                                 .orElseThrow(() -> ApiException.noSuchApplication((String) given[0]));
                     case "nodes" -> {
