@@ -9,6 +9,8 @@ import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,6 +35,7 @@ final class DemoCommand implements Callable<Integer> {
         if (Files.isDirectory(source)) {
             throw new Failure(source + " is a folder. Name one file.");
         }
+        requireOwnAddress();
         try (InputStream text = Files.newInputStream(source);
                 Cleanup cleanup = new Cleanup()) {
             Path folder = cleanup.open(
@@ -55,5 +58,16 @@ final class DemoCommand implements Callable<Integer> {
             table.printTo(Terminal.OUT);
         }
         return 0;
+    }
+
+    /** Hadoop's client would find out only once the cluster is up, and say so in a stack trace. */
+    private static void requireOwnAddress() {
+        try {
+            InetAddress.getLocalHost();
+        } catch (UnknownHostException e) {
+            throw new Failure(
+                    "MapReduce needs this machine's name to resolve, and it does not (%s). Add the name to /etc/hosts, after 127.0.0.1."
+                            .formatted(e.getMessage()));
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.heddle.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.heddle.api.ApiClient;
 import java.io.IOException;
@@ -38,6 +39,17 @@ class LocalClusterIT {
             demo.interrupt();
         }
         assertNothingIsLeft();
+    }
+
+    @Test
+    void theDemoSaysWhatToDoIfTheMachinesNameDoesNotResolve() throws Exception {
+        String name = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+        assumeFalse(name.equals("localhost"), "Java never looks this name up");
+        Path hosts = Files.createFile(folder.resolve("hosts"));
+
+        assertThat(Program.heddle(folder, Map.of("HEDDLE_OPTS", "-Djdk.net.hosts.file=" + hosts), "demo")
+                        .refuses(1))
+                .contains("(" + name, "Add the name to /etc/hosts");
     }
 
     @Test
