@@ -46,7 +46,7 @@ class ArchitectureTest {
         "scheduler, scheduler",
         "cluster,   cluster scheduler",
         "autoscale, autoscale cluster scheduler",
-        "yarn,      yarn cluster scheduler",
+        "yarn,      yarn api cluster scheduler",
         "store,     store autoscale cluster scheduler",
         "api,       api",
         "console,   console api",
