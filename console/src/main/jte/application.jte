@@ -91,7 +91,7 @@
           @for(ContainerView container : page.containers().items())
             <tr>
               <td>${container.id()}</td>
-              <td title="${container.diagnostics()}">@template.part.state(Show.outcome(container))</td>
+              <td title="${container.diagnostics()}">@template.part.state(container.outcome())</td>
               <td><a href="${Links.node(container.node())}">${container.node()}</a></td>
               <td>${Show.size(container.size())}</td>
               <td>${page.usedBy(container).map(Usage.Used::memoryMb).map(Show::memory).orElse("")}</td>

@@ -58,6 +58,10 @@ public record ApplicationFilter(
         return new ApplicationFilter(others, verdicts, user, queue, types, tags, name, text, cause, submitted, ended);
     }
 
+    public ApplicationFilter withVerdicts(Set<ApplicationView.Verdict> others) {
+        return new ApplicationFilter(states, others, user, queue, types, tags, name, text, cause, submitted, ended);
+    }
+
     /** As the query of {@code /api/v1/applications} spells it. */
     public Map<String, String> parameters() {
         Map<String, String> all = new TreeMap<>();

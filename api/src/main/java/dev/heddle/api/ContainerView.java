@@ -20,6 +20,24 @@ public record ContainerView(
         int priority,
         @Nullable Long endedAtMillis) {
 
+    /** Its state, or once it has ended, what its exit status means. */
+    public String outcome() {
+        if (exitStatus == null) {
+            return state.name();
+        }
+        return switch (exitStatus) {
+            case 0 -> "SUCCEEDED";
+            case -100, -105, -106, -107 -> "STOPPED";
+            case -102 -> "PREEMPTED";
+            default -> "FAILED";
+        };
+    }
+
+    /** Whether it went wrong by itself. */
+    public boolean hasFailed() {
+        return outcome().equals("FAILED");
+    }
+
     /** Where a container is in its life. */
     public enum State {
         /** No agent has reported it yet. */

@@ -8,22 +8,16 @@ import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
 import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "app", description = "Show an application, its diagnostics, attempts and containers.")
-final class AppCommand extends Report<AppCommand.Answer> {
+final class AppCommand extends ApplicationQuery<AppCommand.Answer> {
+    private static final int MAX_FAILURES = 3;
+
     record Answer(ApplicationView application, List<AttemptView> attempts, List<ContainerView> containers) {}
-
-    @Parameters(paramLabel = "ID", description = "The application.")
-    String id = "";
-
-    @Override
-    String subject() {
-        return id;
-    }
 
     @Override
     Answer fetch(Operations cluster) {
@@ -55,6 +49,7 @@ final class AppCommand extends Report<AppCommand.Answer> {
         if (!app.diagnostics().isBlank()) {
             out.print("\nDiagnostics\n" + app.diagnostics().strip().indent(2));
         }
+        printFailures(answer, out);
         out.println("");
         Table attempts = new Table().row("ATTEMPT", "STATE", "STARTED", "MASTER'S NODE");
         for (AttemptView attempt : answer.attempts()) {
@@ -71,12 +66,29 @@ final class AppCommand extends Report<AppCommand.Answer> {
             for (ContainerView container : answer.containers()) {
                 containers.row(
                         container.id(),
-                        container.state(),
+                        container.outcome(),
                         container.node(),
                         container.size().describe(),
                         Objects.toString(container.exitStatus(), "-"));
             }
             containers.printTo(out);
         }
+    }
+
+    /** A master often says only that a task failed. The first containers to fail say why; later ones are often their consequence. */
+    private static void printFailures(Answer answer, Terminal out) {
+        answer.containers().stream()
+                .filter(ContainerView::hasFailed)
+                .sorted(Comparator.comparingLong(failed -> Objects.requireNonNullElse(failed.endedAtMillis(), 0L)))
+                .limit(MAX_FAILURES)
+                .filter(failed -> !answer.application()
+                        .diagnostics()
+                        .contains(failed.diagnostics().strip()))
+                .forEach(failed -> out.print("\n%s on %s ended with status %d\n%s"
+                        .formatted(
+                                failed.id(),
+                                failed.node(),
+                                failed.exitStatus(),
+                                failed.diagnostics().strip().indent(2))));
     }
 }

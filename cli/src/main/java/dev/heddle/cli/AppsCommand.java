@@ -21,6 +21,9 @@ final class AppsCommand extends Listing<AppsCommand.Answer> {
     @Option(names = "--state", split = ",", paramLabel = "STATE", description = "Only these: ${COMPLETION-CANDIDATES}.")
     Set<ApplicationView.State> states = new HashSet<>();
 
+    @Option(names = "--failed", description = "Only failures, also those in the state FINISHED, as Spark's often are.")
+    boolean failed;
+
     @Option(names = "--user", paramLabel = "USER", description = "Only this user's.")
     @Nullable
     String user;
@@ -38,7 +41,8 @@ final class AppsCommand extends Listing<AppsCommand.Answer> {
 
     @Override
     Answer fetch(Operations cluster) {
-        ApplicationFilter filter = ApplicationFilter.of(states, user, queue);
+        ApplicationFilter filter = ApplicationFilter.of(states, user, queue)
+                .withVerdicts(failed ? Set.of(ApplicationView.Verdict.FAILED) : Set.of());
         List<ApplicationView> found = Page.collect(
                 request -> {
                     Page<ApplicationView> page = cluster.applications(filter, request);
@@ -75,6 +79,10 @@ final class AppsCommand extends Listing<AppsCommand.Answer> {
                     app.name()));
         }
         table.printTo(out);
+        if (states.contains(ApplicationView.State.FAILED) && !states.contains(ApplicationView.State.FINISHED)) {
+            Terminal.ERR.println(
+                    "A job whose master reported its own failure is in the state FINISHED. To list every failure, give --failed instead.");
+        }
         if (answer.more()) {
             Terminal.ERR.println("There are more. Raise --limit, or narrow the list.");
         }

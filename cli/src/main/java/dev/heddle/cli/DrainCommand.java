@@ -51,5 +51,14 @@ final class DrainCommand extends Report<NodesCommand.Answer> {
     @Override
     void print(NodesCommand.Answer answer, Terminal out) {
         NodesCommand.printTable(answer.nodes(), out);
+        for (NodeView node : answer.nodes()) {
+            if (node.state() == NodeView.State.DECOMMISSIONED) {
+                Terminal.ERR.println(
+                        mode.cancel
+                                ? "%s had left already. Start its agent to bring it back.".formatted(node.id())
+                                : "%s has left. To bring it back, run heddle drain --cancel %<s, and start its agent."
+                                        .formatted(node.id()));
+            }
+        }
     }
 }

@@ -5,17 +5,9 @@ import dev.heddle.api.ApplicationView;
 import dev.heddle.api.Operations;
 import dev.heddle.cli.shell.Terminal;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "kill", description = "Kill an application. You must be signed in.")
-final class KillCommand extends Report<ApplicationView> {
-    @Parameters(paramLabel = "ID", description = "The application.")
-    String id = "";
-
-    @Override
-    String subject() {
-        return id;
-    }
+final class KillCommand extends ApplicationQuery<ApplicationView> {
 
     @Override
     ApplicationView fetch(Operations cluster) {

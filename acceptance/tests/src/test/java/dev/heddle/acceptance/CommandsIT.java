@@ -82,7 +82,16 @@ class CommandsIT {
         String id = WordCountJob.applicationOf(run);
         assertThat(cluster.heddle("app", id).succeeds().out())
                 .containsPattern("Status +FAILED")
-                .contains("exited with status 7");
+                .contains("exited with status 7")
+                .containsPattern("(?s)ended with status 7\n.*From stderr:\\s+err 1\n")
+                .containsPattern("container_\\S+ +FAILED .* 7\n");
+        assertThat(cluster.heddle("why", id).succeeds().out())
+                .isEqualTo("%s has ended: FAILED. heddle app %<s says why.\n".formatted(id));
+        assertThat(json("apps", "--failed", "--json").path("applications"))
+                .allMatch(app -> app.path("outcome").asText().equals("FAILED"))
+                .anyMatch(app -> app.path("id").asText().equals(id));
+        assertThat(cluster.heddle("apps", "--state", "failed").succeeds().err()).contains("--failed");
+        assertThat(json("why", id, "--json")).hasToString("{\"reasons\":[]}");
         assertThat(cluster.heddle("logs", id).succeeds().out()).contains("/stderr <==\nerr 1\n");
     }
 

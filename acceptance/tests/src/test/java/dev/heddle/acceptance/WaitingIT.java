@@ -113,6 +113,8 @@ class WaitingIT {
         release(holder);
         await().atMost(Program.PATIENCE).until(() -> node().state() == NodeView.State.DECOMMISSIONED);
         agent.succeeds();
+        assertThat(cluster.heddle("drain", "--cancel", node().id()).succeeds().err())
+                .contains("Start its agent");
     }
 
     @Test

@@ -105,7 +105,7 @@ public record ApplicationPage(
                 .limit(MAX_LANES)
                 .forEach(container -> lanes.add(new Lane(
                         container.id().replaceFirst(".*_(\\d+_\\d+)$", "Container $1"),
-                        Show.outcome(container),
+                        container.outcome(),
                         container.grantedAtMillis(),
                         container.endedAtMillis())));
         return lanes;

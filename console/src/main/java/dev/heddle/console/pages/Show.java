@@ -2,7 +2,6 @@ package dev.heddle.console.pages;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.heddle.api.ContainerView;
 import dev.heddle.api.Size;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
@@ -81,18 +80,5 @@ public final class Show {
                 "wait";
             default -> "quiet";
         };
-    }
-
-    /** A container's state, or once it has ended, what its exit status means. */
-    public static String outcome(ContainerView container) {
-        Integer status = container.exitStatus();
-        return status == null
-                ? container.state().name()
-                : switch (status) {
-                    case 0 -> "SUCCEEDED";
-                    case -100, -105, -106, -107 -> "STOPPED";
-                    case -102 -> "PREEMPTED";
-                    default -> "FAILED";
-                };
     }
 }
