@@ -34,6 +34,22 @@ groups:
           summary: "{{ $value }} nodes of {{ $labels.cluster }}, over a tenth, are unhealthy, quarantined or lost."
           description: heddle nodes says why for each.
 
+      - alert: HeddleNodesSilent
+        expr: heddle_silent_nodes{job="heddle-manager"} > 0
+        for: 3m
+        labels: {severity: warning}
+        annotations:
+          summary: "The agents of {{ $value }} nodes of {{ $labels.cluster }} have stopped reporting."
+          description: heddle nodes names them. Start each agent before its node expires, and it adopts its containers.
+
+      - alert: HeddleQueueFileRefused
+        expr: heddle_queue_file_refused{job="heddle-manager"} == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The manager of {{ $labels.cluster }} has refused its queue file."
+          description: The earlier queues stay in force. heddle check, on the manager's machine, gives the line and the cause.
+
       - alert: HeddleQueueStarved
         expr: heddle_queue_memory_bytes{job="heddle-manager", kind="granted"} < ignoring (kind) 0.5 * heddle_queue_memory_bytes{job="heddle-manager", kind="guarantee"} and ignoring (kind) heddle_queue_memory_bytes{job="heddle-manager", kind="waiting"} > 0
         for: 30m

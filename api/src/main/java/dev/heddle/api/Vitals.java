@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The figures behind the overview, Prometheus's metrics and YARN's.
  *
  * @param nodes how many are in each state
+ * @param silentNodes how many of them have missed several heartbeats, and are not lost yet
  * @param waiting how many applications wait for each reason, by its code
  * @param storeTrouble why submissions are refused, if they are
  */
@@ -15,11 +16,13 @@ public record Vitals(
         Size reserved,
         Size largestContainer,
         Map<NodeView.State, Integer> nodes,
+        int silentNodes,
         Map<String, Integer> waiting,
         Counts counts,
         double writerBusySeconds,
         long historyBacklogBytes,
         boolean historyWorks,
+        boolean queueFileRefused,
         @Nullable String storeTrouble) {
     /**
      * The cluster at one moment, over all labels.
@@ -36,12 +39,18 @@ public record Vitals(
             @Nullable Size used,
             Size stranded) {}
 
-    /** Since this manager became the active one. */
+    /**
+     * Since this manager became the active one.
+     *
+     * @param finished by YARN's state, like the next two, so with those whose master reported a failure
+     * @param unsuccessful whose outcome is a failure, in whichever state they ended
+     */
     public record Counts(
             long submitted,
             long finished,
             long failed,
             long killed,
+            long unsuccessful,
             long containersEnded,
             long preempted,
             long memoryKills,

@@ -125,18 +125,7 @@ final class Debts {
     void writeOff(Loan loan, String cause) {
         List.copyOf(loan.held.values()).forEach(holding -> abort(holding, cause));
         for (NodeAddress node : loan.visited) {
-            nodeChanged(new NodeStatus(
-                    node,
-                    NodeState.LOST,
-                    cause,
-                    "",
-                    "",
-                    Map.of(),
-                    Resources.NONE,
-                    Resources.NONE,
-                    Resources.NONE,
-                    0,
-                    turn.wallMillis()));
+            nodeChanged(NodeStatus.bare(node, NodeState.LOST, cause, Resources.NONE, turn.wallMillis()));
         }
         loan.visited.clear();
         loan.headroom = Resources.NONE;

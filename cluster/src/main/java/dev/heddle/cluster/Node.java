@@ -128,10 +128,10 @@ final class Node {
     }
 
     NodeStatus status() {
-
         return new NodeStatus(
                 reported.address(),
                 state,
+                silent && !state.gone(),
                 note(),
                 reported.version(),
                 partition,

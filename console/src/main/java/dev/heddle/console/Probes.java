@@ -120,6 +120,16 @@ final class Probes {
         gauge(metrics, "nodes", "Nodes in each state", labelled("state", vitals.nodes()));
         gauge(
                 metrics,
+                "silent_nodes",
+                "Nodes whose agent has missed several heartbeats, until they are lost",
+                Map.of(Labels.EMPTY, vitals.silentNodes()));
+        gauge(
+                metrics,
+                "queue_file_refused",
+                "1 while the queue file is refused, and earlier queues are in force",
+                Map.of(Labels.EMPTY, vitals.queueFileRefused() ? 1 : 0));
+        gauge(
+                metrics,
                 "waiting_applications",
                 "Applications that wait, for each reason",
                 labelled("reason", vitals.waiting()));
@@ -150,6 +160,11 @@ final class Probes {
                 labelled(
                         "state",
                         Map.of("finished", counts.finished(), "failed", counts.failed(), "killed", counts.killed())));
+        counter(
+                metrics,
+                "applications_unsuccessful",
+                "Applications that failed, or whose master reported a failure",
+                Map.of(Labels.EMPTY, counts.unsuccessful()));
         counter(
                 metrics,
                 "containers_ended",

@@ -223,4 +223,41 @@ class PagesTest {
         assertThat(Stream.of(site.get("/health"), site.get("/ready")).map(HttpResponse::statusCode))
                 .containsOnly(200);
     }
+
+    @Test
+    void aSilentNodeNeedsAttentionLongBeforeItIsLost() throws Exception {
+        eventually()
+                .untilAsserted(() -> assertThat(site.get("/metrics").body())
+                        .contains("heddle_silent_nodes 1.0", "heddle_nodes{state=\"running\"} 1.0"));
+        assertThat(site.get("/").body()).contains("Node worker:1 is silent");
+
+        eventually().untilAsserted(() -> {
+            node.heartbeat();
+            assertThat(site.get("/metrics").body()).contains("heddle_silent_nodes 0.0");
+        });
+    }
+
+    @Test
+    void aRefusedQueueFileNeedsAttentionUntilItIsMended() throws Exception {
+        site.queues("<queue name='etl'><weight>heavy</weight></queue>");
+        eventually()
+                .untilAsserted(() -> assertThat(site.get("/metrics").body()).contains("heddle_queue_file_refused 1.0"));
+        assertThat(site.get("/").body()).contains("The queue file was refused", "heavy");
+        assertThat(site.leaves()).contains("root.etl");
+
+        site.queues("<queue name='etl'/>");
+        eventually()
+                .untilAsserted(() -> assertThat(site.get("/metrics").body()).contains("heddle_queue_file_refused 0.0"));
+    }
+
+    @Test
+    void aFailureThatItsMasterReportsIsCounted() throws Exception {
+        new FakeMaster(site, site.submit("etl")).register().finish(FinalApplicationStatus.FAILED, "No such table.");
+
+        eventually()
+                .untilAsserted(() -> assertThat(site.get("/metrics").body())
+                        .contains(
+                                "heddle_applications_unsuccessful_total 1.0",
+                                "heddle_applications_ended_total{state=\"finished\"} 1.0"));
+    }
 }

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.slf4j.Logger;
@@ -110,7 +111,7 @@ public final class ManagerLink implements AutoCloseable {
             LOG.warn(
                     "Waiting for the manager at {} ({}). {}",
                     tracker.address(),
-                    ExceptionUtils.getRootCauseMessage(failure),
+                    StringUtils.stripEnd(ExceptionUtils.getRootCauseMessage(failure), ": "),
                     ExceptionUtils.getThrowableList(failure)
                                     .toString()
                                     .matches("(?s).*(Sasl|GSS|Kerberos|AccessControl|Authorization).*")

@@ -134,12 +134,14 @@ final class Sums {
                         .max(Comparator.comparingLong(Size::memoryMb))
                         .orElseThrow(),
                 byKey(all, Vitals::nodes, Integer::sum),
+                all.stream().mapToInt(Vitals::silentNodes).sum(),
                 byKey(all, Vitals::waiting, Integer::sum),
                 new Vitals.Counts(
                         total(counts, Vitals.Counts::submitted),
                         total(counts, Vitals.Counts::finished),
                         total(counts, Vitals.Counts::failed),
                         total(counts, Vitals.Counts::killed),
+                        total(counts, Vitals.Counts::unsuccessful),
                         total(counts, Vitals.Counts::containersEnded),
                         total(counts, Vitals.Counts::preempted),
                         total(counts, Vitals.Counts::memoryKills),
@@ -148,6 +150,7 @@ final class Sums {
                 all.stream().mapToDouble(Vitals::writerBusySeconds).sum(),
                 total(all, Vitals::historyBacklogBytes),
                 all.stream().allMatch(Vitals::historyWorks),
+                all.stream().anyMatch(Vitals::queueFileRefused),
                 known(all.stream().map(Vitals::storeTrouble), (first, second) -> first));
     }
 

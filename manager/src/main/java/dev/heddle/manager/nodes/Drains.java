@@ -74,19 +74,13 @@ public final class Drains {
                 NodeKey id = Ids.node(Overrides.onWire(key));
                 absent.put(
                         key,
-                        new NodeStatus(
+                        NodeStatus.bare(
                                 new NodeAddress(id, 0, ""),
                                 expected.contains(id) && deadline > System.currentTimeMillis()
                                         ? NodeState.DRAINING
                                         : NodeState.DECOMMISSIONED,
                                 "It has not reported to this manager.",
-                                "",
-                                "",
-                                Map.of(),
                                 Resources.NONE,
-                                Resources.NONE,
-                                Resources.NONE,
-                                0,
                                 0));
             }
         });

@@ -114,7 +114,7 @@ public final class Lookout {
     public synchronized Stream<Notice> standing(long now) {
         return Stream.of(
                         published.nodes().values().stream()
-                                .filter(node -> ILL.contains(node.state()))
+                                .filter(node -> ILL.contains(node.state()) || node.silent())
                                 .limit(MAX_SHOWN)
                                 .map(Lookout::about),
                         waits.values().stream()
@@ -202,10 +202,11 @@ public final class Lookout {
 
     private static Notice about(NodeStatus node) {
         NodeKey id = node.address().id();
+        boolean ill = ILL.contains(node.state());
         return new Notice(
                 Topic.UNHEALTHY_NODE.code(),
                 node.changedMillis(),
-                "Node %s is %s".formatted(id, node.state().name().toLowerCase(Locale.ROOT)),
+                "Node %s is %s".formatted(id, ill ? node.state().name().toLowerCase(Locale.ROOT) : "silent"),
                 node.state() == NodeState.LOST
                         ? "Its agent has stopped reporting."
                         : Limits.abridged(node.note(), MAX_CAUSE_CHARS),

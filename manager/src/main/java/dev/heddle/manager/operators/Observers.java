@@ -3,6 +3,7 @@ package dev.heddle.manager.operators;
 import dev.heddle.api.NodeView;
 import dev.heddle.api.Notice;
 import dev.heddle.api.Vitals;
+import dev.heddle.cluster.view.NodeStatus;
 import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.history.Archive;
 import dev.heddle.manager.history.Chronicle;
@@ -87,11 +88,15 @@ public final class Observers implements Runnable, AutoCloseable {
                 views.size(reserved),
                 views.size(published.largestContainer()),
                 nodes,
+                (int) published.nodes().values().stream()
+                        .filter(NodeStatus::silent)
+                        .count(),
                 waiting,
                 counters.counts(),
                 lookup.writer().busyNanos() / 1e9,
                 archive.backlogBytes(),
                 archive.trouble().isEmpty(),
+                queues.refusal().isPresent(),
                 lookup.writer().storeTrouble().orElse(null));
     }
 
@@ -110,7 +115,13 @@ public final class Observers implements Runnable, AutoCloseable {
                                         "history", now, "History is behind", cause, null, null, "/applications")),
                         queues.refusal().stream()
                                 .map(cause -> new Notice(
-                                        "queue-file", now, "The queue file was refused", cause, null, null, "/queues")),
+                                        "queue-file",
+                                        now,
+                                        "The queue file was refused, and the queues are as they were",
+                                        cause,
+                                        null,
+                                        null,
+                                        "/queues")),
                         post.troubles()
                                 .map(cause ->
                                         new Notice("webhook", now, "A webhook is failing", cause, null, null, "/")),

@@ -107,6 +107,8 @@ public final class QueueKeeper {
                 QueueFile file = read();
                 if (!file.imported().equals(inForce.imported())) {
                     put(file);
+                } else if (refusal != null) {
+                    LOG.info("The queue file is accepted again, and is as it was at the last import");
                 }
                 refusal = null;
             } catch (ConfigException | RefusedException e) {
@@ -164,7 +166,7 @@ public final class QueueKeeper {
     private void logRefusal(RuntimeException failure) {
         String message = String.valueOf(failure.getMessage());
         if (!message.equals(refusal)) {
-            LOG.error("The import of the queue file failed. {}", message);
+            LOG.error("The import of the queue file failed, so the queues stay as they were. {}", message);
         }
         refusal = message;
     }

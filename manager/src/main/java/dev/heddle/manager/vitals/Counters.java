@@ -3,6 +3,7 @@ package dev.heddle.manager.vitals;
 import dev.heddle.api.Vitals;
 import dev.heddle.cluster.model.ApplicationState;
 import dev.heddle.cluster.model.Exit;
+import dev.heddle.cluster.model.Verdict;
 import dev.heddle.cluster.view.EndedContainer;
 import dev.heddle.manager.history.Chronicle;
 import dev.heddle.manager.notices.Post;
@@ -14,6 +15,7 @@ public final class Counters {
     private final Post post;
     private final Map<ApplicationState, Long> ended = new EnumMap<>(ApplicationState.class);
     private long submitted;
+    private long unsuccessful;
     private long containers;
     private long preempted;
     private long memoryKills;
@@ -25,6 +27,9 @@ public final class Counters {
     public synchronized void count(Chronicle.News news) {
         submitted += news.submitted().size();
         news.ended().forEach(status -> ended.merge(status.state(), 1L, Long::sum));
+        unsuccessful += news.ended().stream()
+                .filter(status -> status.stored().verdict() == Verdict.FAILED)
+                .count();
         containers += news.containers().size();
         for (EndedContainer container : news.containers()) {
             preempted += container.exit().status() == Exit.PREEMPTED ? 1 : 0;
@@ -38,6 +43,7 @@ public final class Counters {
                 ended.getOrDefault(ApplicationState.FINISHED, 0L),
                 ended.getOrDefault(ApplicationState.FAILED, 0L),
                 ended.getOrDefault(ApplicationState.KILLED, 0L),
+                unsuccessful,
                 containers,
                 preempted,
                 memoryKills,

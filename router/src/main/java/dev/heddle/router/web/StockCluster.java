@@ -282,12 +282,14 @@ final class StockCluster extends StockLimits {
                 books.reserved(),
                 StockViews.size(Outcomes.await(member.offer(), Line.USUAL_PATIENCE, caller)),
                 nodes.stream().collect(toMap(NodeView::state, node -> 1, Integer::sum)),
+                0,
                 Map.of(),
                 new Vitals.Counts(
                         figures.getNumAppsSubmitted(),
                         figures.getNumAppsCompleted(),
                         figures.getNumAppsFailed(),
                         figures.getNumAppsKilled(),
+                        figures.getNumAppsFailed(),
                         0,
                         0,
                         0,
@@ -296,6 +298,7 @@ final class StockCluster extends StockLimits {
                 0,
                 0,
                 true,
+                false,
                 null);
     }
 

@@ -14,7 +14,6 @@ import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.NodeAddress;
 import dev.heddle.cluster.model.NodeState;
 import dev.heddle.cluster.view.NodeStatus;
-import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.yarn.wire.Numbers;
 import java.io.IOException;
 import java.util.HashMap;
@@ -92,17 +91,11 @@ public record LoanAnswer(LoanReply reply, Map<ApplicationKey, String> passes) {
                 Fields.list(
                         in,
                         MAX_ITEMS,
-                        () -> new NodeStatus(
+                        () -> NodeStatus.bare(
                                 address(in),
                                 Fields.constant(in, NodeState.values()),
                                 Fields.words(in),
-                                "",
-                                "",
-                                Map.of(),
                                 in.size(),
-                                Resources.NONE,
-                                Resources.NONE,
-                                0,
                                 in.next())),
                 Fields.bookmark(in),
                 Fields.list(in, LoanRequest.MAX_ORDERS, () -> new StandIn(Fields.application(in), Fields.name(in))),
