@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.api.ApiException;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Terminal;
 import dev.heddle.fleet.Fleet;
@@ -44,7 +45,7 @@ final class FleetScaleCommand extends FleetChange {
         Resizing resizing = new Resizing(group, size);
         Instant deadline = Instant.now().plus(group.patience());
         follow(fleet, group, () -> {
-            List<Host> hosts = resizing.step();
+            List<Host> hosts = step(resizing);
             if (resizing.isDone(hosts)) {
                 return true;
             }
@@ -59,5 +60,18 @@ final class FleetScaleCommand extends FleetChange {
             return false;
         });
         Terminal.OUT.println("%s has %d host%s.".formatted(group.target(), size, size == 1 ? "" : "s"));
+    }
+
+    /** A manager that refuses this user will go on refusing, so that is not waited out. */
+    private static List<Host> step(Resizing resizing) {
+        try {
+            return resizing.step();
+        } catch (ApiException e) {
+            if (e.code() == ApiException.Code.UNAUTHORIZED || e.code() == ApiException.Code.FORBIDDEN) {
+                throw new Failure(
+                        e.getMessage() + " The drain stays ordered. Run this command again, with the right to drain.");
+            }
+            throw e;
+        }
     }
 }

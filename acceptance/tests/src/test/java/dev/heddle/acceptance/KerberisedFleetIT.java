@@ -51,6 +51,8 @@ class KerberisedFleetIT {
             try (Program controller = fleet.start("controller", "agent")) {
                 controller.awaitOutput("bob. is not an administrator");
             }
+            assertThat(fleet.start("scale", "agent", "--size", 0).refuses(1))
+                    .contains("is not an administrator", "The drain stays ordered");
             assertThat(fleet.status("agent").hosts()).hasSize(1);
 
             fleet.setEnvironment(cluster.kdc().environment("admin"));
@@ -60,6 +62,7 @@ class KerberisedFleetIT {
                                     () -> fleet.status("agent"),
                                     status -> status.hosts().isEmpty())
                             .history())
+                    .anyMatch(event -> event.text().startsWith("Decided: drain"))
                     .anyMatch(event -> event.text().endsWith("it has drained"));
         }
     }
