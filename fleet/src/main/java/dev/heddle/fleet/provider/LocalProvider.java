@@ -4,6 +4,7 @@ import dev.heddle.fleet.FleetException;
 import dev.heddle.fleet.repository.Document;
 import dev.heddle.fleet.repository.WholeFile;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -123,7 +124,10 @@ public record LocalProvider(Path folder, String ticket, List<String> host) imple
         String address = "127.%d.%d.%d".formatted(bytes[0], bytes[1], bytes[2]);
         Path machine = Files.createDirectory(folder.resolve(id)).toAbsolutePath();
         WholeFile.writePrivate(machine.resolve("ticket"), ticket);
-        List<String> command = new ArrayList<>(List.of("setsid"));
+        // It waits for a line. If this process died before the record was written, the machine would otherwise take
+        // work
+        // unlisted, and be powered off with it.
+        List<String> command = new ArrayList<>(List.of("setsid", "/bin/sh", "-c", "read go && exec \"$@\"", "machine"));
         command.addAll(host);
         command.addAll(List.of(
                 "--ticket",
@@ -142,11 +146,13 @@ public record LocalProvider(Path folder, String ticket, List<String> host) imple
                 .redirectOutput(machine.resolve("host.log").toFile());
         builder.environment().put(MARK, id);
         Process process = builder.start();
-        process.getOutputStream().close();
-        WholeFile.write(
-                machine.resolve("process"),
-                Document.write(new Started(
-                        process.pid(), startTime(process.pid()).orElse(""), address, System.currentTimeMillis())));
+        try (OutputStream go = process.getOutputStream()) {
+            WholeFile.write(
+                    machine.resolve("process"),
+                    Document.write(new Started(
+                            process.pid(), startTime(process.pid()).orElse(""), address, System.currentTimeMillis())));
+            go.write('\n');
+        }
     }
 
     /** Returns where the machine's log is kept, until the next machine ends. */

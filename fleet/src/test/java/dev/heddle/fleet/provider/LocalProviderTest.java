@@ -43,6 +43,20 @@ class LocalProviderTest extends ProviderContract {
     }
 
     @Test
+    void noMachineStartsBeforeItIsRecorded() {
+        Provider provider = new LocalProvider(
+                folder.resolve("own"),
+                "ticket",
+                List.of("sh", "-c", "test -e process; echo $? >recorded; exec sleep 120", "host"));
+        provider.growTo(8);
+        assertThat(provider.list()).hasSize(8).allSatisfy(machine -> {
+            Path recorded = folder.resolve("own").resolve(machine.id()).resolve("recorded");
+            Awaitility.await().until(() -> recorded.toFile().length() > 0);
+            assertThat(recorded).hasContent("0");
+        });
+    }
+
+    @Test
     void aMachineWhoseProcessEndsIsLostWithAllThatItStarted() throws IOException {
         provider().growTo(1);
         Path machine = folder.resolve("own").resolve(provider().list().get(0).id());
