@@ -62,8 +62,7 @@ class LogSettingsTest {
                         "heddle.logs.index.prefix=logs",
                         "heddle.logs.index.credentials-file=secret",
                         "heddle.logs.index.ca-file=ca.pem"))
-                .startsWith("Accepted")
-                .contains(" 0 warnings");
+                .contains("Keys: 19 honoured, 0 ignored", "Accepted: 2 queues, 0 warnings.");
     }
 
     @ParameterizedTest
