@@ -11,8 +11,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.acceptance.PuppetJob.Run;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.junit.jupiter.api.AfterAll;
@@ -89,6 +91,32 @@ class RecoveryIT {
 
         assertFinishesUndisturbed(job);
         assertThat(epoch(job.awaitStart(REDUCER))).isGreaterThan(epoch(job.awaitStart(FIRST_MAP)));
+    }
+
+    @Test
+    void aRunWaitsForTheAgentThatHoldsTheRestOfItsOutput(@TempDir Path own) throws Exception {
+        try (TestCluster keepsLogs = new TestCluster(own, Map.of("yarn.log-aggregation-enable", "false"))) {
+            keepsLogs.startManager(HEDDLE);
+            Program holder = keepsLogs.startAgent(HEDDLE);
+            Path go = own.resolve("go");
+            Program client = keepsLogs.heddle(
+                    "run", "--", "sh", "-c", "echo first; until [ -e \"$0\" ]; do sleep 0.1; done; echo last", go);
+            client.awaitOutput("(first)");
+            String id = client.awaitOutput("Submitted (\\S+)");
+
+            client.signal("STOP");
+            try {
+                Files.createFile(go);
+                eventually().until(() -> keepsLogs.application(id).state().hasEnded());
+                holder.kill();
+            } finally {
+                client.signal("CONT");
+            }
+            client.awaitOutput("The rest of the output is on (\\S+), which does not answer");
+            keepsLogs.restart(holder);
+
+            assertThat(client.succeeds().out()).isEqualTo("first\nlast\n");
+        }
     }
 
     private static PuppetJob startWithOneMapDoneAndTwoRunning() throws IOException {

@@ -17,10 +17,12 @@ import dev.heddle.yarn.logs.LogReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
@@ -33,7 +35,7 @@ public final class Run {
 
     private static final Duration BETWEEN_NOTICES = Duration.ofSeconds(15);
 
-    /** A manager that restarts loses nothing, so a run outlasts a short absence. */
+    /** A manager or an agent that restarts loses nothing, so a run outlasts a short absence. */
     private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(2);
 
     private static final Set<String> OUTPUT = Set.of("stdout", "stderr");
@@ -100,20 +102,44 @@ public final class Run {
             backoff.pause(masterLog.bytesRead() + output.bytesRead() > before);
             report = report();
         }
-        List<ContainerLogs> unread = masterLog.incomplete(master.stream().toList());
-        if (!unread.isEmpty()) {
-            unread = masterLog.finish(unread, unread.get(0).container()::equals);
+        boolean hasSucceeded = report.getFinalApplicationStatus() == FinalApplicationStatus.SUCCEEDED;
+        // A failure is reported at once: its cause may be a node that will never answer.
+        Instant deadline = Instant.now().plus(hasSucceeded ? LONGEST_OUTAGE : Duration.ZERO);
+        List<ContainerLogs> unread = new ArrayList<>();
+        if (master.isPresent()) {
+            unread.addAll(
+                    readRest(masterLog, List.of(master.get()), master.get().container()::equals, deadline));
         }
-        if (!output.incomplete(journal.containers()).isEmpty()) {
-            unread = Stream.concat(unread.stream(), output.finish(journal.containers(), journal::hasStarted).stream())
-                    .toList();
-        }
+        unread.addAll(readRest(output, journal.containers(), journal::hasStarted, deadline));
         lines.flush();
-        if (!unread.isEmpty() && report.getFinalApplicationStatus() == FinalApplicationStatus.SUCCEEDED) {
+        if (!unread.isEmpty() && hasSucceeded) {
             throw new Failure("%s succeeded, but some of its output could not be read from %s. Try: heddle logs %s"
                     .formatted(submission.id(), unread.get(0).agent(), submission.id()));
         }
         return report;
+    }
+
+    /** Returns the containers whose logs could not be read. An agent that is silent has until the deadline to come back. */
+    private static List<ContainerLogs> readRest(
+            LogReader reader, Collection<ContainerLogs> known, Predicate<String> wantsContainer, Instant deadline)
+            throws IOException, InterruptedException {
+        if (reader.incomplete(known).isEmpty()) {
+            return List.of();
+        }
+        for (boolean first = true; ; first = false) {
+            List<ContainerLogs> unread = reader.finish(known, wantsContainer);
+            if (reader.silentAgents().isEmpty()
+                    || reader.refusal().isPresent()
+                    || !Instant.now().isBefore(deadline)) {
+                return unread;
+            }
+            if (first) {
+                Terminal.ERR.println(
+                        "The rest of the output is on %s, which does not answer. Waiting up to %d s for it."
+                                .formatted(reader.silentAgents().iterator().next(), LONGEST_OUTAGE.toSeconds()));
+            }
+            Thread.sleep(1_000);
+        }
     }
 
     private ApplicationReport report() throws InterruptedException {
