@@ -92,6 +92,8 @@ class MergedOperationsTest {
     void aClusterThatHangsIsNamedAndIsWaitedForOnlyOnce() {
         AtomicInteger asked = new AtomicInteger();
         clusters.put("quick", () -> cluster(List.of(), List.of(node("a:1", NodeView.State.RUNNING))));
+        // The first call loads classes, which must not count against the deadline.
+        assertThat(merged(NO_HURRY).nodes(new PageRequest(null, 10)).missing()).isNull();
         clusters.put("hung", () -> {
             asked.incrementAndGet();
             return hang();

@@ -98,7 +98,7 @@ final class RequestTargets {
                         input -> LoanAnswer.decode(BytesValue.of(ByteString.copyFrom(input))),
                         List.of(
                                 numbers(
-                                        "0 9 1024 1000 1 1 n 1 2 r RUNNING note 1024 1000 5 1 1 1 17 1 ann 1 17 1 OPEN 1 why key 0 0 1 1 2 0 done 1 1 3 0 0"))),
+                                        "0 9 1024 1000 1 1 n 1 2 r RUNNING note 1024 1000 5 1 1 1 17 1 ann 1 17 1 OPEN 1 why key 0 0 1 1 2 0 done 1 1 3 0 0 0"))),
                 new Target(
                         "usage-reply",
                         IOException.class,
