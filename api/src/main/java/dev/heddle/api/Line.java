@@ -30,7 +30,7 @@ public final class Line {
     public static final Duration LONG_PATIENCE = Duration.ofSeconds(90);
 
     /** Twice the default ZooKeeper session, whose end is what lets a standby take over. */
-    private static final Duration LONGEST_ELECTION = Duration.ofSeconds(20);
+    public static final Duration LONGEST_ELECTION = Duration.ofSeconds(20);
 
     private static final String NOT_HEDDLE =
             " is not a Heddle manager. For a stock ResourceManager, use the yarn command.";

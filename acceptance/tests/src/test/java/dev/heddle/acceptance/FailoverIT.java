@@ -69,6 +69,18 @@ class FailoverIT {
     }
 
     @Test
+    void aRunThatStartsWhileNoManagerIsActiveWaitsForTheElection() throws Exception {
+        String victim = active();
+        MANAGERS.get(victim).kill();
+        try {
+            assertThat(cluster.heddle("run", "--", "echo", "ran").succeeds().out())
+                    .isEqualTo("ran\n");
+        } finally {
+            MANAGERS.put(victim, cluster.restart(MANAGERS.get(victim)));
+        }
+    }
+
+    @Test
     void theActiveManagerIsPausedPastItsSessionAndResumed() throws Exception {
         PuppetJob job = startWithOneMapDoneAndOneRunning().hold(REDUCER);
         String paused = active();

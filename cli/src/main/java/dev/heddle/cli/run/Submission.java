@@ -1,5 +1,7 @@
 package dev.heddle.cli.run;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.ManagerCall;
 import dev.heddle.cli.shell.Terminal;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationReportRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationRequest;
@@ -92,7 +95,9 @@ final class Submission implements AutoCloseable {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw new Failure("The manager at %s does not answer (%s). Start it, or check %s."
                     .formatted(
-                            hadoop.get(YarnConfiguration.RM_ADDRESS),
+                            ManagerCall.managers(hadoop).stream()
+                                    .map(NetUtils::getHostPortString)
+                                    .collect(joining(" or ")),
                             Failure.messageOf(cause),
                             YarnConfiguration.RM_ADDRESS));
         }

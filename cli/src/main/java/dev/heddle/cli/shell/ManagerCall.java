@@ -1,16 +1,23 @@
 package dev.heddle.cli.shell;
 
+import dev.heddle.api.Line;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.logs.AgentClient;
 import dev.heddle.yarn.logs.PassProtocol;
 import dev.heddle.yarn.security.Login;
 import dev.heddle.yarn.security.Tls;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.lang3.function.FailableSupplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
@@ -29,6 +36,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 /** Heddle's own calls on the manager's port for clients, made as the user that Hadoop takes this process for. */
 public final class ManagerCall {
     private static final int TIMEOUT_MILLIS = 10_000;
+    private static final Duration BETWEEN_TRIES = Duration.ofMillis(250);
 
     /** A protocol's one call. */
     public interface Method<P> {
@@ -63,7 +71,7 @@ public final class ManagerCall {
     }
 
     /**
-     * Of a pair, only the active manager listens for clients, so each is tried once.
+     * Of a pair, only the active manager listens for clients, so each is tried in turn.
      *
      * @throws RemoteException if the manager refuses
      * @throws ConnectException if none answers
@@ -71,7 +79,11 @@ public final class ManagerCall {
     public static <P> String send(Configuration site, Class<P> protocol, Method<P> method, String argument)
             throws IOException {
         Configuration hadoop = impatient(site);
+        return throughElection(hadoop, () -> sendToEach(hadoop, protocol, method, argument));
+    }
 
+    private static <P> String sendToEach(Configuration hadoop, Class<P> protocol, Method<P> method, String argument)
+            throws IOException {
         List<String> silent = new ArrayList<>();
         for (InetSocketAddress address : managers(hadoop)) {
             P manager = connect(protocol, address, hadoop);
@@ -119,8 +131,36 @@ public final class ManagerCall {
         Configuration hadoop = impatient(site);
         hadoop.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 0);
         hadoop.setInt(YarnConfiguration.CLIENT_FAILOVER_MAX_ATTEMPTS, 4);
-        hadoop.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 250);
-        return ClientRMProxy.createRMProxy(hadoop, protocol);
+        hadoop.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, BETWEEN_TRIES.toMillis());
+        P manager = ClientRMProxy.createRMProxy(hadoop, protocol);
+        return protocol.cast(Proxy.newProxyInstance(
+                protocol.getClassLoader(),
+                new Class<?>[] {protocol},
+                (self, method, arguments) -> throughElection(hadoop, () -> {
+                    try {
+                        return method.invoke(manager, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getTargetException();
+                    }
+                })));
+    }
+
+    /** Between a manager's death and its standby's takeover, both refuse connections. Hadoop's retries count tries, not time. */
+    private static <T, E extends Throwable> T throughElection(Configuration hadoop, FailableSupplier<T, E> call)
+            throws E {
+        Instant deadline = Instant.now().plus(HAUtil.isHAEnabled(hadoop) ? Line.LONGEST_ELECTION : Duration.ZERO);
+        while (true) {
+            try {
+                return call.get();
+            } catch (Throwable e) {
+                if (!(e instanceof ConnectException)
+                        || !Instant.now().isBefore(deadline)
+                        || Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
+            }
+        }
     }
 
     /** A copy under which a connection is tried once, and a call ends within seconds. */
