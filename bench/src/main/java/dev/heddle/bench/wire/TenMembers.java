@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.heddle.sim.swarm.Load;
 import dev.heddle.sim.swarm.Swarm;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -134,8 +135,9 @@ public final class TenMembers {
 
     private static ApplicationClientProtocol dial(int port) {
         Configuration hadoop = new Configuration();
-        return (ApplicationClientProtocol) YarnRPC.create(hadoop)
-                .getProxy(ApplicationClientProtocol.class, new InetSocketAddress("127.0.0.1", port), hadoop);
+        InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+        return (ApplicationClientProtocol)
+                YarnRPC.create(hadoop).getProxy(ApplicationClientProtocol.class, address, hadoop);
     }
 
     /** Round 0 is the warm-up. */
