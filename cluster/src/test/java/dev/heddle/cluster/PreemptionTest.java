@@ -10,6 +10,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Durable;
 import dev.heddle.cluster.model.Exit;
@@ -72,6 +73,31 @@ class PreemptionTest {
         cluster.advance(ofMinutes(1));
         assertThat(borrower.warned()).isEmpty();
         assertThat(borrower.preempted()).isEmpty();
+    }
+
+    @Test
+    void nobodyIsKilledForRoomThatTheQueuesMaximumNoLongerAllows() {
+        Scenario cluster = scenario()
+                .queues(
+                        queue("etl").guaranteed(50).atMost(50).preempts(),
+                        queue("adhoc").guaranteed(25))
+                .preemption(Tuning.Preempting.Mode.ON, ofSeconds(15))
+                .nodes(4, gib(4));
+        App borrower = cluster.submit("adhoc", containers(4, gib(4)));
+        App owner = cluster.submit("etl", containers(100, gib(4)));
+        cluster.advance(ofSeconds(5));
+        List<ContainerKey> warned =
+                borrower.warned().stream().map(ContainerInfo::id).toList();
+        assertThat(warned).hasSize(2);
+
+        borrower.release(borrower.running().stream()
+                .filter(container -> !warned.contains(container.id()))
+                .findFirst()
+                .orElseThrow());
+        assertThat(owner.running()).hasSize(1);
+        cluster.advance(ofMinutes(1));
+        assertThat(owner.running()).hasSize(2);
+        assertThat(borrower.preempted()).hasSize(1);
     }
 
     /** The field case {@code useless-preemption}. */

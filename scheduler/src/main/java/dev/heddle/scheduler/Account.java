@@ -141,6 +141,17 @@ final class Account extends Contender {
         return true;
     }
 
+    /** Whether this account and those above it still have room for {@code promised}, which their projections already count. */
+    boolean canKeepPromise(Resources promised) {
+        for (Account at = this; at != null; at = at.above) {
+            if (at.ceiling != null
+                    && !promised.fitsIn(at.ceiling.less(at.projected().less(promised)))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     @Override
     boolean yieldsForBalance() {
         return !needy && super.yieldsForBalance();

@@ -2,7 +2,6 @@ package dev.heddle.scheduler;
 
 import dev.heddle.scheduler.queue.Preemption;
 import dev.heddle.scheduler.queue.Tuning;
-import dev.heddle.scheduler.resource.Resources;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -163,9 +162,11 @@ final class Preemptor {
                 && isBelow(seat.share, seat.entitlement)
                 && !seat.isOverUserLimit()
                 && placement.accepts(ask, reservation.machine)
-                && seat.account.hasRoomFor(Resources.NONE, true)
-                && reservation.isCovered();
-        if (!stillServes || (reservation.victims.isEmpty() && !seat.mayTake(reservation.size))) {
+                && reservation.isCovered()
+                && (reservation.victims.isEmpty()
+                        ? seat.mayTake(reservation.size)
+                        : seat.account.canKeepPromise(reservation.size));
+        if (!stillServes) {
             reservation.cancel();
         } else if (conditions.now >= reservation.killAt) {
             reservation.victims.forEach(
