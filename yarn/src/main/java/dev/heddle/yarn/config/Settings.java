@@ -88,7 +88,7 @@ public final class Settings {
         List<Problem> problems = new ArrayList<>();
         for (String name : files) {
             try {
-                settings.add(dir.resolve(name));
+                propertiesOf(dir.resolve(name)).forEach(settings::add);
             } catch (ConfigException e) {
                 problems.addAll(e.problems());
             }
@@ -119,10 +119,7 @@ public final class Settings {
 
     /** These settings under those of another file of the folder, if there is such a file. */
     public Settings under(String name) {
-        Path file = dir.resolve(name);
-        return under(TextFile.read(file)
-                .map(text -> Property.allIn(XmlReader.parse(file, text, TextFile::read)))
-                .orElse(List.of()));
+        return under(propertiesOf(dir.resolve(name)));
     }
 
     /** These settings as if the properties at {@code locations} had not been written, or nothing if there are none there. */
@@ -139,10 +136,11 @@ public final class Settings {
         return Optional.of(rest);
     }
 
-    private void add(Path file) {
-        TextFile.read(file)
-                .ifPresent(text -> Property.allIn(XmlReader.parse(file, text, TextFile::read))
-                        .forEach(this::add));
+    /** None if there is no such file. */
+    private static List<Property> propertiesOf(Path file) {
+        return TextFile.read(file)
+                .map(text -> Property.allIn(XmlReader.parse(file, text, TextFile::read)))
+                .orElse(List.of());
     }
 
     private void add(Property property) {

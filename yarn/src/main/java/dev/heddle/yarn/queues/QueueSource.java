@@ -77,8 +77,7 @@ public record QueueSource(Kind kind, String file, String text, Map<String, Strin
      * @throws ConfigException with every problem, warnings included, if any is an error
      */
     public CompiledQueues compile(Settings settings) {
-        Map<String, String> byPath = withFullPaths(settings).includes;
-        return compile(settings, other -> Optional.ofNullable(byPath.get(fullPath(other))));
+        return compile(settings, includedFiles(settings));
     }
 
     /**
@@ -101,18 +100,21 @@ public record QueueSource(Kind kind, String file, String text, Map<String, Strin
 
     /** The site's settings, under those of this Capacity file. */
     public Settings over(Settings settings) {
-        Map<String, String> byPath = withFullPaths(settings).includes;
         return text.isEmpty()
                 ? settings
-                : settings.under(Property.allIn(XmlReader.parse(
-                        settings.dir().resolve(file),
-                        text,
-                        other -> Optional.ofNullable(byPath.get(fullPath(other))))));
+                : settings.under(
+                        Property.allIn(XmlReader.parse(settings.dir().resolve(file), text, includedFiles(settings))));
     }
 
     /** Differs whenever the content does. It is stored, so it must stay as it is. */
     public String digest() {
         return DigestUtils.sha256Hex(kind + "\0" + file + "\0" + text + "\0" + includes);
+    }
+
+    /** Stands in for the disk. */
+    private Function<Path, Optional<String>> includedFiles(Settings settings) {
+        Map<String, String> byPath = withFullPaths(settings).includes;
+        return other -> Optional.ofNullable(byPath.get(fullPath(other)));
     }
 
     private static String fullPath(Path file) {
@@ -147,7 +149,7 @@ public record QueueSource(Kind kind, String file, String text, Map<String, Strin
     private static Kind kindChosenBy(Settings settings) {
         Setting<String> scheduler = settings.text(SCHEDULER_CLASS, "");
         if (scheduler.isSet()) {
-            return switch (scheduler.value().substring(scheduler.value().lastIndexOf('.') + 1)) {
+            return switch (QueueNames.lastOf(scheduler.value())) {
                 case "CapacityScheduler" -> Kind.CAPACITY;
                 case "FairScheduler" -> Kind.FAIR;
                 case "FifoScheduler" -> Kind.DEFAULT;

@@ -75,16 +75,23 @@ public final class Managers {
         RPC.setProtocolEngine(hadoop, ApplicationMasterProtocolPB.class, ProtobufRpcEngine2.class);
     }
 
-    private static List<InetSocketAddress> ports(Settings site, String key, int usualPort) {
-        List<String> suffixes = List.of("");
-        if (site.flag(YarnConfiguration.RM_HA_ENABLED, false).value()) {
-            Setting<List<String>> ids = site.list(YarnConfiguration.RM_HA_IDS);
-            if (ids.value().isEmpty()) {
-                throw ids.invalid("no manager is named, though %s is true. List their ids."
-                        .formatted(YarnConfiguration.RM_HA_ENABLED));
-            }
-            suffixes = ids.value().stream().map(id -> "." + id).toList();
+    /** The ids of a pair. None for a manager that runs alone. */
+    public static List<String> ids(Settings site) {
+        if (!site.flag(YarnConfiguration.RM_HA_ENABLED, false).value()) {
+            return List.of();
         }
+        Setting<List<String>> ids = site.list(YarnConfiguration.RM_HA_IDS);
+        if (ids.value().isEmpty()) {
+            throw ids.invalid("no manager is named, though %s is true. List their ids."
+                    .formatted(YarnConfiguration.RM_HA_ENABLED));
+        }
+        return ids.value();
+    }
+
+    private static List<InetSocketAddress> ports(Settings site, String key, int usualPort) {
+        List<String> ids = ids(site);
+        List<String> suffixes =
+                ids.isEmpty() ? List.of("") : ids.stream().map(id -> "." + id).toList();
         return suffixes.stream()
                 .map(suffix -> site.address(
                                 key + suffix,

@@ -7,6 +7,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.Groups;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authorize.AuthorizationException;
 import org.apache.hadoop.security.authorize.ProxyUsers;
 
 /** How Hadoop's RPC server tells who a caller is, and whom it may speak for. Hadoop keeps these for the whole process. */
@@ -17,6 +18,12 @@ public final class Identities {
 
     public static void honour(Settings site) {
         site.keysUnder(OWN_PROXY_USERS).forEach(site::honour);
+    }
+
+    /** Refuses unless the site lets {@code actor} speak for {@code user} from that address. */
+    public static void requireProxy(String actor, String user, String from) throws AuthorizationException {
+        ProxyUsers.authorize(
+                UserGroupInformation.createProxyUser(user, UserGroupInformation.createRemoteUser(actor)), from);
     }
 
     /** The manager's own keys go over those that all of Hadoop shares. */

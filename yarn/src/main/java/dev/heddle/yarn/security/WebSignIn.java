@@ -18,11 +18,9 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.HadoopKerberosName;
-import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.security.authorize.ProxyUsers;
 import org.jspecify.annotations.Nullable;
 
-/** Finds out who sent an HTTP request, in the ways that both daemons share. Any thread may call it. */
+/** Finds out who sent an HTTP request, in the ways that the daemons share. Any thread may call it. */
 public final class WebSignIn {
     public static final String TYPE = "hadoop.http.authentication.type";
     public static final String TRUST_USER_NAME = "heddle.http.trust-user-name";
@@ -162,10 +160,7 @@ public final class WebSignIn {
             return caller;
         }
         try {
-            ProxyUsers.authorize(
-                    UserGroupInformation.createProxyUser(
-                            checked(other), UserGroupInformation.createRemoteUser(caller.user())),
-                    caller.from());
+            Identities.requireProxy(caller.user(), checked(other), caller.from());
         } catch (AccessControlException e) {
             throw new NotAProxy(Audit.Who.of(caller), String.valueOf(e.getMessage()));
         }

@@ -11,6 +11,7 @@ import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.security.Allowance;
 import dev.heddle.yarn.security.Audit;
 import dev.heddle.yarn.security.Cookies;
+import dev.heddle.yarn.security.Identities;
 import dev.heddle.yarn.security.UserLimits;
 import dev.heddle.yarn.security.WebSignIn;
 import java.util.Map;
@@ -19,15 +20,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.security.AccessControlException;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authorize.AuthorizationException;
-import org.apache.hadoop.security.authorize.ProxyUsers;
 
 /** Signs a daemon's HTTP callers in, and holds each to a rate. What a caller may then do is for the daemon to say. */
 public abstract class Reception implements Gate {
-    /** How the name of a caller is known who has not signed in, or has shown a token. */
+    // The proofs, in an Audit.Who, of a caller who has not signed in, or has shown a token.
     public static final String NO_PROOF = "none";
-
     public static final String OPERATOR = "operator";
     public static final String ACCESS_TOKEN = "access-token";
 
@@ -161,10 +159,7 @@ public abstract class Reception implements Gate {
         }
         try {
             if (!holder.proof().equals(OPERATOR)) {
-                ProxyUsers.authorize(
-                        UserGroupInformation.createProxyUser(
-                                other, UserGroupInformation.createRemoteUser(holder.user())),
-                        holder.from());
+                Identities.requireProxy(holder.user(), other, holder.from());
             }
         } catch (AuthorizationException e) {
             throw notAProxy(holder, knock, e);

@@ -3,6 +3,7 @@ package dev.heddle.yarn.web;
 import dev.heddle.api.ApiClient;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
+import dev.heddle.yarn.rpc.Managers;
 import dev.heddle.yarn.security.Spnego;
 import dev.heddle.yarn.security.Tls;
 import dev.heddle.yarn.security.WebSignIn;
@@ -26,17 +27,12 @@ public record WebAddress(URI console, String host, String dataFolder) {
 
     /** A cluster's manager, or both of its pair. */
     public static List<WebAddress> ofManagers(Settings site) {
-        if (!site.flag(YarnConfiguration.RM_HA_ENABLED, false).value()) {
-            return List.of(ofManager(site, "", "manager"));
-        }
-        Setting<List<String>> ids = site.list(YarnConfiguration.RM_HA_IDS);
-        if (ids.value().isEmpty()) {
-            throw ids.invalid("no manager is named, though %s is true. List their ids."
-                    .formatted(YarnConfiguration.RM_HA_ENABLED));
-        }
-        return ids.value().stream()
-                .map(id -> ofManager(site, "." + id, "manager-" + id))
-                .toList();
+        List<String> ids = Managers.ids(site);
+        return ids.isEmpty()
+                ? List.of(ofManager(site, "", "manager"))
+                : ids.stream()
+                        .map(id -> ofManager(site, "." + id, "manager-" + id))
+                        .toList();
     }
 
     /** Routers that share a data folder differ in their ports. */
