@@ -50,7 +50,7 @@ final class Conditions {
         return counted(gpu >= 0 && size.get(gpu) == Resources.WHOLE ? size.with(gpu, terms.gpuShare()) : size);
     }
 
-    /** The same, lowered by the estimate for its role.  */
+    /** The same, lowered by the estimate for its role. */
     Resources charge(Resources size, Applicant applicant, Role role) {
         return applicant.estimates.charge(role, charge(size, applicant.terms));
     }

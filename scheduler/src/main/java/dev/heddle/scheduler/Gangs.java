@@ -207,8 +207,7 @@ final class Gangs {
         } else {
             Reason.GangImpossible impossible = GangFit.check(applicant, formation.needs, List.of(applicant), true);
             // Nodes that are still registering, or will be bought, may yet make room, and so may shared partitions; a
-            // queue's maximum will
-            // not.
+            // queue's maximum will not.
             if (impossible != null
                     && (!impossible.setting().isEmpty()
                             || (sizes.nodesHaveSettled()

@@ -51,7 +51,7 @@ public record Job(JobKey key, String type, List<Run> runs) {
                         .toList());
     }
 
-    /** The master first.  */
+    /** The master first. */
     public List<Role> roles() {
         return runs.stream()
                 .flatMap(run -> run.roles().stream())

@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class RankedSet<T> {
     private @Nullable Entry<T> root;
 
-    /** A value's place in one set. Entries order by tier, then rank, then serial. As a set of shapes, it is the union over
-     * its subtree: walking the tree is most of a grant, and this way each step reads one object. */
+    /**
+     * A value's place in one set. Entries order by tier, then rank, then serial. As a set of shapes, it is the union over
+     * its subtree: walking the tree is most of a grant, and this way each step reads one object.
+     */
     public static final class Entry<T> extends ShapeSet {
         private final T value;
         private final int height;

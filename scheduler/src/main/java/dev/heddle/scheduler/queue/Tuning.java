@@ -53,7 +53,6 @@ public record Tuning(
      * @param fairnessFloor whoever holds this fraction of its fair share may be passed over
      * @param patience whoever holds less may be passed over for this long
      * @param elastic whether nodes come and go with the load, so that work is kept together and others can empty
-     *
      */
     public record Packing(boolean enabled, double fairnessFloor, Duration patience, boolean elastic) {
         public static final Packing DEFAULT = new Packing(true, 0.94, Duration.ofSeconds(1), false);

@@ -2,6 +2,7 @@ package dev.heddle.scheduler.reason;
 
 import dev.heddle.scheduler.resource.ResourceTypes;
 import dev.heddle.scheduler.resource.Resources;
+import java.math.BigDecimal;
 import java.util.List;
 
 /** Why an ask or an application waits: a typed value with its numbers, and the setting that governs it. */
@@ -31,7 +32,7 @@ public sealed interface Reason {
     }
 
     private static String roundedUp(double value) {
-        return java.math.BigDecimal.valueOf((long) Math.ceil(value * 100 - 1e-9), 2)
+        return BigDecimal.valueOf((long) Math.ceil(value * 100 - 1e-9), 2)
                 .stripTrailingZeros()
                 .toPlainString();
     }

@@ -1,5 +1,6 @@
 package dev.heddle.scheduler.resource;
 
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
@@ -77,8 +78,7 @@ public record ResourceTypes(List<Type> all) {
         if (type.scale() == 1) {
             return amount + type.unit() + " " + type.name();
         }
-        String number =
-                java.math.BigDecimal.valueOf(amount, 3).stripTrailingZeros().toPlainString();
+        String number = BigDecimal.valueOf(amount, 3).stripTrailingZeros().toPlainString();
         return number + (index == Resources.CORES ? " core" : " GPU") + (amount == Resources.WHOLE ? "" : "s");
     }
 }

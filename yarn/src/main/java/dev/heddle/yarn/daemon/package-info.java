@@ -1,2 +1,2 @@
-/** What the manager and the router share as servers: their RPC ports, and the order in which their parts close. */
+/** What the daemons share as servers: how they end, the order in which their parts close, and their RPC ports. */
 package dev.heddle.yarn.daemon;

@@ -1,2 +1,2 @@
-/** Who a caller is, over RPC and HTTP; the daemons' own credentials; and the audit log. */
+/** Who a caller is, over RPC and HTTP, and how much one may take; the daemons' own credentials and signed passes; unsafe settings; and the audit log. */
 package dev.heddle.yarn.security;

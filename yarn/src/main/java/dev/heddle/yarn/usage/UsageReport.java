@@ -29,7 +29,6 @@ public record UsageReport(NodeKey node, List<Reading> readings) {
      * One container.
      *
      * @param granted its memory and cores
-     *
      * @param peakMib since it started
      */
     public record Reading(ContainerKey container, Role role, Resources granted, Stage stage, long peakMib, Use use) {}
