@@ -1,2 +1,2 @@
-/** Ways to try a scheduler without a cluster. */
+/** Ways to try a scheduler without machines: the core under virtual time, or a real manager under fake nodes. */
 package dev.heddle.sim;

@@ -27,7 +27,7 @@ public record Site(Setup each, int clusters, long seed) {
 
     /** The nodes of one cluster, if together they are to be this full from the first submission to the last. */
     public static int nodesFor(Trace trace, Resources nodeSize, int clusters, int percentUsed) {
-        double hours = trace.jobs().get(trace.jobs().size() - 1).submitMillis() / 3.6e6;
+        double hours = trace.submissionHours();
         if (hours == 0) {
             throw new SimulationException(
                     "All of the trace's jobs come at once, so it says nothing of the clusters' size. Give --nodes.");

@@ -9,6 +9,5 @@ import java.time.Duration;
  *
  * @param start the cluster at first
  * @param startUp from the request until a node takes work
- *
  */
 public record Cloud(Setup start, Bounds bounds, Duration startUp) {}

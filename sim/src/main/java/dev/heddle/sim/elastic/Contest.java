@@ -3,7 +3,6 @@ package dev.heddle.sim.elastic;
 import dev.heddle.autoscale.group.Bounds;
 import dev.heddle.autoscale.group.DemandPolicy;
 import dev.heddle.autoscale.group.TargetTracking;
-import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.sim.SimulationException;
 import dev.heddle.sim.replay.Setup;
 import dev.heddle.sim.trace.Job;
@@ -122,9 +121,9 @@ public final class Contest {
         int max = cloud.bounds().max();
         double least =
                 trace.jobs().stream().mapToLong(Job::leastMillis).average().orElse(0) / 1e3;
-        double hours = trace.jobs().get(trace.jobs().size() - 1).submitMillis() / 3.6e6;
+        int guess = (int) (floorNodeHours() / Math.max(1, trace.submissionHours()));
         return new SizeSearch(size -> onFixed(size, GIVE_UP_AT * meanJobSeconds), least, meanJobSeconds)
-                .smallest(Math.max(1, cloud.bounds().min()), max, (int) (floorNodeHours() / Math.max(1, hours)))
+                .smallest(Math.max(1, cloud.bounds().min()), max, guess)
                 .orElseGet(() -> onFixed(max, Double.POSITIVE_INFINITY).orElseThrow());
     }
 
@@ -144,18 +143,8 @@ public final class Contest {
         }
     }
 
-    /** The node-hours that the containers themselves fill, were no job ever to wait. */
-    public double floorNodeHours() {
-        Resources node = cloud.start().nodeSize();
-        double nodeMillis = 0;
-        for (Job job : trace.jobs()) {
-            nodeMillis += job.master().dominantShareOf(node) * (double) job.leastMillis();
-            nodeMillis += job.tasks()
-                    .mapToDouble(tasks ->
-                            tasks.size().dominantShareOf(node) * tasks.count() * (double) tasks.durationMillis())
-                    .sum();
-        }
-        return nodeMillis / 3_600_000;
+    private double floorNodeHours() {
+        return trace.nodeHours(cloud.start().nodeSize());
     }
 
     private Cloud with(Setup start) {

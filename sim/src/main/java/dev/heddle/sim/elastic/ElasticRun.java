@@ -62,8 +62,8 @@ final class ElasticRun implements Playback.Audience {
 
     private void look() {
         VirtualCluster cluster = cluster();
-        // Start-up is a whole number of rounds. A policy would otherwise see each new node as ready, and as idle while
-        // work waits.
+        // Start-up is a whole number of rounds. A policy would otherwise see each new node as ready,
+        // and as idle while work waits.
         playback.catchUp();
         ledger.load(pool.load(), cluster.millis());
         steering.steer(pool, playback);

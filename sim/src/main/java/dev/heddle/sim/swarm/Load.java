@@ -29,7 +29,9 @@ public record Load(
         Lifetime lifetime) {
     public static final int MAX_NODES = 200_000;
     public static final int MAX_APPLICATIONS = 100_000;
-    public static final int ONE_EACH = MAX_NODES;
+
+    /** So many connections that no two nodes share one. */
+    private static final int ONE_EACH = MAX_NODES;
 
     private static final Resources NODE = Resources.ofMibAndCores(64 << 10, 32);
     /** About 24 of them fill a node. */

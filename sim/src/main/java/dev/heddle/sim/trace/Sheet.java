@@ -214,7 +214,7 @@ public final class Sheet {
         }
     }
 
-    /** The first that makes a table of the most lines. */
+    /** The first that splits two of the sampled lines into columns, or one if there are at most two. */
     private static char separatorOf(String text) {
         List<String> sample = text.lines()
                 .filter(line -> !line.isBlank() && !line.startsWith("#"))

@@ -46,6 +46,11 @@ public record Trace(Format format, List<Job> jobs) {
         return jobs.stream().flatMap(Job::tasks).mapToLong(Job.Tasks::count).sum();
     }
 
+    /** From the first submission to the last. */
+    public double submissionHours() {
+        return jobs.get(jobs.size() - 1).submitMillis() / 3.6e6;
+    }
+
     /** The hours of such nodes that its containers fill, were no job ever to wait. */
     public double nodeHours(Resources node) {
         double nodeMillis = 0;
