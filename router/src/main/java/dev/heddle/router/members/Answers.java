@@ -18,14 +18,13 @@ public record Answers<R>(Map<Member, R> given, Map<Member, Throwable> refused, M
                                 silent.values().stream().map(Absent::getMessage),
                                 refused.entrySet().stream()
                                         .map(each -> "Cluster %s refused: %s"
-                                                .formatted(
-                                                        each.getKey().name(),
-                                                        String.valueOf(each.getValue()
-                                                                        .getMessage())
-                                                                .lines()
-                                                                .findFirst()
-                                                                .orElse(""))))
+                                                .formatted(each.getKey().name(), firstLineOf(each.getValue()))))
                         .collect(joining(" ")))
                 .filter(text -> !text.isEmpty());
+    }
+
+    /** What a member threw has the far side's stack in the rest of its message. */
+    public static String firstLineOf(Throwable failure) {
+        return String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
     }
 }

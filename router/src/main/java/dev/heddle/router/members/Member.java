@@ -23,7 +23,6 @@ import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB;
 import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetNewApplicationRequestProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetQueueInfoRequestProto;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,12 +39,6 @@ public final class Member {
     private static final Duration OFFER_LIFE = Duration.ofSeconds(10);
     private static final int THREADS = 32;
     private static final int USERS_REMEMBERED = 10_000;
-    private static final GetQueueInfoRequestProto ALL_QUEUES = GetQueueInfoRequestProto.newBuilder()
-            .setQueueName("root")
-            .setIncludeChildQueues(true)
-            .setRecursive(true)
-            .setIncludeApplications(false)
-            .build();
 
     private record Caller(UserGroupInformation user, Managers.Line<ApplicationClientProtocolPB> line) {}
 
@@ -200,7 +193,7 @@ public final class Member {
     synchronized CompletableFuture<?> resurvey() {
         if (surveying.isDone()) {
             Resources counted = sent;
-            surveying = surveyor.run(() -> new Survey(own.call(manager -> manager.getQueueInfo(null, ALL_QUEUES))
+            surveying = surveyor.run(() -> new Survey(own.call(manager -> manager.getQueueInfo(null, Survey.ALL_QUEUES))
                             .getQueueInfo()))
                     .handle((seen, failure) -> surveyed(seen, failure, counted));
         }

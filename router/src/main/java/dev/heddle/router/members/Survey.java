@@ -15,10 +15,19 @@ import org.apache.hadoop.yarn.proto.YarnProtos.QueueInfoProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.QueueStateProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.QueueStatisticsProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetQueueInfoRequestProto;
 import org.jspecify.annotations.Nullable;
 
 /** A member's queues at one moment, read through YARN's own protocol so that a stock member gives them too. */
 public final class Survey {
+    /** Asks for the whole tree, without its applications. */
+    public static final GetQueueInfoRequestProto ALL_QUEUES = GetQueueInfoRequestProto.newBuilder()
+            .setQueueName("root")
+            .setIncludeChildQueues(true)
+            .setRecursive(true)
+            .setIncludeApplications(false)
+            .build();
+
     static final Survey NONE = new Survey(QueueInfoProto.getDefaultInstance());
 
     /**

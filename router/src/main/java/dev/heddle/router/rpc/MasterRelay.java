@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.heddle.cluster.id.AttemptKey;
 import dev.heddle.router.homes.Routing;
 import dev.heddle.router.members.Absent;
+import dev.heddle.router.members.Answers;
 import dev.heddle.router.members.Member;
 import dev.heddle.yarn.rpc.Endpoint;
 import dev.heddle.yarn.rpc.Managers;
@@ -188,8 +189,7 @@ public final class MasterRelay extends SecretManager<AMRMTokenIdentifier> {
                     .toByteArray();
         } catch (CompletionException e) {
             Throwable failure = Refusals.unwrap(e);
-            String said =
-                    String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
+            String said = Answers.firstLineOf(failure);
             if (failure instanceof RetriableException
                     || failure instanceof TimeoutException
                     || failure instanceof RejectedExecutionException) {

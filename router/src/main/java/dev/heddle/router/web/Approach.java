@@ -119,8 +119,8 @@ final class Approach {
                 if (e.code() == ApiException.Code.UNAVAILABLE) {
                     throw e;
                 }
-                // A manager that is older than the relay has a page for this, as stock has. Both speak the client
-                // protocol.
+                // A manager that is older than the relay has a page for this, as stock has.
+                // Both speak the client protocol.
                 isHeddle = !Line.isNotHeddle(e);
             }
             maker = new Maker(isHeddle, Instant.now().plus(MAKER_LIFE));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApiException.Code;
 import dev.heddle.router.members.Absent;
+import dev.heddle.router.members.Answers;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.store.StoreException;
 import dev.heddle.yarn.rpc.Refusals;
@@ -48,9 +49,7 @@ final class Outcomes {
     }
 
     private static RuntimeException told(Throwable failure, Audit.Who caller) {
-        // A remote exception has the far side's stack in its message.
-        String message =
-                String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
+        String message = Answers.firstLineOf(failure);
         if (failure instanceof RefusedException refusal) {
             return Statuses.of(refusal, caller);
         } else if (failure instanceof Absent

@@ -21,6 +21,7 @@ import dev.heddle.api.merge.Place;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.router.members.Member;
+import dev.heddle.router.members.Survey;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.rpc.Managers;
 import dev.heddle.yarn.security.Audit;
@@ -61,7 +62,6 @@ import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetClusterNodeLabelsReques
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetClusterNodesRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetContainersRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetNodesToLabelsRequestProto;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.GetQueueInfoRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.KillApplicationRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.MoveApplicationAcrossQueuesRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.SubmitApplicationRequestProto;
@@ -255,13 +255,7 @@ final class StockCluster extends StockLimits {
     }
 
     private QueueInfoProto root() {
-        GetQueueInfoRequestProto request = GetQueueInfoRequestProto.newBuilder()
-                .setQueueName("root")
-                .setIncludeChildQueues(true)
-                .setRecursive(true)
-                .setIncludeApplications(false)
-                .build();
-        return read(manager -> manager.getQueueInfo(null, request)).getQueueInfo();
+        return read(manager -> manager.getQueueInfo(null, Survey.ALL_QUEUES)).getQueueInfo();
     }
 
     /** What only Heddle counts adds nothing to the sums. */

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 abstract class StockLimits implements Management {
     private static final String RMADMIN = "Use yarn rmadmin there.";
     private static final String MEASURES = "It does not measure what containers use.";
+    private static final String NO_TOKENS = "It has no access tokens.";
     private static final String QUEUE_FILE = "Edit its queue file, and run yarn rmadmin -refreshQueues there.";
 
     static ApiException cannot(String way) {
@@ -84,17 +85,17 @@ abstract class StockLimits implements Management {
 
     @Override
     public Page<AccessToken> accessTokens(PageRequest page) {
-        throw cannot("It has no access tokens.");
+        throw cannot(NO_TOKENS);
     }
 
     @Override
     public AccessToken.Issued issueAccessToken(String name, @Nullable String user, @Nullable Duration life) {
-        throw cannot("It has no access tokens.");
+        throw cannot(NO_TOKENS);
     }
 
     @Override
     public AccessToken revokeAccessToken(String id) {
-        throw cannot("It has no access tokens.");
+        throw cannot(NO_TOKENS);
     }
 
     @Override
