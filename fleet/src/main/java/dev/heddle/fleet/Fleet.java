@@ -70,10 +70,11 @@ public final class Fleet {
             }
         });
         String place = top.text(REPOSITORY, ".fleet/repository");
-        shared.put(REPOSITORY, place.contains("://") ? place : path(place).toString());
+        String absolute = place.contains("://") ? place : path(place).toString();
+        shared.put(REPOSITORY, absolute);
         Value origin = top.all().getOrDefault(REPOSITORY, new Value("", "the default", 0));
-        repository = repository(top.under(new Values(new TreeMap<>(
-                Map.of(REPOSITORY, new Value(shared.getOrDefault(REPOSITORY, place), origin.from(), origin.line()))))));
+        Value resolved = new Value(absolute, origin.from(), origin.line());
+        repository = repository(top.under(new Values(new TreeMap<>(Map.of(REPOSITORY, resolved)))));
     }
 
     /** Opens the repository that these values name: the top layer's, or a ticket's. */

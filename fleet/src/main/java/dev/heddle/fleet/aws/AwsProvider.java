@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingException;
@@ -55,15 +56,15 @@ public final class AwsProvider implements Provider {
 
     @Override
     public List<Machine> list() {
-        return Account.call("list the group " + name, () -> machines(group()));
+        return listing(() -> machines(group()));
     }
 
     @Override
     public void growTo(int size) {
-        AutoScalingGroup group = Account.call("list the group " + name, this::group);
+        AutoScalingGroup group = listing(this::group);
         // An instance with a Spot notice still counts towards the capacity.
         int wanted = size
-                + (int) Account.call("list the group " + name, () -> machines(group)).stream()
+                + (int) listing(() -> machines(group)).stream()
                         .filter(machine -> machine.deadline() != null
                                 && !ended.contains(machine.id())
                                 && stateOf(group, machine.id()).equals("InService"))
@@ -84,7 +85,7 @@ public final class AwsProvider implements Provider {
 
     @Override
     public void remove(String id) {
-        String state = stateOf(Account.call("list the group " + name, this::group), id);
+        String state = stateOf(listing(this::group), id);
         if (state.equals(IN_HOOK)) {
             inHook(
                     "complete the lifecycle hook of " + id,
@@ -103,7 +104,7 @@ public final class AwsProvider implements Provider {
 
     @Override
     public void keepAlive(String id) {
-        if (stateOf(Account.call("list the group " + name, this::group), id).equals(IN_HOOK)) {
+        if (stateOf(listing(this::group), id).equals(IN_HOOK)) {
             inHook(
                     "extend the lifecycle hook of " + id,
                     () -> scaling.recordLifecycleActionHeartbeat(request -> request.autoScalingGroupName(name)
@@ -124,6 +125,10 @@ public final class AwsProvider implements Provider {
             }
             return what;
         });
+    }
+
+    private <T> T listing(Supplier<T> request) {
+        return Account.call("list the group " + name, request);
     }
 
     private AutoScalingGroup group() {

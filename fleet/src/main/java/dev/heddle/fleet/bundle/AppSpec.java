@@ -79,4 +79,8 @@ public record AppSpec(
     public List<Hook> hooks(Event event) {
         return hooks.getOrDefault(event, List.of());
     }
+
+    public List<Hook> allHooks() {
+        return hooks.values().stream().flatMap(List::stream).toList();
+    }
 }

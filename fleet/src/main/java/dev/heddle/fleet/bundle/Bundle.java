@@ -15,7 +15,6 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -140,8 +139,7 @@ public record Bundle(Path folder, String name) {
                 throw new FleetException("%s: the source %s is not in the package.".formatted(mapping.place(), source));
             }
         }
-        for (AppSpec.Hook hook :
-                spec.hooks().values().stream().flatMap(List::stream).toList()) {
+        for (AppSpec.Hook hook : spec.allHooks()) {
             Path script = entries.get(hook.location().toString());
             if (script == null
                     || !Files.isRegularFile(script)

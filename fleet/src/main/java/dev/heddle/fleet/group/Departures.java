@@ -175,26 +175,23 @@ final class Departures {
 
     /** Whether its drain is over, and the orders say so. */
     private boolean mayEnd(Host host, Departure departure, boolean isAgent, Optional<AgentDrain> agents, Instant now) {
-        Long deadline = departure.deadlineMillis();
-        if (departure.stage() != Stage.ENDING) {
-            boolean isLate = deadline != null && now.toEpochMilli() >= deadline;
-            if (!isLate && !isDrained(host, departure, isAgent, agents, now)) {
-                return false;
-            }
-            Departure ending =
-                    new Departure(departure.reason(), host.address(), deadline, Stage.ENDING, departure.serial());
-            Orders after = ledger.update(orders -> departure.equals(
-                            orders.departures().get(host.id()))
-                    ? orders.with(host.id(), ending)
-                            .note(
-                                    now,
-                                    "Removing %s: %s"
-                                            .formatted(
-                                                    host.id(), isLate ? "its deadline has passed" : "it has drained"))
-                    : orders);
-            return ending.equals(after.departures().get(host.id()));
+        if (departure.stage() == Stage.ENDING) {
+            return true;
         }
-        return true;
+        Long deadline = departure.deadlineMillis();
+        boolean isLate = deadline != null && now.toEpochMilli() >= deadline;
+        if (!isLate && !isDrained(host, departure, isAgent, agents, now)) {
+            return false;
+        }
+        String id = host.id();
+        Departure ending =
+                new Departure(departure.reason(), host.address(), deadline, Stage.ENDING, departure.serial());
+        String news = "Removing %s: %s".formatted(id, isLate ? "its deadline has passed" : "it has drained");
+        Orders after =
+                ledger.update(orders -> departure.equals(orders.departures().get(id))
+                        ? orders.with(id, ending).note(now, news)
+                        : orders);
+        return ending.equals(after.departures().get(id));
     }
 
     /** A host reports before it installs anything, so one that never has holds no work. A silent one may. */

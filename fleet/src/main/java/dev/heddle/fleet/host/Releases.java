@@ -22,8 +22,7 @@ record Releases(HostConfig config, Repository repository) {
     Revision fetch(Release release) throws IOException {
         Path folder = folder(release);
         if (Files.notExists(folder)) {
-            Path scratch = config.data().resolve("scratch");
-            FileUtils.deleteDirectory(scratch.toFile());
+            Path scratch = clearedScratch();
             try {
                 Path unpacked = Files.createDirectories(scratch.resolve("release/files"));
                 release.unpack(repository, config.ticket().target(), scratch.resolve("package.zip"), unpacked);
@@ -50,11 +49,17 @@ record Releases(HostConfig config, Repository repository) {
                     .skip(KEPT - 1)
                     .toList()) {
                 // Moved first, so that a crash leaves no half of a version under its name.
-                Path scratch = config.data().resolve("scratch");
-                FileUtils.deleteDirectory(scratch.toFile());
-                FileUtils.deleteDirectory(Files.move(old.toPath(), scratch).toFile());
+                FileUtils.deleteDirectory(
+                        Files.move(old.toPath(), clearedScratch()).toFile());
             }
         }
+    }
+
+    /** A path with nothing at it, whatever a crash had left there. */
+    private Path clearedScratch() throws IOException {
+        Path scratch = config.data().resolve("scratch");
+        FileUtils.deleteDirectory(scratch.toFile());
+        return scratch;
     }
 
     private Path all() {

@@ -82,8 +82,7 @@ final class Revision {
 
     /** Refuses, before anything is stopped, a hook that this host could not run. */
     void checkAccounts() {
-        for (AppSpec.Hook hook :
-                spec.hooks().values().stream().flatMap(List::stream).toList()) {
+        for (AppSpec.Hook hook : spec.allHooks()) {
             if (hook.runAs() != null && !hook.runAs().equals(USER) && !USER.equals("root")) {
                 throw new FleetException("%s: runas %s needs heddle fleet host to run as root, not as %s."
                         .formatted(hook.place(), hook.runAs(), USER));

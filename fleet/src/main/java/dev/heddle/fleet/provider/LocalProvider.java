@@ -124,9 +124,8 @@ public record LocalProvider(Path folder, String ticket, List<String> host) imple
         String address = "127.%d.%d.%d".formatted(bytes[0], bytes[1], bytes[2]);
         Path machine = Files.createDirectory(folder.resolve(id)).toAbsolutePath();
         WholeFile.writePrivate(machine.resolve("ticket"), ticket);
-        // It waits for a line. If this process died before the record was written, the machine would otherwise take
-        // work
-        // unlisted, and be powered off with it.
+        // It waits for a line. If this process died before the record was written, the machine
+        // would otherwise take work unlisted, and be powered off with it.
         List<String> command = new ArrayList<>(List.of("setsid", "/bin/sh", "-c", "read go && exec \"$@\"", "machine"));
         command.addAll(host);
         command.addAll(List.of(

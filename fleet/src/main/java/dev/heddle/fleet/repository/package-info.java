@@ -1,2 +1,2 @@
-/** Where packages, wanted versions and hosts' reports are kept. */
+/** Where packages, orders and hosts' reports are kept, and how any record or file is written whole. */
 package dev.heddle.fleet.repository;

@@ -54,7 +54,7 @@ public record Script(
     }
 
     /** The end of a log, on one line. */
-    public static String tail(Path log) throws IOException {
+    private static String tail(Path log) throws IOException {
         try (InputStream in = Files.newInputStream(log)) {
             in.skipNBytes(Math.max(0, Files.size(log) - QUOTED_BYTES));
             return new String(in.readNBytes(QUOTED_BYTES), UTF_8).strip().replaceAll("\\s*\\R\\s*", " | ");
