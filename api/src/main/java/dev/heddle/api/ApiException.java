@@ -51,6 +51,10 @@ public final class ApiException extends RuntimeException {
         return new ApiException(Code.NOT_FOUND, "No such node: " + id);
     }
 
+    public static ApiException noSuchToken() {
+        return new ApiException(Code.NOT_FOUND, "No such access token. Give an id from heddle token list.");
+    }
+
     public static ApiException standby() {
         return new ApiException(Code.STANDBY, "This manager is on standby. Ask the active one.");
     }
@@ -61,9 +65,5 @@ public final class ApiException extends RuntimeException {
 
     public Body body() {
         return new Body(code, String.valueOf(getMessage()));
-    }
-
-    public static ApiException noSuchToken() {
-        return new ApiException(Code.NOT_FOUND, "No such access token. Give an id from heddle token list.");
     }
 }

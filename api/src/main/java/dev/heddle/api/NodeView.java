@@ -67,6 +67,11 @@ public record NodeView(
         DRAINING,
         DECOMMISSIONED,
         LOST,
-        SHUTDOWN
+        SHUTDOWN;
+
+        /** Whether the node has left, and is only remembered. */
+        public boolean isGone() {
+            return this == DECOMMISSIONED || this == LOST || this == SHUTDOWN;
+        }
     }
 }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * {@link ApiClient} implements it again on the far side of HTTP.
  *
  * <p>Many threads call at once, and a call may wait briefly. Every method throws {@link ApiException} for a request
- * that it cannot serve. Each serves one caller, with that caller's rights. An id is any text that a user typed: one that is malformed is simply not found.
+ * that it cannot serve. Each serves one caller, with that caller's rights. An id is any text that a user
+ * typed: one that is malformed is simply not found.
  */
 public interface Operations {
     ClusterView cluster();

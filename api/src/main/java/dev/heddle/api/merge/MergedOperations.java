@@ -58,9 +58,6 @@ public class MergedOperations<C extends Operations> implements Operations {
     private static final int MAX_LOANS = 10_000;
     private static final ApplicationFilter LOANS = ApplicationFilter.ofTypes(Set.of(LOAN));
 
-    private static final Set<NodeView.State> GONE =
-            Set.of(NodeView.State.DECOMMISSIONED, NodeView.State.LOST, NodeView.State.SHUTDOWN);
-
     /**
      * Where an application runs.
      *
@@ -69,7 +66,7 @@ public class MergedOperations<C extends Operations> implements Operations {
     public record Home(String cluster, @Nullable String placement) {}
 
     final Fan<C> fan;
-    final Function<String, Optional<Home>> stored;
+    private final Function<String, Optional<Home>> stored;
     private final Map<String, Home> homes = new HashMap<>();
 
     /** @param stored an application's home, if that is on record. For any other, the clusters are asked. */
@@ -171,7 +168,7 @@ public class MergedOperations<C extends Operations> implements Operations {
                 .toList();
         List<NodeView> likely = found.size() == 1
                 ? found
-                : found.stream().filter(node -> !GONE.contains(node.state())).toList();
+                : found.stream().filter(node -> !node.state().isGone()).toList();
         if (likely.size() != 1) {
             throw several(
                     "know " + id,

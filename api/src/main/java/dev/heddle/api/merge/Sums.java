@@ -134,7 +134,7 @@ final class Sums {
                         .max(Comparator.comparingLong(Size::memoryMb))
                         .orElseThrow(),
                 byKey(all, Vitals::nodes, Integer::sum),
-                all.stream().mapToInt(Vitals::silentNodes).sum(),
+                count(all, Vitals::silentNodes),
                 byKey(all, Vitals::waiting, Integer::sum),
                 new Vitals.Counts(
                         total(counts, Vitals.Counts::submitted),
