@@ -28,7 +28,10 @@ import javax.net.ssl.SSLContext;
 /**
  * Relays {@code /proxy/APPLICATION/...} to that application's master. A redirect would not do: masters turn away
  * callers other than the manager's host. Their pages are users' content, so they are served from a port of their own,
- * which to a browser is another origin than the console. Only reads are relayed, only for those who may view the application, and no cookie or credential of the caller's passes in either direction. Requests run on the proxy's own threads, so a slow master cannot stall the console.
+ * which to a browser is another origin than the console.
+ *
+ * <p>Only reads are relayed, only for those who may view the application, and no cookie or credential of the caller's
+ * passes in either direction. Requests run on the proxy's own threads, so a slow master cannot stall the console.
  */
 public final class MasterProxy implements AutoCloseable {
     /** Masters send stray callers to the {@code /redirect} form. */
@@ -202,7 +205,9 @@ public final class MasterProxy implements AutoCloseable {
         try {
             URI page = new URI(given.contains("://") ? given : "http://" + given);
             return Optional.of(page)
-                    .filter(uri -> uri.getHost() != null && uri.getScheme().matches("https?"));
+                    .filter(uri -> uri.isAbsolute()
+                            && uri.getHost() != null
+                            && uri.getScheme().matches("https?"));
         } catch (URISyntaxException e) {
             return Optional.empty();
         }

@@ -74,7 +74,7 @@ class MasterProxyTest extends ServedCluster {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "N/A", "file:///some/file", "javascript:alert(1)", "not a url"})
+    @ValueSource(strings = {"", "N/A", "file:///some/file", "javascript:alert(1)", "not a url", "//master/a://b"})
     void anApplicationWithNoWebPageHasTheConsoles(String trackingUrl) throws Exception {
         String id = cluster.add("job", State.RUNNING, trackingUrl).id();
 
