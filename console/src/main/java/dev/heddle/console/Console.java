@@ -1,11 +1,7 @@
 package dev.heddle.console;
 
-import dev.heddle.api.ApiClient;
-import dev.heddle.api.ApiException;
-import dev.heddle.api.ApiException.Code;
 import dev.heddle.api.Encryption;
 import dev.heddle.api.Gate;
-import dev.heddle.api.relay.Relay;
 import dev.heddle.console.json.ApiRoutes;
 import dev.heddle.console.json.RelayRoutes;
 import dev.heddle.console.pages.Pages;
@@ -13,23 +9,18 @@ import dev.heddle.console.request.Doorman;
 import dev.heddle.console.stock.StockRoutes;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
-import io.javalin.http.HttpStatus;
-import io.javalin.router.EndpointNotFound;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import javax.net.ssl.SSLContext;
 
 /**
  * A manager's or a router's web port. The {@link Doorman} stands before every request. Requests run on the console's own threads.
  */
 public final class Console implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Console.class);
-
     private final WebServer server;
 
     private Console(WebServer server) {
@@ -38,6 +29,7 @@ public final class Console implements AutoCloseable {
 
     /**
      * Starts serving for a manager.
+     *
      * @param peers the consoles of the cluster's other managers, to which readers are sent while this one is on standby
      * @throws IOException if the address cannot be bound
      */
@@ -50,7 +42,7 @@ public final class Console implements AutoCloseable {
         });
     }
 
-    /** Starts serving for a router, whose gate gives {@link ManyClusters}. */
+    /** Starts serving for a router, whose gate gives {@link dev.heddle.api.ManyClusters}. */
     public static Console startOverMany(InetSocketAddress address, Optional<Encryption> encryption, Gate gate)
             throws IOException {
         return start(address, encryption, gate, List.of(), routes -> routes.get("/proxy/*", MasterProxy::redirectHome));
@@ -64,6 +56,7 @@ public final class Console implements AutoCloseable {
             Consumer<Javalin> ownRoutes)
             throws IOException {
         Doorman doorman = new Doorman(gate);
+        Optional<SSLContext> tls = encryption.map(Encryption::client);
         return new Console(WebServer.start("console", address, encryption, routes -> {
             routes.before(Console::confineBrowsers);
             doorman.addTo(routes);
@@ -71,36 +64,9 @@ public final class Console implements AutoCloseable {
             new StockRoutes().addTo(routes);
             new Pages().addTo(routes);
             new Probes().addTo(routes);
-            new ShellRelay(encryption.map(Encryption::client)).addTo(routes);
+            new ShellRelay(tls).addTo(routes);
             ownRoutes.accept(routes);
-            routes.exception(
-                    ApiException.class,
-                    (refusal, request) -> activePeer(refusal, request, peers, encryption)
-                            .ifPresentOrElse(
-                                    peer -> request.redirect(
-                                            peer.getScheme() + "://" + peer.getRawAuthority() + request.path()
-                                                    + MasterProxy.query(request),
-                                            HttpStatus.TEMPORARY_REDIRECT),
-                                    () -> refuse(refusal, request, doorman)));
-            routes.exception(
-                    EndpointNotFound.class,
-                    (e, request) -> refuse(
-                            new ApiException(
-                                    Code.NOT_FOUND,
-                                    "Heddle does not serve %s %s".formatted(request.method(), request.path())),
-                            request,
-                            doorman));
-            routes.exception(Exception.class, (e, request) -> {
-                if (request.res().isCommitted()) {
-                    LOG.debug("The reply to {} was cut short", request.path(), e);
-                    return;
-                }
-                LOG.error("Failed to serve {} {}", request.method(), request.path(), e);
-                refuse(
-                        new ApiException(Code.INTERNAL, "The server failed to serve this. Its log has the cause."),
-                        request,
-                        doorman);
-            });
+            new Refusals(doorman, peers, tls).addTo(routes);
         }));
     }
 
@@ -118,7 +84,10 @@ public final class Console implements AutoCloseable {
         server.close();
     }
 
-    /** A second line of defence behind the templates' escaping: only the console's own scripts run, nothing loads from outside, and no other site frames a page. */
+    /**
+     * A second line of defence behind the templates' escaping: only the console's own scripts run, nothing loads from
+     * outside, and no other site frames a page.
+     */
     private static void confineBrowsers(Context request) {
         request.header(
                 "Content-Security-Policy",
@@ -126,31 +95,5 @@ public final class Console implements AutoCloseable {
         request.header("X-Content-Type-Options", "nosniff");
         request.header("Referrer-Policy", "same-origin");
         request.header("Cache-Control", "no-store");
-    }
-
-    /** Callers of {@code /api} are left to try the other managers themselves, since each has a token of its own. */
-    private static Optional<URI> activePeer(
-            ApiException refusal, Context request, List<URI> peers, Optional<Encryption> encryption) {
-        return refusal.code() == Code.STANDBY && !isJson(request)
-                ? peers.stream()
-                        .filter(peer -> ApiClient.isActive(peer, encryption.map(Encryption::client)))
-                        .findFirst()
-                : Optional.empty();
-    }
-
-    /** Words a refusal in the form that the route's callers read. */
-    private static void refuse(ApiException refusal, Context request, Doorman doorman) {
-        doorman.setStatus(request, refusal);
-        if (isJson(request)) {
-            ApiRoutes.reply(request, refusal.body());
-        } else if (request.path().startsWith("/ws/")) {
-            StockRoutes.refuse(request, refusal);
-        } else {
-            Pages.refuse(request, refusal);
-        }
-    }
-
-    private static boolean isJson(Context request) {
-        return request.path().startsWith("/api/") || request.path().startsWith(Relay.PATH);
     }
 }

@@ -1,2 +1,5 @@
-/** The web server: pages, JSON routes and the proxy to masters' pages, all over {@link dev.heddle.api.Operations}. */
+/**
+ * The web ports: the console with its probes and shells, and the proxy to masters' pages. Every route, here and in the
+ * packages beneath, works on a {@link dev.heddle.api.Management}.
+ */
 package dev.heddle.console;

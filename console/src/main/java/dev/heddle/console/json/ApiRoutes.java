@@ -8,7 +8,6 @@ import static io.javalin.http.HandlerType.POST;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.heddle.api.AccessToken;
 import dev.heddle.api.Advice;
 import dev.heddle.api.ApplicationDetail;
@@ -243,11 +242,8 @@ public final class ApiRoutes {
     }
 
     public static void reply(Context request, Object body) {
-        List<Gap> gaps = Doorman.declareGaps(request);
+        Object said = Gap.addTo(body, Doorman.declareGaps(request));
         try {
-            Object said = gaps.isEmpty()
-                    ? body
-                    : Json.MAPPER.<ObjectNode>valueToTree(body).putPOJO("gaps", gaps);
             request.contentType(ContentType.APPLICATION_JSON).result(Json.MAPPER.writeValueAsBytes(said));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);

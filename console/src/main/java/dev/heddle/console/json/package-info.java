@@ -1,2 +1,2 @@
-/** Heddle's own routes, under {@code /api/v1}, and their OpenAPI description. */
+/** Heddle's own JSON routes: {@code /api/v1} with its OpenAPI description, and the relay that routers call. */
 package dev.heddle.console.json;

@@ -2,12 +2,9 @@ package dev.heddle.console.pages;
 
 import static dev.heddle.console.request.Doorman.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import dev.heddle.api.ApiException;
 import dev.heddle.api.Gate;
-import dev.heddle.api.PageRequest;
 import dev.heddle.console.json.ApiRoutes;
 import dev.heddle.console.request.Doorman;
 import dev.heddle.console.request.Parameters;
@@ -21,47 +18,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
-/** All of the pages, their files, and the addresses that lead to them. */
+/** Adds every page's routes, and holds what pages share: rendering, refusals and signing in. */
 public final class Pages {
-    private static final String OWN = "/dev/heddle/console/pages/";
-    private static final String WEBJARS = "/META-INF/resources/webjars/";
-
-    /** Nothing else on the class path is served. */
-    private static final Map<String, String> ASSETS = Stream.of(
-                    OWN + "console.css",
-                    OWN + "console.js",
-                    OWN + "charts.js",
-                    OWN + "logs.js",
-                    OWN + "shell.js",
-                    OWN + "icon.svg",
-                    WEBJARS + "htmx.org/2.0.10/dist/htmx.min.js",
-                    WEBJARS + "uplot/1.6.30/dist/uPlot.iife.min.js",
-                    WEBJARS + "uplot/1.6.30/dist/uPlot.min.css",
-                    WEBJARS + "xterm/4.9.0/lib/xterm.js",
-                    WEBJARS + "xterm/4.9.0/css/xterm.css",
-                    WEBJARS + "xterm-addon-fit/0.3.0/lib/xterm-addon-fit.js")
-            .collect(toMap(path -> path.substring(path.lastIndexOf('/') + 1), path -> path));
-
     public void addTo(Javalin routes) {
-        ASSETS.forEach((name, path) -> routes.get(
-                "/assets/" + name,
-                request -> request.header("Cache-Control", "max-age=300")
-                        .contentType(requireNonNull(io.javalin.http.ContentType.getMimeTypeByExtension(
-                                name.substring(name.lastIndexOf('.') + 1))))
-                        .result(requireNonNull(Pages.class.getResourceAsStream(path)))));
         routes.get(
                 "/",
                 request -> render(
                         request,
                         "overview",
                         Overview.of(cluster(request), Parameters.query(request).only(List.of("span")))));
-        routes.get(
-                "/search",
-                request -> request.redirect(
-                        search(request, Parameters.query(request).text("q", "").strip())));
-        routes.get("/favicon.ico", request -> request.redirect("/assets/icon.svg"));
         routes.get("/signed-in", Pages::signIn);
         routes.post(
                 "/sign-out",
@@ -70,7 +36,8 @@ public final class Pages {
         new QueuePages().addTo(routes);
         new NodePages().addTo(routes);
         new FleetPages().addTo(routes);
-        addStocksAddresses(routes);
+        new Redirects().addTo(routes);
+        new Assets().addTo(routes);
     }
 
     /** Tells a page's script who is signed in, and whether the page was made before the manager knew that. */
@@ -87,68 +54,6 @@ public final class Pages {
                         visit.isAdministrator(),
                         "isNew",
                         cookie.isPresent()));
-    }
-
-    /** Engines print these, and people have them in their bookmarks. */
-    private static void addStocksAddresses(Javalin routes) {
-        Map.of(
-                        "/cluster",
-                        "/",
-                        "/ui2",
-                        "/",
-                        "/cluster/cluster",
-                        "/",
-                        "/cluster/apps",
-                        "/applications",
-                        "/cluster/scheduler",
-                        "/queues",
-                        "/cluster/nodes",
-                        "/nodes",
-                        "/cluster/nodelabels",
-                        "/labels")
-                .forEach((stock, own) -> routes.get(stock, request -> request.redirect(own)));
-        routes.get(
-                "/cluster/apps/{state}",
-                request -> request.redirect("/applications?state="
-                        + Links.encoded(
-                                request.pathParam("state").replaceFirst("^(NEW|NEW_SAVING|SUBMITTED)$", "ACCEPTED"))));
-        routes.get(
-                "/cluster/nodes/{state}",
-                request -> request.redirect("/nodes?state="
-                        + Links.encoded(request.pathParam("state")
-                                .replace("decommissioning", "draining")
-                                .replace("rebooted", "lost"))));
-        for (String path : List.of(
-                "/cluster/app/{id}",
-                "/cluster/appattempt/{id}",
-                "/cluster/container/{id}",
-                "/node/containerlogs/{id}",
-                "/node/containerlogs/{id}/*")) {
-            routes.get(path, request -> request.redirect(pageFor(request.pathParam("id"))));
-        }
-    }
-
-    /** A node or a host is known by being there, since a job's name can look the same. */
-    private String search(Context request, String text) {
-        PageRequest atOrAfter = new PageRequest(text.replaceFirst("(:\\d*)\\d$", "$1"), PageRequest.MAX_LIMIT);
-        return cluster(request).nodes(atOrAfter).items().stream()
-                .filter(node -> node.id().equals(text) || node.host().equals(text))
-                .findFirst()
-                .map(node -> Links.in(node.cluster(), Links.node(node.id())))
-                .orElseGet(() -> pageFor(text));
-    }
-
-    /** The page for whatever else a person has typed or pasted. */
-    private static String pageFor(String text) {
-        if (text.matches("container_(e\\d+_)?\\d+_\\d+_\\d+_\\d+")) {
-            return Links.logs(text);
-        } else if (text.matches("(application|appattempt|job)_\\d+_\\d+(_\\d+)?")) {
-            return Links.application(Links.applicationOf(text));
-        }
-        return (text.matches("(?s).*(callerContext=|DFSClient_|_\\d{13}_\\d).*")
-                        ? "/trace?subject="
-                        : "/applications?text=")
-                + Links.encoded(text);
     }
 
     /** A script that made the request shows the bare words. */

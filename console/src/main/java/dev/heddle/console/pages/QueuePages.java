@@ -39,9 +39,9 @@ public final class QueuePages {
     void addTo(Javalin routes) {
         routes.get("/queues", this::tree);
         routes.get("/queues/edit", request -> Pages.render(request, "queueEditor", Map.of()));
-        routes.get("/queues/draft", request -> {
-            Pages.render(request, "queueDraft", cluster(request).queuesInForce());
-        });
+        routes.get(
+                "/queues/draft",
+                request -> Pages.render(request, "queueDraft", cluster(request).queuesInForce()));
         routes.post("/queues/plan", request -> {
             QueueDraft draft = draft(request);
             Pages.render(

@@ -98,6 +98,15 @@ public record Body(JsonNode node) {
                         : List.of(new Body(value));
     }
 
+    /** Refuses an empty one. */
+    public List<Body> requiredList(String name) {
+        List<Body> items = list(name);
+        if (items.isEmpty()) {
+            throw Parameters.wrong(name + " is missing");
+        }
+        return items;
+    }
+
     public List<String> texts(String name) {
         return list(name).stream().map(Body::text).toList();
     }

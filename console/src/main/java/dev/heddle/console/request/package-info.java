@@ -1,2 +1,2 @@
-/** What every kind of route needs of a request: its parameters, checked, and whether its caller may change things. */
+/** What every kind of route needs of a request: its parameters and body, checked, and its caller's cluster. */
 package dev.heddle.console.request;

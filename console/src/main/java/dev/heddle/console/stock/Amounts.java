@@ -2,7 +2,9 @@ package dev.heddle.console.stock;
 
 import dev.heddle.api.Size;
 import dev.heddle.console.request.Body;
+import dev.heddle.console.request.Doorman;
 import dev.heddle.console.request.Parameters;
+import io.javalin.http.Context;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +18,10 @@ import java.util.TreeMap;
 record Amounts(Map<String, String> units) {
     private static final String MEMORY = "memory-mb";
     private static final String CORES = "vcores";
+
+    static Amounts forRequest(Context request) {
+        return new Amounts(Doorman.cluster(request).software().units());
+    }
 
     Doc of(Size size) {
         return Doc.of("memory", size.memoryMb())

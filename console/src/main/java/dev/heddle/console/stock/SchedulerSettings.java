@@ -18,9 +18,7 @@ final class SchedulerSettings {
     private static final String PREFIX = "yarn.scheduler.capacity.";
 
     void addTo(Javalin routes) {
-        routes.get(PATH, request -> {
-            send(request, cluster(request).capacitySettings());
-        });
+        routes.get(PATH, request -> send(request, cluster(request).capacitySettings()));
         routes.get(
                 PATH + "/version",
                 request -> Doc.of("versionID", cluster(request).queuesVersion()).send(request, "configversion"));

@@ -35,6 +35,7 @@ public final class StockRoutes {
         new ApplicationRoutes().addTo(routes);
         new SubmissionRoutes().addTo(routes);
         new NodeRoutes().addTo(routes);
+        new LabelRoutes().addTo(routes);
         new SchedulerSettings().addTo(routes);
     }
 
@@ -63,7 +64,7 @@ public final class StockRoutes {
     private Doc metrics(Context request) {
         Vitals vitals = cluster(request).vitals();
         QueueView root = cluster(request).queues();
-        Amounts amounts = new Amounts(cluster(request).software().units());
+        Amounts amounts = Amounts.forRequest(request);
         Size total = vitals.now().capacity();
         Size granted = vitals.now().granted();
         Size available = total.less(granted);

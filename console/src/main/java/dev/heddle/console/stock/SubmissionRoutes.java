@@ -19,7 +19,7 @@ final class SubmissionRoutes {
             Doc.of("application-id", offer.id())
                     .with(
                             "maximum-resource-capability",
-                            new Amounts(cluster(request).software().units()).of(offer.largestContainer()))
+                            Amounts.forRequest(request).of(offer.largestContainer()))
                     .sendBare(request, "NewApplication");
         });
         routes.post(StockRoutes.ROOT + "/apps", this::submit);
