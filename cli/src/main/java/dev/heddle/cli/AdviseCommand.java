@@ -1,5 +1,8 @@
 package dev.heddle.cli;
 
+import static dev.heddle.cli.shell.Words.counted;
+import static dev.heddle.cli.shell.Words.time;
+
 import dev.heddle.api.Advice;
 import dev.heddle.api.Operations;
 import dev.heddle.cli.shell.Escapes;
@@ -37,8 +40,8 @@ final class AdviseCommand extends Listing<Advice> {
 
     @Override
     void print(Advice advice, Terminal out) {
-        out.println(Escapes.oneLine("Job '%s' of user %s, from %d %s"
-                .formatted(advice.job(), advice.user(), advice.runs(), advice.runs() == 1 ? "run" : "runs")));
+        out.println(Escapes.oneLine(
+                "Job '%s' of user %s, from %s".formatted(advice.job(), advice.user(), counted(advice.runs(), "run"))));
         for (Advice.Kind kind : advice.kinds()) {
             out.println("\nEach %s asks for %s, and needs %s. %s"
                     .formatted(

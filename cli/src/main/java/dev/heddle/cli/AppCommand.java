@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import static dev.heddle.cli.shell.Words.time;
+
 import dev.heddle.api.ApplicationDetail;
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.AttemptView;

@@ -1,9 +1,12 @@
 package dev.heddle.cli;
 
+import static dev.heddle.cli.shell.Words.time;
+
 import dev.heddle.api.ApplicationFilter;
 import dev.heddle.api.ApplicationView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
+import dev.heddle.cli.shell.Converters;
 import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
 import java.util.HashSet;

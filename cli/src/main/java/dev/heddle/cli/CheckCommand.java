@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import static dev.heddle.cli.shell.Words.counted;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.heddle.cli.migration.Survey;
 import dev.heddle.cli.shell.Escapes;
@@ -121,14 +123,10 @@ final class CheckCommand implements Callable<Integer> {
 
     private static String summary(Inspection inspection) {
         long errors = inspection.problems().stream().filter(Problem::isError).count();
-        String warnings = count(inspection.problems().size() - errors, "warning");
+        String warnings = counted(inspection.problems().size() - errors, "warning");
         return inspection.ok()
-                ? "Accepted: %s, %s.".formatted(count(inspection.queues().size(), "queue"), warnings)
-                : "Refused: %s, %s.".formatted(count(errors, "error"), warnings);
-    }
-
-    private static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
+                ? "Accepted: %s, %s.".formatted(counted(inspection.queues().size(), "queue"), warnings)
+                : "Refused: %s, %s.".formatted(counted(errors, "error"), warnings);
     }
 
     private static String word(Enum<?> value) {

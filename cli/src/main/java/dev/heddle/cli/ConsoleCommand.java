@@ -1,6 +1,7 @@
 package dev.heddle.cli;
 
-import dev.heddle.cli.shell.ManagerAddress;
+import dev.heddle.cli.reach.ConfOption;
+import dev.heddle.cli.reach.ManagerAddress;
 import dev.heddle.cli.shell.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

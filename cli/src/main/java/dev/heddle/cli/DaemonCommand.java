@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.yarn.config.Settings;

@@ -1,6 +1,7 @@
 package dev.heddle.cli;
 
 import dev.heddle.agent.AgentConfig;
+import dev.heddle.cli.fleet.FleetWatch;
 import dev.heddle.cli.indexer.IndexerConfig;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.manager.config.ManagerConfig;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What takes knowledge of both daemons, which share their files. */
+/** What takes knowledge of every daemon's settings, since they all share the same files. */
 public final class Daemons {
     public static final List<Consumer<Settings>> READERS = List.of(
             ManagerConfig::read,
@@ -35,7 +36,10 @@ public final class Daemons {
 
     private Daemons() {}
 
-    /** Logs each key that neither daemon honours, and each unsafe combination. A value that only the other daemon would refuse is its business. */
+    /**
+     * Logs each key that no daemon honours, and each unsafe combination. A value that only another daemon would refuse
+     * is that one's business.
+     */
     static void nameIgnoredKeys(Settings settings) {
         Logging.mute(Settings.class); // Reading again would repeat its warnings.
         Set<Problem> exposures = new LinkedHashSet<>();

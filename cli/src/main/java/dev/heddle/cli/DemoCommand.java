@@ -41,8 +41,7 @@ final class DemoCommand implements Callable<Integer> {
             Path folder = cleanup.open(
                     () -> Files.createTempDirectory("heddle-demo-"),
                     made -> () -> FileUtils.deleteDirectory(made.toFile()));
-            // A copy, since Hadoop would take a name with a comma or a bracket for a pattern, and pass over one such as
-            // _a.
+            // A copy: Hadoop takes a name with a comma or a bracket for a pattern, and passes over one like _a.
             Path input = folder.resolve("text");
             Files.copy(text, input);
 

@@ -4,6 +4,7 @@ import dev.heddle.api.ApiException;
 import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
+import dev.heddle.cli.shell.Converters;
 import dev.heddle.cli.shell.Terminal;
 import java.time.Duration;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.heddle.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.shell.Terminal;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,12 @@
 package dev.heddle.cli;
 
 import dev.heddle.api.ApiException;
+import dev.heddle.cli.fleet.FleetCommand;
 import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.cli.shell.Terminal;
+import dev.heddle.cli.sim.SimCommand;
 import dev.heddle.fleet.FleetException;
 import dev.heddle.sim.SimulationException;
 import dev.heddle.store.StoreException;

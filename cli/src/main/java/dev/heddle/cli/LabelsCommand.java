@@ -2,6 +2,7 @@ package dev.heddle.cli;
 
 import dev.heddle.cli.migration.LabelTransfer;
 import dev.heddle.cli.migration.Labels;
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.shell.Terminal;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -24,7 +24,7 @@ abstract class Listing<T> extends Report<T> {
 
     @Override
     Operations connect() {
-        if (all && conf.cluster != null) {
+        if (all && conf.namesCluster()) {
             throw new ParameterException(requireNonNull(command).commandLine(), "Give --all or --cluster, not both.");
         }
         return all ? conf.allClusters() : super.connect();

@@ -2,6 +2,7 @@ package dev.heddle.cli;
 
 import dev.heddle.cli.indexer.Indexer;
 import dev.heddle.cli.indexer.IndexerConfig;
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Logging;

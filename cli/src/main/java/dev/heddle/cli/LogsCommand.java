@@ -2,9 +2,10 @@ package dev.heddle.cli;
 
 import dev.heddle.api.LogLines;
 import dev.heddle.api.LogQuery;
+import dev.heddle.cli.reach.ConfOption;
+import dev.heddle.cli.reach.ManagerAddress;
+import dev.heddle.cli.reach.ManagerCall;
 import dev.heddle.cli.shell.Escapes;
-import dev.heddle.cli.shell.ManagerAddress;
-import dev.heddle.cli.shell.ManagerCall;
 import dev.heddle.cli.shell.Terminal;
 import dev.heddle.manager.logs.ApplicationLogs;
 import dev.heddle.yarn.config.Settings;

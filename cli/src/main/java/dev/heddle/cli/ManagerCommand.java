@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.cli.fleet.FleetWatch;
 import dev.heddle.manager.Manager;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.daemon.Daemon;

@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import static dev.heddle.cli.shell.Words.time;
+
 import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;

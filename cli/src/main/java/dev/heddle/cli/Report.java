@@ -1,14 +1,10 @@
 package dev.heddle.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.heddle.api.Gap;
-import dev.heddle.api.Json;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Size;
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.shell.Terminal;
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -22,7 +18,6 @@ import picocli.CommandLine.Option;
  * @param <T> the answer
  */
 abstract class Report<T> implements Runnable {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
 
     @Mixin
     ConfOption conf = new ConfOption();
@@ -51,10 +46,7 @@ abstract class Report<T> implements Runnable {
         List<Gap> gaps = cluster.gaps();
         gaps.forEach(gap -> Terminal.ERR.println(gap.describe()));
         if (json) {
-            Terminal.OUT.printJson(
-                    gaps.isEmpty()
-                            ? answer
-                            : Json.MAPPER.<ObjectNode>valueToTree(answer).putPOJO("gaps", gaps));
+            Terminal.OUT.printJson(Gap.addTo(answer, gaps));
         } else {
             print(answer, Terminal.OUT);
         }
@@ -68,10 +60,6 @@ abstract class Report<T> implements Runnable {
     /** The heading of that column, if any row has one. */
     static @Nullable String heading(Stream<@Nullable String> clusters) {
         return clusters.anyMatch(Objects::nonNull) ? "CLUSTER" : null;
-    }
-
-    static String time(long epochMillis) {
-        return TIME.format(Instant.ofEpochMilli(epochMillis).atZone(ZoneId.systemDefault()));
     }
 
     /** For a cell of a table, where zeros would hide the figures that matter. */

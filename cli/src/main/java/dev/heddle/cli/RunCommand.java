@@ -1,8 +1,10 @@
 package dev.heddle.cli;
 
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.run.ContainerSize;
 import dev.heddle.cli.run.Run;
 import dev.heddle.cli.run.RunRequest;
+import dev.heddle.cli.shell.Converters;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -2,6 +2,7 @@ package dev.heddle.cli;
 
 import dev.heddle.cli.attach.RemoteShell;
 import dev.heddle.cli.attach.TicketRequest;
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.yarn.config.Settings;

@@ -1,8 +1,11 @@
 package dev.heddle.cli;
 
+import static dev.heddle.cli.shell.Words.time;
+
 import dev.heddle.api.AccessToken;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
+import dev.heddle.cli.shell.Converters;
 import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
 import java.time.Duration;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.heddle.api.Operations;
 import dev.heddle.api.PageRequest;
 import dev.heddle.api.Usage;
+import dev.heddle.cli.shell.Converters;
 import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
 import java.time.Duration;

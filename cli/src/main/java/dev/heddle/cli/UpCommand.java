@@ -1,10 +1,13 @@
 package dev.heddle.cli;
 
+import static dev.heddle.cli.shell.Words.counted;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.heddle.cli.local.LocalCluster;
 import dev.heddle.cli.local.LocalClusters;
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.shell.Cleanup;
+import dev.heddle.cli.shell.Converters;
 import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
 import java.io.IOException;
@@ -102,10 +105,6 @@ final class UpCommand implements Callable<Integer> {
                     title,
                     manager.console() + (pair ? "  (%s, process %d)".formatted(manager.id(), manager.pid()) : ""));
         }
-    }
-
-    private static String counted(int count, String thing) {
-        return count + " " + thing + (count == 1 ? "" : "s");
     }
 
     private static Path link(Path conf) throws IOException {

@@ -1,2 +1,2 @@
-/** The {@code heddle} command: one class for each of its subcommands. */
+/** The {@code heddle} command: its entry point, and a class for each subcommand outside {@code fleet} and {@code sim}. */
 package dev.heddle.cli;

@@ -7,7 +7,7 @@ import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
 import dev.heddle.api.QueueView;
-import dev.heddle.cli.shell.ManagerAddress;
+import dev.heddle.cli.reach.ManagerAddress;
 import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
 import java.nio.file.Path;

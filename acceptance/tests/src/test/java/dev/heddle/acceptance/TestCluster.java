@@ -9,7 +9,7 @@ import dev.heddle.api.ContainerView;
 import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
-import dev.heddle.cli.shell.ManagerAddress;
+import dev.heddle.cli.reach.ManagerAddress;
 import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
 import java.io.Writer;

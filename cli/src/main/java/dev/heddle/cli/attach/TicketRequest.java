@@ -1,8 +1,8 @@
 package dev.heddle.cli.attach;
 
 import dev.heddle.api.ShellTicket;
+import dev.heddle.cli.reach.ManagerCall;
 import dev.heddle.cli.shell.Failure;
-import dev.heddle.cli.shell.ManagerCall;
 import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.shell.ShellProtocol;

@@ -3,8 +3,8 @@ package dev.heddle.cli.indexer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.heddle.agent.shipping.Line;
+import dev.heddle.api.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,7 +23,7 @@ final class LogIndex {
     private static final int QUOTED_CHARS = 500;
     private static final int CONFLICT = 409;
     private static final int TOO_LARGE = 413;
-    private static final ObjectMapper JSON = new ObjectMapper();
+
     private static final DateTimeFormatter DAY =
             DateTimeFormatter.ofPattern("uuuu.MM.dd", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -108,7 +108,7 @@ final class LogIndex {
             add(lines.subList(lines.size() / 2, lines.size()), refusals);
         } else {
             requireSuccess(reply, "_bulk");
-            JsonNode items = JSON.readTree(reply.body()).path("items");
+            JsonNode items = Json.MAPPER.readTree(reply.body()).path("items");
             if (items.size() != lines.size()) {
                 throw new IOException("the search server's reply is not that of the bulk API: " + quote(reply.body()));
             }

@@ -8,15 +8,14 @@ import dev.heddle.api.ApiClient;
 import dev.heddle.api.ApiException;
 import dev.heddle.api.ApplicationFilter;
 import dev.heddle.api.ApplicationView;
-import dev.heddle.api.NodeView;
 import dev.heddle.api.Operations;
 import dev.heddle.api.Page;
+import dev.heddle.cli.reach.ManagerAddress;
 import dev.heddle.cli.shell.Backoff;
 import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Installation;
 import dev.heddle.cli.shell.Logging;
-import dev.heddle.cli.shell.ManagerAddress;
 import dev.heddle.cli.shell.Terminal;
 import dev.heddle.manager.Manager;
 import dev.heddle.yarn.config.Settings;
@@ -28,10 +27,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -48,9 +45,6 @@ public final class LocalCluster {
 
     /** Engines write these paths into shell commands and class paths without quoting them. */
     private static final Pattern PLAIN_PATH = Pattern.compile("[\\p{L}\\p{N}_./@+=~-]+");
-
-    private static final Set<NodeView.State> IN_TOUCH = EnumSet.complementOf(
-            EnumSet.of(NodeView.State.DECOMMISSIONED, NodeView.State.LOST, NodeView.State.SHUTDOWN));
 
     /** {@code id} is empty for a manager that is alone. */
     public record ManagerInfo(String id, URI console, long pid) {}
@@ -186,7 +180,7 @@ public final class LocalCluster {
     private long registered() {
         try {
             return Page.collect(operations::nodes).stream()
-                    .filter(node -> IN_TOUCH.contains(node.state()))
+                    .filter(node -> !node.state().isGone())
                     .count();
         } catch (ApiException e) {
             return -1;

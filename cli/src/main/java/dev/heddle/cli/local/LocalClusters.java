@@ -1,7 +1,7 @@
 package dev.heddle.cli.local;
 
+import dev.heddle.cli.reach.ManagerAddress;
 import dev.heddle.cli.shell.Cleanup;
-import dev.heddle.cli.shell.ManagerAddress;
 import dev.heddle.router.Router;
 import dev.heddle.yarn.config.NamedClusters;
 import dev.heddle.yarn.config.Settings;

@@ -2,8 +2,8 @@ package dev.heddle.cli.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.cli.reach.ManagerCall;
 import dev.heddle.cli.shell.Failure;
-import dev.heddle.cli.shell.ManagerCall;
 import dev.heddle.yarn.wire.Submissions;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -2,10 +2,10 @@ package dev.heddle.cli.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.cli.reach.ManagerCall;
 import dev.heddle.cli.shell.Backoff;
 import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Failure;
-import dev.heddle.cli.shell.ManagerCall;
 import dev.heddle.cli.shell.Terminal;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.logs.AgentClient;

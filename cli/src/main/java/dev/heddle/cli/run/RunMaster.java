@@ -179,8 +179,8 @@ public final class RunMaster {
     private void use(Container container) {
         askChanged = true;
         if (granted == orders.count()) {
-            toRelease.add(
-                    container.getId()); // A manager may grant more than was asked while a lower count is on its way.
+            // A manager may grant more than was asked while a lower count is on its way.
+            toRelease.add(container.getId());
             return;
         }
         int index = granted++;

@@ -2,8 +2,8 @@ package dev.heddle.cli.run;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.heddle.cli.reach.ManagerCall;
 import dev.heddle.cli.shell.Failure;
-import dev.heddle.cli.shell.ManagerCall;
 import dev.heddle.cli.shell.Terminal;
 import java.io.IOException;
 import java.util.EnumSet;

@@ -1,2 +1,2 @@
-/** A command's dealings with whoever started it: the terminal, the log, signals and failure. */
+/** A command's dealings with whoever started it: options' values, the terminal, the log, signals and failure. */
 package dev.heddle.cli.shell;
