@@ -192,6 +192,17 @@ class PagesTest {
     }
 
     @Test
+    void aLabelIsRemovedWhileANodeHasOnlyASizeSet() throws Exception {
+        site.change("POST", "/labels", "name=ssd");
+        site.change("POST", "/nodes/worker:1/size", "memoryMb=4096&cores=2");
+
+        assertThat(site.change("POST", "/labels/ssd/remove", "").statusCode()).isLessThan(400);
+
+        assertThat(site.get("/ws/v1/cluster/get-node-labels").body()).doesNotContain("ssd");
+        assertThat(site.operations().node("worker:1").capacity()).isEqualTo(new Size(4096, 2, Map.of()));
+    }
+
+    @Test
     void whatAHealthyNodeReportsIsShown() throws Exception {
         node.remark = "Uploads of logs are failing.";
         node.heartbeat();

@@ -92,8 +92,9 @@ record NodeEdits(Active active) {
             return Overrides.edited(
                     new NodeSettings(labels, settings.overrides()),
                     settings.overrides(),
-                    (override, same) ->
-                            removed.contains(override.partition()) ? override.withPartition(null) : override);
+                    (override, same) -> override.partition() != null && removed.contains(override.partition())
+                            ? override.withPartition(null)
+                            : override);
         });
     }
 
