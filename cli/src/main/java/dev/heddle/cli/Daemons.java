@@ -5,7 +5,6 @@ import dev.heddle.cli.fleet.FleetWatch;
 import dev.heddle.cli.indexer.IndexerConfig;
 import dev.heddle.cli.shell.Logging;
 import dev.heddle.manager.config.ManagerConfig;
-import dev.heddle.manager.retention.LogRetention;
 import dev.heddle.router.config.RouterConfig;
 import dev.heddle.router.web.RouterConsole;
 import dev.heddle.yarn.config.Problem;
@@ -26,7 +25,6 @@ public final class Daemons {
     public static final List<Consumer<Settings>> READERS = List.of(
             ManagerConfig::read,
             AgentConfig::read,
-            LogRetention.Config::read,
             IndexerConfig::read,
             FleetWatch::new,
             RouterConfig::check,

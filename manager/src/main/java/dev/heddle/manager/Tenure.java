@@ -313,7 +313,7 @@ final class Tenure implements AutoCloseable {
             var unused = chores.scheduleWithFixedDelay(
                     () -> attempt(chore), CHORE_INTERVAL.toMillis(), CHORE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
         }
-        parts.own(LogRetention.start(host.site(), published::application));
+        parts.own(LogRetention.start(host.config().logRetention(), host.site(), published::application));
         List.of(agentPort, masterPort, clientPort).forEach(Port::start);
     }
 

@@ -12,6 +12,7 @@ import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.nodes.HostLists;
 import dev.heddle.manager.nodes.Racks;
 import dev.heddle.manager.notices.NoticeConfig;
+import dev.heddle.manager.retention.LogRetention;
 import dev.heddle.manager.tokens.TokenConfig;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.yarn.config.Setting;
@@ -37,6 +38,7 @@ import org.apache.hadoop.conf.Configuration;
  * @param pair absent for a manager that is alone
  * @param checksProtocolAccess whether {@code hadoop-policy.xml} says who may connect
  * @param sendsIncreases whether an agent hears of a container's growth from the manager, and not from its master
+ * @param logRetention absent if uploaded logs are never deleted
  * @param logSearch the address at which shipped lines are searched, with {@code {application}} for the id
  */
 public record ManagerConfig(
@@ -62,6 +64,7 @@ public record ManagerConfig(
         Archive.Config history,
         NoticeConfig notices,
         boolean uploadsLogs,
+        Optional<LogRetention.Config> logRetention,
         Optional<String> logSearch) {
     static final String MANAGER = "yarn.resourcemanager.";
 
@@ -110,6 +113,7 @@ public record ManagerConfig(
                 Archive.Config.read(site),
                 NoticeConfig.read(site),
                 site.flag("yarn.log-aggregation-enable", false).value(),
+                LogRetention.Config.read(site),
                 logSearch(site));
     }
 

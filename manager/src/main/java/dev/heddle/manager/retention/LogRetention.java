@@ -51,9 +51,11 @@ public final class LogRetention implements AutoCloseable {
      * @param applications must already know every application that has not ended
      */
     public static LogRetention start(
-            Settings site, Function<ApplicationKey, Optional<ApplicationStatus>> applications) {
+            Optional<Config> wanted,
+            Settings site,
+            Function<ApplicationKey, Optional<ApplicationStatus>> applications) {
         LogRetention retention = new LogRetention();
-        Config.read(site).ifPresent(config -> {
+        wanted.ifPresent(config -> {
             var unused = retention.thread.scheduleWithFixedDelay(
                     () -> retention.sweep(config, site.hadoop(), applications),
                     0,

@@ -39,6 +39,7 @@ class ManagerConfigTest {
         "yarn.am.liveness-monitor.expiry-interval-ms=soon, such as 15m",
         "~am.max-attempts=two, whole number",
         "~epoch.range=1, would repeat",
+        "yarn.log-aggregation.retain-seconds=7d, whole number of seconds",
         "hadoop.security.authentication=kerberos, will not run open",
         "~delegation-token-renewer.thread-timeout=soon, such as 60s",
         "'~ha.enabled=true ~ha.rm-ids=a,b ~zk-address=z:1 ~cluster-id=c hadoop.zk.kerberos.principal=rm', hadoop.zk.kerberos.keytab",
