@@ -40,22 +40,22 @@ final class Issuers {
     }
 
     /** Gives the new expiry. The deadline is that of {@link CallQueue#call}. */
-    CompletableFuture<Long> renew(Loan loan, OptionalLong deadline) {
-        return loan.isOfKind(DelegationTokens.KIND)
-                ? completedFuture(loan.onWire()).thenCompose(token -> own.renew(token, renewer -> true))
+    CompletableFuture<Long> renew(KeptToken kept, OptionalLong deadline) {
+        return kept.isOfKind(DelegationTokens.KIND)
+                ? completedFuture(kept.onWire()).thenCompose(token -> own.renew(token, renewer -> true))
                 : calls.call(
-                        loan.service(),
-                        loan.user(),
+                        kept.service(),
+                        kept.user(),
                         deadline,
-                        () -> loan.token().renew(settings(loan)));
+                        () -> kept.token().renew(settings(kept)));
     }
 
-    CompletableFuture<?> cancel(Loan loan) {
-        return loan.isOfKind(DelegationTokens.KIND)
-                ? completedFuture(loan.onWire()).thenCompose(token -> own.cancel(token, identifier -> true))
-                : calls.call(loan.service(), loan.user(), OptionalLong.empty(), () -> {
-                    loan.token().cancel(settings(loan));
-                    return loan;
+    CompletableFuture<?> cancel(KeptToken kept) {
+        return kept.isOfKind(DelegationTokens.KIND)
+                ? completedFuture(kept.onWire()).thenCompose(token -> own.cancel(token, identifier -> true))
+                : calls.call(kept.service(), kept.user(), OptionalLong.empty(), () -> {
+                    kept.token().cancel(settings(kept));
+                    return kept;
                 });
     }
 
@@ -89,25 +89,25 @@ final class Issuers {
     }
 
     /** One line for a log or a refusal. Services that are called over HTTP quote the URL, and that holds the token. */
-    String explain(Throwable wrapped, List<Loan> secret) {
+    String explain(Throwable wrapped, List<KeptToken> secret) {
         Throwable failure = Refusals.unwrap(wrapped);
         if (failure instanceof TimeoutException) {
             return "no answer came within %d ms".formatted(config.patience().toMillis());
         }
         String said = Objects.toString(failure.getMessage(), failure.toString());
-        for (Loan loan : secret) {
-            said = said.replace(loan.encoded(), "...");
+        for (KeptToken kept : secret) {
+            said = said.replace(kept.encoded(), "...");
         }
         return StringUtils.abbreviate(
                 said.lines().findFirst().orElse("").replaceAll("\\p{Cc}", " "), Limits.NAME_CHARS);
     }
 
-    private Configuration settings(Loan loan) {
-        if (loan.settings().isEmpty()) {
+    private Configuration settings(KeptToken kept) {
+        if (kept.settings().isEmpty()) {
             return hadoop;
         }
         Configuration layered = new Configuration(hadoop);
-        loan.settings().forEach(layered::set);
+        kept.settings().forEach(layered::set);
         return layered;
     }
 }

@@ -63,7 +63,7 @@ final class Job {
     synchronized boolean beginsFetch(Duration margin) {
         long dueMillis = (hasFetched ? fresh : submitted)
                 .stream()
-                        .filter(lease -> lease.loan.isOfKind(HDFS_KIND))
+                        .filter(lease -> lease.kept.isOfKind(HDFS_KIND))
                         .mapToLong(lease -> lease.replaceMillis(margin))
                         .min()
                         .orElse(hasFetched ? Long.MAX_VALUE : 0);
@@ -82,8 +82,8 @@ final class Job {
 
     /** The tokens that these replace are left to expire, since agents may be using them. */
     synchronized void replace(Credentials credentials, Leases leases) {
-        List<Leases.Lease> held = Loan.among(credentials, user, Map.of()).stream()
-                .map(loan -> leases.hold(loan, true))
+        List<Leases.Lease> held = KeptToken.among(credentials, user, Map.of()).stream()
+                .map(kept -> leases.hold(kept, true))
                 .toList();
         held.forEach(leases::resume);
         (released ? held : fresh).forEach(lease -> {
@@ -111,7 +111,7 @@ final class Job {
 
     synchronized Change.JobTokens stored() {
         Credentials own = new Credentials();
-        submitted.forEach(lease -> own.addToken(new Text(String.valueOf(own.numberOfTokens())), lease.loan.token()));
+        submitted.forEach(lease -> own.addToken(new Text(String.valueOf(own.numberOfTokens())), lease.kept.token()));
         return new Change.JobTokens(
                 id,
                 user,

@@ -102,8 +102,8 @@ public final class JobTokens implements AutoCloseable {
                 .sorted(Comparator.comparing(Change.JobTokens::application))
                 .toList()) {
             List<Leases.Lease> held =
-                    Loan.among(Job.decode(bytes(record.submitted())), record.user(), record.settings()).stream()
-                            .map(loan -> leases.hold(loan, record.cancelAtEnd()))
+                    KeptToken.among(Job.decode(bytes(record.submitted())), record.user(), record.settings()).stream()
+                            .map(kept -> leases.hold(kept, record.cancelAtEnd()))
                             .toList();
             held.forEach(leases::resume);
             Job job = new Job(
@@ -139,15 +139,15 @@ public final class JobTokens implements AutoCloseable {
                 IssuerSettings.read(context.getAmContainerSpec().getTokensConf(), config.maxSettingsBytes());
         Credentials credentials = Job.decode(context.getAmContainerSpec().getTokens());
         Limits.atMost(MAX_TOKENS, credentials.numberOfTokens(), "tokens in a submission");
-        List<Loan> loans = Loan.among(credentials, user, settings);
-        int units = loans.isEmpty() && !config.fetchesFresh() ? 0 : 1 + context.getSerializedSize() / UNIT_BYTES;
+        List<KeptToken> tokens = KeptToken.among(credentials, user, settings);
+        int units = tokens.isEmpty() && !config.fetchesFresh() ? 0 : 1 + context.getSerializedSize() / UNIT_BYTES;
         beginWaiting(user, units);
         boolean cancels = context.getCancelTokensWhenComplete() || config.alwaysCancels();
         Job job = new Job(
                 id,
                 user,
                 ClientSecret.generate(algorithm.get()),
-                loans.stream().map(loan -> leases.hold(loan, cancels)).toList(),
+                tokens.stream().map(kept -> leases.hold(kept, cancels)).toList(),
                 settings,
                 cancels);
         return prepare(job)

@@ -33,7 +33,7 @@ final class Leases implements AutoCloseable {
 
     /** One token, however many hold it. */
     static final class Lease {
-        final Loan loan;
+        final KeptToken kept;
 
         /** As in stock, the first application to bring the token decides. */
         final boolean cancelsAtEnd;
@@ -44,8 +44,8 @@ final class Leases implements AutoCloseable {
         private int failures;
         private @Nullable Future<?> next;
 
-        private Lease(Loan loan, boolean cancelsAtEnd) {
-            this.loan = loan;
+        private Lease(KeptToken kept, boolean cancelsAtEnd) {
+            this.kept = kept;
             this.cancelsAtEnd = cancelsAtEnd;
         }
 
@@ -53,7 +53,7 @@ final class Leases implements AutoCloseable {
         long replaceMillis(Duration margin) {
             return lapsed
                     ? 0
-                    : loan.lastMillis() - Math.min(margin.toMillis(), (loan.lastMillis() - loan.issuedMillis()) / 4);
+                    : kept.lastMillis() - Math.min(margin.toMillis(), (kept.lastMillis() - kept.issuedMillis()) / 4);
         }
     }
 
@@ -71,15 +71,15 @@ final class Leases implements AutoCloseable {
     }
 
     /** From now on nobody else's end cancels it. Renewals begin with {@link #verify} or {@link #resume}. */
-    synchronized Lease hold(Loan loan, boolean cancelsAtEnd) {
-        Lease lease = leases.computeIfAbsent(loan.identity(), identity -> new Lease(loan, cancelsAtEnd));
+    synchronized Lease hold(KeptToken kept, boolean cancelsAtEnd) {
+        Lease lease = leases.computeIfAbsent(kept.identity(), identity -> new Lease(kept, cancelsAtEnd));
         lease.holders++;
         return lease;
     }
 
     /** Renews it at once, for a submission, which is refused if that fails. */
     CompletableFuture<Void> verify(Lease lease, long deadline) {
-        return issuers.renew(lease.loan, OptionalLong.of(deadline)).handle((expiry, failure) -> {
+        return issuers.renew(lease.kept, OptionalLong.of(deadline)).handle((expiry, failure) -> {
             if (failure == null) {
                 renewed(lease, expiry);
             } else if (Refusals.unwrap(failure) instanceof RejectedExecutionException later) {
@@ -88,7 +88,7 @@ final class Leases implements AutoCloseable {
                 throw new RefusedException(
                         RefusedException.Code.CONFLICT,
                         "Failed to renew %s: %s. Check that its issuer is up, and that it names the manager as its renewer."
-                                .formatted(lease.loan, explain(lease, failure)));
+                                .formatted(lease.kept, explain(lease, failure)));
             }
             return null;
         });
@@ -113,14 +113,14 @@ final class Leases implements AutoCloseable {
             if (--lease.holders > 0) {
                 return completedFuture(null);
             }
-            leases.remove(lease.loan.identity());
+            leases.remove(lease.kept.identity());
             if (lease.next != null) {
                 lease.next.cancel(false);
             }
             if (!lease.wasUsed
                     || !lease.cancelsAtEnd
                     || lease.lapsed
-                    || lease.loan.lastMillis() < System.currentTimeMillis()) {
+                    || lease.kept.lastMillis() < System.currentTimeMillis()) {
                 return completedFuture(null);
             }
         }
@@ -129,7 +129,7 @@ final class Leases implements AutoCloseable {
     }
 
     private void renew(Lease lease) {
-        var unused = issuers.renew(lease.loan, OptionalLong.empty()).whenComplete((expiry, failure) -> {
+        var unused = issuers.renew(lease.kept, OptionalLong.empty()).whenComplete((expiry, failure) -> {
             if (failure == null) {
                 renewed(lease, expiry);
             } else if (!lacksLibrary(lease, failure)) {
@@ -141,7 +141,7 @@ final class Leases implements AutoCloseable {
     /** Stock waits for nine tenths of the time that is left. Three quarters leave room for an issuer's outage. */
     private synchronized void renewed(Lease lease, long expiryMillis) {
         lease.failures = 0;
-        if (expiryMillis < lease.loan.lastMillis()) {
+        if (expiryMillis < lease.kept.lastMillis()) {
             long left = expiryMillis - System.currentTimeMillis();
             renewAfter(
                     lease,
@@ -155,13 +155,13 @@ final class Leases implements AutoCloseable {
         if (lease.holders == 0 || timer.isShutdown()) {
             return;
         }
-        if (Issuers.isFinal(failure) || lease.loan.lastMillis() < System.currentTimeMillis()) {
+        if (Issuers.isFinal(failure) || lease.kept.lastMillis() < System.currentTimeMillis()) {
             lease.lapsed = true;
-            LOG.warn("No longer renewing {}: {}", lease.loan, explain(lease, failure));
+            LOG.warn("No longer renewing {}: {}", lease.kept, explain(lease, failure));
             return;
         }
         if (++lease.failures == 1) {
-            LOG.warn("Cannot renew {}, and will go on trying: {}", lease.loan, explain(lease, failure));
+            LOG.warn("Cannot renew {}, and will go on trying: {}", lease.kept, explain(lease, failure));
         }
         renewAfter(lease, config.pauseAfter(lease.failures).toMillis());
     }
@@ -177,13 +177,13 @@ final class Leases implements AutoCloseable {
 
     private void cancel(Lease lease, int failures, CompletableFuture<Void> done) {
         synchronized (this) {
-            if (leases.containsKey(lease.loan.identity())) {
+            if (leases.containsKey(lease.kept.identity())) {
                 // Another application has brought it since.
                 done.complete(null);
                 return;
             }
         }
-        var unused = issuers.cancel(lease.loan).whenComplete((cancelled, failure) -> {
+        var unused = issuers.cancel(lease.kept).whenComplete((cancelled, failure) -> {
             if (failure == null || Issuers.isFinal(failure) || lacksLibrary(lease, failure)) {
                 done.complete(null);
             } else if (failures < config.cancelAttempts()) {
@@ -192,7 +192,7 @@ final class Leases implements AutoCloseable {
                         config.pauseAfter(failures + 1).toMillis(),
                         TimeUnit.MILLISECONDS);
             } else {
-                LOG.warn("Cannot cancel {}, which is left to expire: {}", lease.loan, explain(lease, failure));
+                LOG.warn("Cannot cancel {}, which is left to expire: {}", lease.kept, explain(lease, failure));
                 done.complete(null);
             }
         });
@@ -202,17 +202,17 @@ final class Leases implements AutoCloseable {
     private boolean lacksLibrary(Lease lease, Throwable failure) {
         boolean lacks = ExceptionUtils.getThrowableList(failure).stream()
                 .anyMatch(cause -> cause instanceof LinkageError || cause instanceof ClassNotFoundException);
-        if (lacks && unknownKinds.add(lease.loan.token().getKind().toString())) {
+        if (lacks && unknownKinds.add(lease.kept.token().getKind().toString())) {
             LOG.warn(
                     "Tokens such as {} are not renewed, because a library is missing ({}). Add it to HEDDLE_CLASSPATH.",
-                    lease.loan,
+                    lease.kept,
                     explain(lease, failure));
         }
         return lacks;
     }
 
     private String explain(Lease lease, Throwable failure) {
-        return issuers.explain(failure, List.of(lease.loan));
+        return issuers.explain(failure, List.of(lease.kept));
     }
 
     @Override

@@ -20,19 +20,20 @@ import org.apache.hadoop.thirdparty.protobuf.ByteString;
  * @param settings how to reach its issuer, beyond what the site's files say
  * @param lastMillis past which no renewal can take it
  */
-record Loan(Token<?> token, String user, Map<String, String> settings, long issuedMillis, long lastMillis) {
+record KeptToken(Token<?> token, String user, Map<String, String> settings, long issuedMillis, long lastMillis) {
     /** Those that their issuers expect to be renewed. A token that names no renewer is its holder's own affair. */
-    static List<Loan> among(Credentials credentials, String user, Map<String, String> settings) {
-        List<Loan> loans = new ArrayList<>();
+    static List<KeptToken> among(Credentials credentials, String user, Map<String, String> settings) {
+        List<KeptToken> tokens = new ArrayList<>();
         for (Token<?> token : credentials.getAllTokens()) {
             try {
                 if (!token.isManaged()) {
                     continue;
                 }
                 if (!(token.decodeIdentifier() instanceof AbstractDelegationTokenIdentifier identifier)) {
-                    loans.add(new Loan(token, user, settings, 0, Long.MAX_VALUE));
+                    tokens.add(new KeptToken(token, user, settings, 0, Long.MAX_VALUE));
                 } else if (identifier.getRenewer().getLength() > 0) {
-                    loans.add(new Loan(token, user, settings, identifier.getIssueDate(), identifier.getMaxDate()));
+                    tokens.add(
+                            new KeptToken(token, user, settings, identifier.getIssueDate(), identifier.getMaxDate()));
                 }
             } catch (IOException | RuntimeException e) {
                 throw new RefusedException(
@@ -41,7 +42,7 @@ record Loan(Token<?> token, String user, Map<String, String> settings, long issu
                                 .formatted(Problem.quote(token.getKind().toString())));
             }
         }
-        return loans;
+        return tokens;
     }
 
     /** What makes two tokens one. A holder may write any service on its copy. */
