@@ -1,5 +1,2 @@
-/** Reads, follows and searches all of an application's logs, for the console and for the command line. */
-@NullMarked
+/** Reads, follows and searches an application's logs, for the console and the command line, and signs the passes that agents ask for. */
 package dev.heddle.manager.logs;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,2 +1,2 @@
-/** The manager's side of masters: launching them, and their calls. */
+/** The manager's side of masters: launching them, their calls, and the tokens that they are given. */
 package dev.heddle.manager.masters;

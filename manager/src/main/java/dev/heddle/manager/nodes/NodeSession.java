@@ -122,8 +122,8 @@ public final class NodeSession {
             return null;
         }
         contactMillis = Threads.steadyMillis();
-        // A repeat may be older than what has been heard since. Its ends are true all the same, and may never come
-        // again.
+        // A repeat may be older than what has been heard since.
+        // Its ends are true all the same, and may never come again.
         takeContainers(status.getContainersStatusesList(), !repeated, news);
         if (!repeated) {
             takeHealth(status, news);

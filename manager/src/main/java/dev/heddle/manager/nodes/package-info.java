@@ -1,2 +1,2 @@
-/** The manager's side of agents: their sessions and heartbeats, their racks, and which hosts may join. */
+/** The manager's side of agents: their sessions and heartbeats, their racks, which hosts may join, and what operators have set for them. */
 package dev.heddle.manager.nodes;
