@@ -40,9 +40,7 @@ final class Retries {
                 .filter(attempt ->
                         attempt.state().ended() && Exit.isLaunchFailure(attempt.exitStatus()) && !attempt.counts())
                 .count();
-        boolean anotherNode =
-                application.failedOn.stream().filter(Node::takesWork).count() < machines.count();
-        return status != Exit.DISKS_FAILED && !(anotherNode && earlier < FREE_LAUNCH_FAILURES);
+        return status != Exit.DISKS_FAILED && !(hasAnotherNode(application) && earlier < FREE_LAUNCH_FAILURES);
     }
 
     /** Why the application, whose latest attempt has failed, gets no other; null if it does. */
@@ -85,9 +83,14 @@ final class Retries {
         if (names.size() >= config.masterBlacklistFraction() * machines.count()) {
             names.clear();
         }
-        if (application.failedOn.stream().filter(Node::takesWork).count() < machines.count()) {
+        if (hasAnotherNode(application)) {
             application.failedOn.forEach(node -> names.add(node.id.toString()));
         }
         return names;
+    }
+
+    /** Whether any node takes work on which the application has not failed to launch. */
+    private boolean hasAnotherNode(Application application) {
+        return application.failedOn.stream().filter(Node::takesWork).count() < machines.count();
     }
 }

@@ -53,4 +53,9 @@ public record ApplicationStatus(
     public ApplicationKey id() {
         return stored.submission().id();
     }
+
+    /** Its owner. */
+    public String user() {
+        return stored.submission().user();
+    }
 }

@@ -224,8 +224,7 @@ public final class Gatekeeper {
 
     private static boolean isOwnerOrViewer(Caller caller, Entry.Application application) {
         return caller.administrator()
-                || caller.user()
-                        .equals(application.status().stored().submission().user())
+                || caller.user().equals(application.status().user())
                 || Submissions.access(application.viewers()).allows(caller);
     }
 

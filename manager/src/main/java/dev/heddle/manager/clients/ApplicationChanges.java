@@ -196,9 +196,7 @@ public final class ApplicationChanges {
                     .ifPresent(known -> StandIn.requireNot(known.stored().submission()));
             return false;
         }
-        String user = submit.submission().user();
-        published.footprints().requireRoom(user, launch.getSerializedSize(), limits.applications(), limits.launchMib());
-        published.footprints().add(id, user, launch.getSerializedSize());
+        published.footprints().admit(id, submit.submission().user(), launch.getSerializedSize(), limits);
         try {
             core.apply(submit);
         } catch (RefusedException e) {

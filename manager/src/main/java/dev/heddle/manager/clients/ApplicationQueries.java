@@ -133,8 +133,7 @@ public final class ApplicationQueries {
         Predicate<Entry.Application> inScope = application -> switch (scope) {
             case ALL -> true;
             case VIEWABLE -> Gatekeeper.mayView(caller, application, published.queues());
-            case OWN ->
-                caller.user().equals(application.status().stored().submission().user());
+            case OWN -> caller.user().equals(application.status().user());
         };
         long limit = request.hasLimit() ? Math.max(0, request.getLimit()) : Long.MAX_VALUE;
         return lookup.applications(
@@ -209,11 +208,11 @@ public final class ApplicationQueries {
     }
 
     private ContainerReportProto report(ContainerStatus live, ApplicationStatus application) {
-        return Containers.report(live.info(), application.stored().submission().user(), reports.sizes(), scheme());
+        return Containers.report(live.info(), application.user(), reports.sizes(), scheme());
     }
 
     private ContainerReportProto report(EndedContainer ended, ApplicationStatus application) {
-        return Containers.report(ended, application.stored().submission().user(), reports.sizes(), scheme());
+        return Containers.report(ended, application.user(), reports.sizes(), scheme());
     }
 
     private CompletableFuture<ApplicationStatus> viewable(ApplicationKey id) {

@@ -181,12 +181,8 @@ public record LoanService(
             Caller caller = requireNonNull(admissions.get(id)).get();
             ApplicationSubmissionContextProto launch = call.launches().get(id);
             if (launch != null && !published.hasLaunch(id)) {
-                published
-                        .footprints()
-                        .requireRoom(
-                                order.user(), launch.getSerializedSize(), limits.applications(), limits.launchMib());
                 // At once, or one call could open any number of stand-ins past the user's limits.
-                published.footprints().add(id, order.user(), launch.getSerializedSize());
+                published.footprints().admit(id, order.user(), launch.getSerializedSize(), limits);
                 opening.put(id, launch);
             }
             return caller;

@@ -249,7 +249,7 @@ public final class MasterService {
     }
 
     private String userOf(AttemptKey attempt) {
-        return published.require(attempt.application()).stored().submission().user();
+        return published.require(attempt.application()).user();
     }
 
     /** The master polls until it hears that it is unregistered, so a store that is failing only delays it. */

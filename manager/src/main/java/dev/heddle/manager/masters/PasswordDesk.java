@@ -34,7 +34,7 @@ public record PasswordDesk(Published published, MasterTokens tokens) {
         Matcher parts = REQUEST.matcher(request.getValue().toStringUtf8());
         ApplicationKey id = (parts.matches() ? ApplicationKey.parse(parts.group(1)) : Optional.<ApplicationKey>empty())
                 .orElseThrow(() -> new InvalidToken("This does not name a master's token."));
-        if (!published.require(id).stored().submission().user().equals(Gatekeeper.user())) {
+        if (!published.require(id).user().equals(Gatekeeper.user())) {
             throw new RefusedException(
                     RefusedException.Code.DENIED, "Only the owner of %s may act as its master.".formatted(id));
         }

@@ -25,7 +25,7 @@ public record SizeUpdates(Published published, NodeSessions nodes, AgentTokens t
         ApplicationKey application = container.id().application();
         return tokens.grant(
                 container,
-                published.require(application).stored().submission().user(),
+                published.require(application).user(),
                 published.launch(application),
                 sizes,
                 System.currentTimeMillis());

@@ -31,6 +31,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.ListUtils;
 
 /** Works out what a queue file would do. The writer only hands over a copy, in small pages; the caller's thread does the rest. */
 final class Planner {
@@ -112,8 +113,7 @@ final class Planner {
     private static <K, T> List<T> copy(
             Active active, List<K> ids, int perPage, BiFunction<Cluster, List<K>, List<T>> query) {
         List<T> copies = new ArrayList<>();
-        for (int first = 0; first < ids.size(); first += perPage) {
-            List<K> page = ids.subList(first, Math.min(ids.size(), first + perPage));
+        for (List<K> page : ListUtils.partition(ids, perPage)) {
             copies.addAll(Writer.await(
                     active.writer().submit(Lane.OPERATORS, core -> query.apply(core.cluster(), page))));
         }

@@ -3,6 +3,7 @@ package dev.heddle.manager.published;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.scheduler.reason.RefusedException;
+import dev.heddle.yarn.security.UserLimits;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -21,8 +22,10 @@ public final class Footprints {
     private final Map<ApplicationKey, Footprint> live = new HashMap<>();
     private final Map<String, Total> byUser = new HashMap<>();
 
-    /** Refuses one more submission of this size, if the user would then be past a limit. */
-    public void requireRoom(String user, long bytes, Governed<Integer> applications, Governed<Integer> mib) {
+    /** Counts one more submission of this size, or refuses it if the user would then be past a limit. */
+    public void admit(ApplicationKey id, String user, long bytes, UserLimits limits) {
+        Governed<Integer> applications = limits.applications();
+        Governed<Integer> mib = limits.launchMib();
         Total total = byUser.getOrDefault(user, Total.NONE);
         if (total.applications() >= applications.value()) {
             throw new RefusedException(
@@ -35,10 +38,11 @@ public final class Footprints {
                     "The submissions of user %s would pass the limit of %d MiB together. Send less in the launch context, wait for an application to end, or raise %s."
                             .formatted(user, mib.value(), mib.setting()));
         }
+        add(id, user, bytes);
     }
 
     /** An application counts once, however often it is added. */
-    public void add(ApplicationKey id, String user, long bytes) {
+    void add(ApplicationKey id, String user, long bytes) {
         if (live.putIfAbsent(id, new Footprint(user, bytes)) == null) {
             byUser.merge(user, new Total(1, bytes), Total::plus);
         }

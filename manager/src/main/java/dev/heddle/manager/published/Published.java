@@ -156,10 +156,7 @@ public final class Published {
         ApplicationStatus before = applications.put(status.id(), status);
         if (before == null) {
             newestFirst.add(Position.of(status));
-            footprints.add(
-                    status.id(),
-                    status.stored().submission().user(),
-                    launch(status.id()).getSerializedSize());
+            footprints.add(status.id(), status.user(), launch(status.id()).getSerializedSize());
         }
         if (status.state().ended()) {
             footprints.remove(status.id());

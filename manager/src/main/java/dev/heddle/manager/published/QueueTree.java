@@ -42,18 +42,21 @@ public final class QueueTree {
     }
 
     public Optional<QueueStatus> parentOf(String path) {
-        return at(path.substring(0, Math.max(0, path.lastIndexOf('.'))));
+        return at(above(path));
     }
 
     /** Those of the queue and its ancestors that exist. */
     public Stream<QueueStatus> lineage(String path) {
-        return Stream.iterate(
-                        path, each -> !each.isEmpty(), each -> each.substring(0, Math.max(0, each.lastIndexOf('.'))))
-                .flatMap(each -> at(each).stream());
+        return Stream.iterate(path, each -> !each.isEmpty(), QueueTree::above).flatMap(each -> at(each).stream());
     }
 
     public static boolean isWithin(String path, String ancestor) {
         return path.startsWith(ancestor)
                 && (path.length() == ancestor.length() || path.charAt(ancestor.length()) == '.');
+    }
+
+    /** Empty for the root. */
+    private static String above(String path) {
+        return path.substring(0, Math.max(0, path.lastIndexOf('.')));
     }
 }

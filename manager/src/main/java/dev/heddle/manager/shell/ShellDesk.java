@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Any thread may call it. Only the look-up of the container reaches the writer. */
+/** Decides each request for a shell, and signs its ticket. Any thread may call it. Only the look-up of the container reaches the writer. */
 public final class ShellDesk {
     private static final Logger LOG = LoggerFactory.getLogger(ShellDesk.class);
 
@@ -53,11 +53,7 @@ public final class ShellDesk {
     private final Predicate<NodeKey> hasHeddleAgent;
     private final Consumer<Visit> record;
 
-    /**
-     * Opens the desk.
-     *
-     * @param record gets every visit before its caller has an answer, and must not block
-     */
+    /** {@code record} gets every visit before its caller has an answer, and must not block. */
     public ShellDesk(
             Writer writer,
             Published published,
@@ -97,8 +93,6 @@ public final class ShellDesk {
         String owner = published
                 .application(id.application())
                 .orElseThrow(() -> notRunning(id))
-                .stored()
-                .submission()
                 .user();
         gatekeeper.requireSelfOrNamedAdministrator(user, owner, "open a shell in " + id);
     }

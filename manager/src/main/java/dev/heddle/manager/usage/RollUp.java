@@ -88,8 +88,7 @@ final class RollUp {
                         byApplication.put(status.id().toString(), sum);
                     }
                     cluster.add(sum);
-                    users.computeIfAbsent(status.stored().submission().user(), user -> new Sum())
-                            .add(sum);
+                    users.computeIfAbsent(status.user(), user -> new Sum()).add(sum);
                     for (String path = status.stored().queue();
                             path.contains(".");
                             path = path.substring(0, path.lastIndexOf('.'))) {
