@@ -3,6 +3,7 @@ package dev.heddle.manager;
 import dev.heddle.cluster.Cluster;
 import dev.heddle.cluster.ClusterConfig;
 import dev.heddle.cluster.Command;
+import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.access.AccessTokens;
 import dev.heddle.manager.access.Action;
 import dev.heddle.manager.access.Gatekeeper;
@@ -20,6 +21,7 @@ import dev.heddle.manager.loans.Borrower;
 import dev.heddle.manager.loans.LoanService;
 import dev.heddle.manager.logs.LenderPasses;
 import dev.heddle.manager.logs.PassDesk;
+import dev.heddle.manager.masters.LaunchPapers;
 import dev.heddle.manager.masters.Launcher;
 import dev.heddle.manager.masters.MasterService;
 import dev.heddle.manager.masters.MasterSessions;
@@ -237,9 +239,8 @@ final class Tenure implements AutoCloseable {
         masterPort = host.ports()
                 .bind(
                         host.addresses().masters(),
-                        List.of(masterService.protocol(gate.masters(id -> published
-                                .application(id)
-                                .map(status -> status.stored().submission().user())))),
+                        List.of(masterService.protocol(
+                                gate.masters(id -> published.application(id).map(ApplicationStatus::user)))),
                         masterTokens,
                         parts);
         agentPort = host.ports()
@@ -273,7 +274,8 @@ final class Tenure implements AutoCloseable {
                 journal,
                 masters,
                 nodes,
-                new Launcher.Papers(published, masterTokens, agentTokens, jobTokens.fresh(), sizes)));
+                jobTokens.fresh(),
+                new LaunchPapers(published, masterTokens, agentTokens, sizes)));
         writer.start(
                 new Dispatcher(journal, published, lookup.chronicle(), masters, nodes, launcher, updates, sizes),
                 host.onFault());

@@ -1,16 +1,12 @@
 package dev.heddle.manager.masters;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.id.AttemptKey;
-import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.model.ContainerInfo;
-import dev.heddle.cluster.model.Durable.ApplicationRecord;
 import dev.heddle.manager.nodes.NodeSessions;
-import dev.heddle.manager.published.Published;
 import dev.heddle.manager.tokens.FreshTokens;
 import dev.heddle.manager.writer.Journal;
 import dev.heddle.manager.writer.Lane;
@@ -18,40 +14,25 @@ import dev.heddle.manager.writer.Threads;
 import dev.heddle.manager.writer.Writer;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
-import dev.heddle.yarn.token.AgentTokens;
-import dev.heddle.yarn.token.MasterTokens;
 import dev.heddle.yarn.wire.Limits;
-import dev.heddle.yarn.wire.Sizes;
-import dev.heddle.yarn.wire.Submissions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.Text;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.net.NetUtils;
-import org.apache.hadoop.security.Credentials;
-import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.security.proto.SecurityProtos.TokenProto;
-import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.thirdparty.protobuf.ServiceException;
-import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.ContainerManagementProtocolPB;
 import org.apache.hadoop.yarn.exceptions.NMNotYetReadyException;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationSubmissionContextProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ContainerLaunchContextProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.StringStringMapProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.StartContainerRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.StartContainersRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.StartContainersResponseProto;
@@ -84,10 +65,6 @@ public final class Launcher implements AutoCloseable {
         }
     }
 
-    /** All that signs or describes a master's container. */
-    public record Papers(
-            Published published, MasterTokens masterTokens, AgentTokens agentTokens, FreshTokens fresh, Sizes sizes) {}
-
     private final Duration patience;
     private final Configuration hadoop;
     private final ExecutorService threads;
@@ -95,7 +72,8 @@ public final class Launcher implements AutoCloseable {
     private final Journal journal;
     private final MasterSessions masters;
     private final NodeSessions nodes;
-    private final Papers papers;
+    private final FreshTokens fresh;
+    private final LaunchPapers papers;
 
     public Launcher(
             Config config,
@@ -104,7 +82,8 @@ public final class Launcher implements AutoCloseable {
             Journal journal,
             MasterSessions masters,
             NodeSessions nodes,
-            Papers papers) {
+            FreshTokens fresh,
+            LaunchPapers papers) {
         this.patience = config.patience();
         this.hadoop = hadoop;
         this.threads = Threads.pool("launcher", config.threads());
@@ -112,6 +91,7 @@ public final class Launcher implements AutoCloseable {
         this.journal = journal;
         this.masters = masters;
         this.nodes = nodes;
+        this.fresh = fresh;
         this.papers = papers;
         hadoop.setInt("ipc.client.connect.max.retries", 0);
         hadoop.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
@@ -128,9 +108,8 @@ public final class Launcher implements AutoCloseable {
         BooleanSupplier wanted = () ->
                 session.isPresent() && session.equals(masters.of(master.id().attempt()));
         CompletableFuture<Void> confirmed = nodes.of(master.node().id())
-                .map(node -> papers.fresh().includes(master.id().application())
-                        ? node.hasTokens(papers.fresh().version())
-                        : node.confirmed())
+                .map(node ->
+                        fresh.includes(master.id().application()) ? node.hasTokens(fresh.version()) : node.confirmed())
                 .orElseGet(() -> completedFuture(null))
                 .completeOnTimeout(null, CONFIRMATION_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
         var unused = CompletableFuture.allOf(journal.storedAtLast(), confirmed)
@@ -175,29 +154,13 @@ public final class Launcher implements AutoCloseable {
     }
 
     private StartContainersResponseProto start(ContainerInfo master) throws IOException, ServiceException {
-        AttemptKey attempt = master.id().attempt();
-        ApplicationRecord application =
-                papers.published().require(attempt.application()).stored();
-        String user = application.submission().user();
-        ApplicationSubmissionContextProto launch = papers.published().launch(attempt.application());
-        StartContainerRequestProto request = StartContainerRequestProto.newBuilder()
-                .setContainerLaunchContext(
-                        context(launch.getAmContainerSpec(), master.id(), application.submittedMillis()))
-                .setContainerToken(papers.agentTokens()
-                        .grant(master, user, launch, papers.sizes(), System.currentTimeMillis())
-                        .getContainerToken())
-                .build();
-
+        StartContainerRequestProto request = papers.request(master);
         NodeKey node = master.node().id();
         InetSocketAddress address = NetUtils.createSocketAddrForHost(node.host(), node.port());
         if (address.isUnresolved()) {
             throw new UnknownHostException("the manager cannot resolve " + node.host());
         }
-        Token<?> nodeToken =
-                token(papers.agentTokens().forNode(attempt, user, node).getToken());
-        SecurityUtil.setTokenService(nodeToken, address);
-        UserGroupInformation caller = UserGroupInformation.createRemoteUser(attempt.toString());
-        caller.addToken(nodeToken);
+        UserGroupInformation caller = papers.caller(master, address);
         ContainerManagementProtocolPB agent = RPC.getProxy(
                 ContainerManagementProtocolPB.class,
                 1,
@@ -215,36 +178,6 @@ public final class Launcher implements AutoCloseable {
         } finally {
             RPC.stopProxy(agent);
         }
-    }
-
-    /** The user's own context, with the master's token and the two variables that masters expect. */
-    private ContainerLaunchContextProto context(
-            ContainerLaunchContextProto submitted, ContainerKey master, long submittedMillis) throws IOException {
-        AttemptKey attempt = master.attempt();
-        Credentials credentials = Submissions.credentials(submitted);
-        Token<?> token = token(papers.masterTokens().issue(attempt));
-        credentials.addToken(token.getService(), token);
-        // Heddle's agents do this for every container, but a stock NodeManager does not.
-        credentials.addSecretKey(
-                new Text(Submissions.CONTAINER_SECRET), master.toString().getBytes(UTF_8));
-
-        Map<String, String> environment = new LinkedHashMap<>();
-        submitted.getEnvironmentList().forEach(variable -> environment.put(variable.getKey(), variable.getValue()));
-        environment.put(ApplicationConstants.APP_SUBMIT_TIME_ENV, String.valueOf(submittedMillis));
-        environment.put(ApplicationConstants.APPLICATION_WEB_PROXY_BASE_ENV, "/proxy/" + attempt.application());
-        ContainerLaunchContextProto.Builder context =
-                submitted.toBuilder().setTokens(Submissions.onWire(credentials)).clearEnvironment();
-        environment.forEach((name, value) -> context.addEnvironment(
-                StringStringMapProto.newBuilder().setKey(name).setValue(value)));
-        return context.build();
-    }
-
-    private static Token<?> token(TokenProto wire) {
-        return new Token<>(
-                wire.getIdentifier().toByteArray(),
-                wire.getPassword().toByteArray(),
-                new Text(wire.getKind()),
-                new Text(wire.getService()));
     }
 
     @Override
