@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
 /**
- * A store in one SQLite file. The file is only ever read until
- * it is known to be sound, so a damaged or newer one stays as it was found.
+ * A store in one SQLite file. The file is only ever read until it is known to be sound, so a damaged or newer one
+ * stays as it was found.
  */
 public final class SqliteStore implements Store {
     /** "Hddl": tells this file from any other SQLite database. */
@@ -99,8 +99,7 @@ public final class SqliteStore implements Store {
                 writable = connect(file, durable);
                 // SQLite drops a damaged log in silence, so nothing that is acknowledged may be in the log alone.
                 pragma(writable, "wal_autocheckpoint = 1");
-                // Each format has only added kinds of record and last fields, so the number is all that an older file
-                // needs.
+                // Each format has only added kinds of record and last fields, so an older file needs only the number.
                 writable.execute("PRAGMA user_version = " + Format.VERSION);
             }
             writable.useTransaction(database -> changes.forEach(change -> write(database, change)));
@@ -148,7 +147,10 @@ public final class SqliteStore implements Store {
     }
 
     private static Handle connect(Path file, SQLiteConfig config) {
-        return Jdbi.create(() -> config.createConnection("jdbc:sqlite:" + file.toUri()))
+        return Jdbi.create(() -> {
+                    SqliteLibrary.load();
+                    return config.createConnection("jdbc:sqlite:" + file.toUri());
+                })
                 .open();
     }
 
