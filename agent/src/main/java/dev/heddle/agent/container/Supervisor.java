@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -149,9 +150,7 @@ public final class Supervisor implements AutoCloseable {
             throw new RefusedException("its limits cannot be changed. The agent's log has the cause");
         }
         container.grant = grant;
-        container.growthPending = grant.memoryBytes() > before.memoryBytes()
-                || grant.token().getResource().getVirtualCores()
-                        > before.token().getResource().getVirtualCores();
+        container.growthPending = grant.memoryBytes() > before.memoryBytes() || grant.cores() > before.cores();
         store(container);
     }
 
@@ -200,7 +199,7 @@ public final class Supervisor implements AutoCloseable {
         applications.owners().keySet().forEach(application -> finish(application, Ending.AGENT_STOPPED));
         long deadline = System.nanoTime() + limit.toNanos();
         while (!applications.owners().isEmpty() && deadline - System.nanoTime() > 0) {
-            wait(Duration.ofNanos(deadline - System.nanoTime()).toMillis() + 1);
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
     }
 

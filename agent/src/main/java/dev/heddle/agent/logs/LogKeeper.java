@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
@@ -239,7 +240,7 @@ public final class LogKeeper implements AutoCloseable {
     public synchronized void awaitUploads(Duration limit) throws InterruptedException {
         long deadline = System.nanoTime() + limit.toNanos();
         while (config.upload() && !waiting.isEmpty() && deadline - System.nanoTime() > 0) {
-            wait(Duration.ofNanos(deadline - System.nanoTime()).toMillis() + 1);
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
     }
 

@@ -2,6 +2,7 @@ package dev.heddle.agent.protocol;
 
 import java.time.Duration;
 import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Which run of the manager this agent is registered with. The link writes it and RPC threads read it. Holding its monitor
@@ -37,7 +38,7 @@ public final class Registration {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         try {
             while (inFlight && deadline - System.nanoTime() > 0) {
-                wait(Duration.ofNanos(deadline - System.nanoTime()).toMillis() + 1);
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
