@@ -6,7 +6,6 @@ import dev.heddle.autoscale.size.JobKey;
 import dev.heddle.autoscale.size.RoleUse;
 import dev.heddle.autoscale.size.Run;
 import dev.heddle.autoscale.size.Spread;
-import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.scheduler.ask.Role;
 import dev.heddle.scheduler.resource.Resources;
 import java.util.List;
@@ -20,8 +19,7 @@ final class JobFormat {
         out.text(job.key().user()).text(job.key().name()).text(job.type());
         out.list(
                 job.runs(),
-                run -> out.number(run.application().clusterTimestamp())
-                        .number(run.application().number())
+                run -> Format.write(out, run.application())
                         .number(run.startedMillis())
                         .flag(run.whole())
                         .list(run.roles(), use -> write(out, use)));
@@ -31,11 +29,7 @@ final class JobFormat {
         return new Job(
                 new JobKey(in.text(), in.text()),
                 in.text(),
-                in.list(() -> new Run(
-                        new ApplicationKey(in.number(), in.integer()),
-                        in.number(),
-                        in.flag(),
-                        in.list(() -> use(in)))));
+                in.list(() -> new Run(Format.applicationKey(in), in.number(), in.flag(), in.list(() -> use(in)))));
     }
 
     private static void write(Encoder out, RoleUse use) {

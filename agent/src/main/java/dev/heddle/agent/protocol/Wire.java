@@ -7,7 +7,6 @@ import dev.heddle.agent.logs.LogKeeper;
 import dev.heddle.agent.meter.Meter;
 import dev.heddle.agent.process.ContainerProcess.Signal;
 import org.apache.hadoop.yarn.api.records.Container;
-import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.ContainerSubState;
@@ -21,13 +20,11 @@ import org.apache.hadoop.yarn.util.Records;
 
 /** The agent's values as YARN's records. Each is made afresh, because even reading such a record changes it. */
 final class Wire {
-    private static final Ending NOT_YET = new Ending(ContainerExitStatus.INVALID, "");
-
     private Wire() {}
 
     static ContainerStatus status(ContainerView container) {
         ContainerTokenIdentifier token = container.grant().token();
-        Ending ending = container.ending().orElse(NOT_YET);
+        Ending ending = container.reportedEnding();
         ContainerStatus status = ContainerStatus.newInstance(
                 container.grant().id(),
                 token.getExecutionType(),
@@ -48,7 +45,7 @@ final class Wire {
     /** All that a manager needs to take a container back into its books. */
     static NMContainerStatus recoveryStatus(ContainerView container) {
         ContainerTokenIdentifier token = container.grant().token();
-        Ending ending = container.ending().orElse(NOT_YET);
+        Ending ending = container.reportedEnding();
         NMContainerStatus status = NMContainerStatus.newInstance(
                 container.grant().id(),
                 token.getVersion(),

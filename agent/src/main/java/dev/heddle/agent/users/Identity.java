@@ -7,6 +7,8 @@ import java.util.List;
 
 /** A user as the kernel knows one. */
 public record Identity(int uid, int gid, List<Integer> groups) {
+    static final Identity ROOT = new Identity(0, 0, List.of());
+
     /** Owns the public cache. No account has this id, so it can read only what everybody can. */
     static final Identity PUBLIC = new Identity(65_533, 65_533, List.of());
 

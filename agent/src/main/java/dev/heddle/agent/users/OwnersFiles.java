@@ -199,9 +199,7 @@ public final class OwnersFiles implements UserFiles, HardLinks {
     /** Outside every home, it is the agent. A home that is missing may appear at any moment, so there it is nobody. */
     private Identity ownerOf(Path path) throws IOException {
         Optional<Homes.Home> home = homes.of(path);
-        return home.isEmpty()
-                ? new Identity(0, 0, List.of())
-                : home.get().owner().orElse(Identity.PUBLIC);
+        return home.isEmpty() ? Identity.ROOT : home.get().owner().orElse(Identity.PUBLIC);
     }
 
     private interface Action {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.sun.jna.Library;
 import com.sun.jna.Native;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
@@ -32,8 +31,6 @@ final class ThreadRights {
     private static final Map<String, Long> SETGROUPS =
             Map.of("amd64", 116L, "aarch64", 159L, "riscv64", 159L, "ppc64le", 81L, "s390x", 206L);
 
-    private static final Identity ROOT = new Identity(0, 0, List.of());
-
     private final Libc libc = Native.load("c", Libc.class);
     private final long setgroups =
             requireNonNull(SETGROUPS.get(System.getProperty("os.arch")), "this processor is not supported");
@@ -43,7 +40,7 @@ final class ThreadRights {
             become(user);
             return step.run();
         } finally {
-            become(ROOT);
+            become(Identity.ROOT);
         }
     }
 

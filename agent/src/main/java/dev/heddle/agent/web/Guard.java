@@ -3,9 +3,9 @@ package dev.heddle.agent.web;
 import static java.util.Objects.requireNonNull;
 
 import dev.heddle.agent.container.ContainerView;
+import dev.heddle.agent.container.Grant;
 import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
-import dev.heddle.agent.logs.LogBundle;
 import dev.heddle.yarn.security.Audit;
 import dev.heddle.yarn.security.Pass;
 import dev.heddle.yarn.security.WebSignIn;
@@ -150,18 +150,17 @@ final class Guard {
     /** What the node does not have is refused here, so that no route can find it a moment later, unchecked. */
     private void requireView(Context request, Visitor visitor, String action) {
         Optional<ContainerId> container = request.pathParamMap().containsKey("container")
-                ? Optional.of(StatusRoutes.containerId(request))
+                ? Optional.of(Parameters.containerId(request))
                 : Optional.empty();
         ApplicationId application =
-                container.map(Layout::applicationOf).orElseGet(() -> StatusRoutes.applicationId(request));
+                container.map(Layout::applicationOf).orElseGet(() -> Parameters.applicationId(request));
         Account owner = node.logs()
                 .owners()
-                .bundleOf(application)
-                .map(LogBundle::owner)
+                .ownerOf(application)
                 .or(() -> container
                         .flatMap(node.supervisor()::container)
                         .map(ContainerView::grant)
-                        .map(grant -> grant.user()))
+                        .map(Grant::user))
                 .orElseThrow(() -> container
                         .filter(id -> request.path().contains("logs"))
                         .map(LogRoutes::gone)

@@ -99,7 +99,7 @@ final class LogRoutes {
             framed(request, folder, folder.log(name));
         }
         if (isRolled) {
-            long size = bytes(request, "size", Long.MAX_VALUE, Long.MAX_VALUE);
+            long size = Parameters.bytes(request, "size", Long.MAX_VALUE, Long.MAX_VALUE);
             OutputStream out = request.contentType(contentType(request)).res().getOutputStream();
             Places.Place stream = takeStream(request);
             try {
@@ -128,7 +128,7 @@ final class LogRoutes {
         if (!listedId.isEmpty() && !listedId.equals(idOf(log))) {
             throw new NotFoundResponse("The log '%s' is another file now. List the logs again.".formatted(log.name()));
         }
-        long size = bytes(request, "size", log.bytes(), log.bytes());
+        long size = Parameters.bytes(request, "size", log.bytes(), log.bytes());
 
         String title =
                 "Container: " + folder.container() + " on " + node.address().id();
@@ -162,7 +162,7 @@ final class LogRoutes {
     void plain(Context request) throws IOException {
         Folder folder = folder(request);
         UserFiles.Entry log = folder.log(request.pathParam("file"));
-        long start = bytes(request, "start", 0, log.bytes());
+        long start = Parameters.bytes(request, "start", 0, log.bytes());
         long from = Math.max(
                 start < 0 ? log.bytes() + start : start, node.logs().files().dropped(folder.owner(), log));
         stream(request, folder, log, from, log.bytes() - from, "", "");
@@ -231,7 +231,7 @@ final class LogRoutes {
     }
 
     private Folder folder(Context request) throws IOException {
-        ContainerId id = StatusRoutes.containerId(request);
+        ContainerId id = Parameters.containerId(request);
         Account owner = node.logs().owners().ownerOf(Layout.applicationOf(id)).orElseThrow(() -> gone(id));
         List<UserFiles.Entry> logs = node.logs().of(owner, id);
         // A follower asks every second, and reads the store itself.
@@ -250,15 +250,6 @@ final class LogRoutes {
         return new NotFoundResponse(
                 "This node has no logs of %s. If its application has ended, try: yarn logs -containerId %s"
                         .formatted(id, id));
-    }
-
-    /** A signed count of bytes from the query, no larger than {@code most}. */
-    private static long bytes(Context request, String parameter, long fallback, long most) {
-        String text = request.queryParam(parameter);
-        long bytes = text == null || text.isEmpty()
-                ? fallback
-                : Routes.parsed(text, "a whole number of bytes, which " + parameter + " takes", Long::parseLong);
-        return Math.max(-most, Math.min(most, bytes));
     }
 
     private static String modified(UserFiles.Entry log) {

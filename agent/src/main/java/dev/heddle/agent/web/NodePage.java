@@ -18,7 +18,7 @@ record NodePage(NodeView node, StatusRoutes status) {
     }
 
     void application(Context request) {
-        ApplicationId id = StatusRoutes.applicationId(request);
+        ApplicationId id = Parameters.applicationId(request);
         show(
                 request,
                 "%s of %s on %s"

@@ -39,11 +39,13 @@ public enum Route {
     }
 
     private final Need need;
-    private final String paths;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+    private final List<String> paths;
 
     Route(Need need, String... paths) {
         this.need = need;
-        this.paths = String.join(" ", paths);
+        this.paths = List.of(paths);
     }
 
     public Need need() {
@@ -51,7 +53,7 @@ public enum Route {
     }
 
     public List<String> paths() {
-        return List.of(paths.split(" ", -1));
+        return paths;
     }
 
     boolean readsLog() {

@@ -2,7 +2,6 @@ package dev.heddle.agent.web;
 
 import dev.heddle.yarn.security.Tls;
 import io.javalin.Javalin;
-import io.javalin.http.BadRequestResponse;
 import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
@@ -14,7 +13,6 @@ import java.io.UncheckedIOException;
 import java.nio.channels.ServerSocketChannel;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import org.eclipse.jetty.server.AbstractConnectionFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -107,7 +105,7 @@ final class Routes implements AutoCloseable {
                     || !Objects.requireNonNullElse(request.header("Accept"), "").contains("text/html")) {
                 throw gone;
             }
-            request.redirect(node.consoleUrl().get() + "/cluster/container/" + StatusRoutes.containerId(request));
+            request.redirect(node.consoleUrl().get() + "/cluster/container/" + Parameters.containerId(request));
         }
     }
 
@@ -158,14 +156,6 @@ final class Routes implements AutoCloseable {
         factory.setIncludeCipherSuites(tls.parameters().getCipherSuites());
         factory.setNeedClientAuth(tls.parameters().getNeedClientAuth());
         return factory;
-    }
-
-    static <T> T parsed(String text, String expected, Function<String, T> parser) {
-        try {
-            return parser.apply(text);
-        } catch (IllegalArgumentException e) {
-            throw new BadRequestResponse("'" + text + "' is not " + expected + ".");
-        }
     }
 
     @Override

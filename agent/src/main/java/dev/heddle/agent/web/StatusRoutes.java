@@ -21,7 +21,6 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
-import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
@@ -125,7 +124,7 @@ final class StatusRoutes {
     }
 
     void application(Context request) {
-        ApplicationId id = applicationId(request);
+        ApplicationId id = Parameters.applicationId(request);
         Replies.send(request, "app", json(id, ownerOf(id), node.supervisor().containers()));
     }
 
@@ -165,16 +164,8 @@ final class StatusRoutes {
     }
 
     ContainerView containerIn(Context request) {
-        ContainerId id = containerId(request);
+        ContainerId id = Parameters.containerId(request);
         return node.supervisor().container(id).orElseThrow(() -> new NotFoundResponse(id + " is not on this node."));
-    }
-
-    static ApplicationId applicationId(Context request) {
-        return Routes.parsed(request.pathParam("application"), "an application id", ApplicationId::fromString);
-    }
-
-    static ContainerId containerId(Context request) {
-        return Routes.parsed(request.pathParam("container"), "a container id", ContainerId::fromString);
     }
 
     static String stateOf(ContainerState state) {
@@ -198,7 +189,7 @@ final class StatusRoutes {
 
     private ContainerJson json(ContainerView container) throws IOException {
         Grant grant = container.grant();
-        Ending ending = container.ending().orElse(new Ending(ContainerExitStatus.INVALID, ""));
+        Ending ending = container.reportedEnding();
         return new ContainerJson(
                 grant.id().toString(),
                 stateOf(container.state()),
@@ -206,7 +197,7 @@ final class StatusRoutes {
                 ending.diagnostics(),
                 grant.user().name(),
                 grant.token().getResource().getMemorySize(),
-                grant.token().getResource().getVirtualCores(),
+                grant.cores(),
                 String.valueOf(grant.token().getExecutionType()),
                 "%s://%s:%d%s"
                         .formatted(
