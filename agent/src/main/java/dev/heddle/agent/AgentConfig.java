@@ -60,8 +60,7 @@ public record AgentConfig(
         static Listening read(Settings site) {
             // No handler waits for a download or a launch, so a few do the work of YARN's twenty.
             Setting<Integer> handlers = site.integer(AGENT + "container-manager.thread-count", 20);
-            // A message is held whole before its sender is known, and Hadoop's 128 MiB is an eighth of the agent's
-            // heap.
+            // A message is held whole before its sender is known, and Hadoop's 128 MiB is an eighth of the heap.
             Setting<Integer> message = site.integer("ipc.maximum.data.length", 128 << 20);
             Setting<InetSocketAddress> http = site.address(AGENT + "webapp.address", "0.0.0.0", 8042);
             Setting<InetSocketAddress> https = site.address(AGENT + "webapp.https.address", "0.0.0.0", 8044);

@@ -5,7 +5,7 @@ import java.util.List;
 /** The manager's durable state. One manager holds it at a time, and one thread at a time calls it. */
 public interface Store extends AutoCloseable {
     /**
-     * Reads everything, and writes nothing.
+     * Reads everything. It makes an empty store where there is none, and otherwise writes nothing.
      *
      * @throws StoreException if the store is damaged, or newer than this code
      */

@@ -130,7 +130,7 @@ public final class ZooKeeperStore implements Store {
         List<Edit> edits = changes.stream().map(this::edit).toList();
         call(() -> {
             if (hasOlderMark) {
-                // Each format has only added kinds of record, so the number is all that an older store needs.
+                // Each format has only added kinds of record and last fields, so an older store needs only the number.
                 fenced(List.of(
                         zooKeeper.transactionOp().setData().forPath(root, (MARK + Format.VERSION).getBytes(UTF_8))));
                 hasOlderMark = false;

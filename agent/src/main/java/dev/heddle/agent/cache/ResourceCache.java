@@ -121,8 +121,8 @@ public final class ResourceCache {
                     return new Localized(copy.folder().resolve(resource.fileName()), copy.bytes(), true);
                 }
                 discard(slot);
-                // Under Kerberos even what is public takes a token. The agent's own login is never lent to a job's
-                // address.
+                // Under Kerberos even what is public takes a token.
+                // The agent's own login is never lent to a job's address.
                 boolean needsTokens =
                         resource.visibility() != Visibility.PUBLIC || UserGroupInformation.isSecurityEnabled();
                 copy = download(slot, resource, needsTokens ? freshTokens.over(application, tokens) : ByteString.EMPTY);

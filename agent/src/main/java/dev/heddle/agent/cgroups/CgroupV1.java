@@ -61,8 +61,8 @@ final class CgroupV1 extends Cgroup {
 
     @Override
     public boolean hasLostAProcessForMemory() {
-        // Only the victim's own cgroup counts it. Listing a cgroup is slow, so that waits until the limit has been
-        // reached.
+        // Only the victim's own cgroup counts it.
+        // Listing a cgroup is slow, so that waits until the limit has been reached.
         return has(Controller.MEMORY)
                 && (countsAKill(folder(Controller.MEMORY))
                         || (hasReachedItsMemoryLimit()

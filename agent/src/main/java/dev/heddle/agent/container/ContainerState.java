@@ -1,5 +1,6 @@
 package dev.heddle.agent.container;
 
+/** Where a container is in the {@link ContainerLifecycle}. */
 public enum ContainerState {
     LOCALIZING,
     LAUNCHING,

@@ -145,8 +145,7 @@ final class Uploader {
             throws Exception {
         Map<ApplicationAccessType, String> acls = bundle.acls().entrySet().stream()
                 .collect(toMap(acl -> ApplicationAccessType.valueOf(acl.getKey()), Map.Entry::getValue));
-        // Never in Hadoop's rolling mode, in which IFile appends to the one file and a failure could spoil what it
-        // held.
+        // Never in Hadoop's rolling mode, where IFile appends to the one file and a failure could spoil it all.
         LogAggregationFileControllerContext context = new LogAggregationFileControllerContext(
                 file, draft(), false, -1, bundle.application(), acls, node, user);
         format.initializeWriter(context);

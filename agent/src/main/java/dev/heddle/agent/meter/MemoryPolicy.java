@@ -30,8 +30,8 @@ public enum MemoryPolicy {
 
     /** Where cgroups enforce the limit, a container can be over it only after a decrease that the kernel refused. */
     public static MemoryPolicy read(Settings site, boolean enforcedByCgroups) {
-        // Many sites turn the virtual check off, and have their wish. One that turns it on is told that it does
-        // nothing.
+        // Many sites turn the virtual check off, and have their wish.
+        // One that turns it on is told that it does nothing.
         if (!site.hadoop().getBoolean(VIRTUAL_CHECK, true)) {
             site.honour(VIRTUAL_CHECK);
         }

@@ -1,4 +1,4 @@
-/** Running the machine's own commands. */
+/** Asking the machine itself: running its commands, and reading its kernel's files. */
 @NullMarked
 package dev.heddle.agent.tools;
 

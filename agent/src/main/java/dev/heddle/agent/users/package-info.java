@@ -1,4 +1,4 @@
-/** Running containers, and touching their files, with their users' rights. */
+/** Running containers, and touching their files, with their users' rights; and the check of owners that Hadoop's shuffle expects. */
 @NullMarked
 package dev.heddle.agent.users;
 

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 public record Search(Map<Facet, Set<String>> facets, String text, Span submitted, Span ended) {
     public static final Search ALL = new Search(Map.of(), "", Span.ALWAYS, Span.ALWAYS);
 
-    /** Each is a parameter of a query, of which databases take only so many. */
+    /** Each is written into a query as a number, so this bounds the query's length. */
     public static final int MAX_VALUES = 1_000;
 
     /** Both ends are in it. */
