@@ -137,7 +137,7 @@ final class Containers {
         }
         if (outbox.orphansSent > 0) {
             List<Outbox.Orphan> heard = outbox.orphans.subList(0, outbox.orphansSent);
-            heard.forEach(this::acknowledge);
+            heard.forEach(orphan -> acknowledge(outbox, orphan));
             heard.clear();
             outbox.orphansSent = 0;
         }
@@ -151,12 +151,13 @@ final class Containers {
         outbox.ended.removeIf(container -> heard.contains(container.info.id()));
         outbox.orphans.stream()
                 .filter(orphan -> heard.contains(orphan.exit().container()))
-                .forEach(this::acknowledge);
+                .forEach(orphan -> acknowledge(outbox, orphan));
         outbox.orphans.removeIf(orphan -> heard.contains(orphan.exit().container()));
     }
 
-    private void acknowledge(Outbox.Orphan orphan) {
+    private void acknowledge(Outbox outbox, Outbox.Orphan orphan) {
         if (orphan.node() != null) {
+            outbox.orphansOnNodes.remove(orphan.exit().container());
             turn.emit(new Effect.AcknowledgeExit(orphan.node(), orphan.exit().container()));
         }
     }

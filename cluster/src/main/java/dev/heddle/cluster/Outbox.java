@@ -1,13 +1,16 @@
 package dev.heddle.cluster;
 
+import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.id.NodeKey;
 import dev.heddle.cluster.model.ContainerState;
 import dev.heddle.cluster.model.Exit;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What an application's master has yet to be told, and what it has been told but has not acknowledged. */
@@ -29,6 +32,9 @@ final class Outbox {
     final List<Orphan> orphans = new ArrayList<>();
 
     int orphansSent;
+
+    /** The orphans whose nodes keep their exits, and so repeat them in every heartbeat. */
+    final Set<ContainerKey> orphansOnNodes = new HashSet<>();
 
     /** The last node change that it has been told of. */
     long bulletin;

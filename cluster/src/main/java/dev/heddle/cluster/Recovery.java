@@ -82,6 +82,7 @@ final class Recovery {
             } else if (attempt != null) {
                 attempt.application.visited.set(node.number);
                 attempt.application.outbox.orphans.add(new Outbox.Orphan(exit, node.id));
+                attempt.application.outbox.orphansOnNodes.add(exit.container());
             }
         }
         Objects.requireNonNullElse(awaited.remove(node.id), List.<Attempt>of()).stream()
@@ -92,10 +93,7 @@ final class Recovery {
     /** Whether the end of an earlier manager's container is still on its way to the master. */
     boolean awaitsMaster(ContainerKey id) {
         Application application = id.epoch() == epoch ? null : roll.findLive(id.application());
-        return application != null
-                && application.outbox.orphans.stream()
-                        .anyMatch(orphan -> orphan.node() != null
-                                && orphan.exit().container().equals(id));
+        return application != null && application.outbox.orphansOnNodes.contains(id);
     }
 
     private void restore(Application application) {
