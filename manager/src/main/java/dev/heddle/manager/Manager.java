@@ -13,6 +13,7 @@ import dev.heddle.manager.config.ManagerConfig;
 import dev.heddle.manager.election.Election;
 import dev.heddle.manager.election.PairService;
 import dev.heddle.manager.history.Archive;
+import dev.heddle.manager.nodes.HostLists;
 import dev.heddle.manager.notices.Post;
 import dev.heddle.manager.operators.Active;
 import dev.heddle.manager.operators.AdminService;
@@ -157,6 +158,9 @@ public final class Manager implements Daemon {
         String role = "on standby";
         if (election == null) {
             role = takeOffice(new SqliteStore(folder, host.config().cluster().types()));
+        } else {
+            // A malformed file is refused now, while an operator watches, and not at the takeover.
+            HostLists.atStart(host.site());
         }
         adminPort.start();
         LOG.info(

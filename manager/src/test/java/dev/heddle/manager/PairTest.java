@@ -6,9 +6,11 @@ import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.heddle.yarn.config.ConfigException;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -85,6 +87,17 @@ class PairTest {
     private static void awaitActive(Site site) throws IOException {
         HAServiceProtocol manager = switchOf(site);
         eventually().until(() -> manager.getServiceStatus().getState() == HAServiceState.ACTIVE);
+    }
+
+    @Test
+    void aStandbyWithAMalformedHostFileIsRefusedAtItsStart() throws Exception {
+        configure();
+        awaitActive(first.start());
+        Path exclude = Files.writeString(folder.resolve("exclude.xml"), "<hosts><host/></hosts>");
+
+        assertThatThrownBy(second.set("yarn.resourcemanager.nodes.exclude-path=" + exclude)::start)
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContainingAll("exclude.xml", "this entry is not understood");
     }
 
     /** The field case {@code queue-lost-in-failover}, and the failover of {@code drain-ends-early}. */
