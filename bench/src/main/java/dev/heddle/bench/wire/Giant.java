@@ -40,9 +40,7 @@ public final class Giant {
             giant.operate(WARM_UP);
             giant.steady();
             giant.crash();
-            swarm.violations()
-                    .forEach(broken ->
-                            System.out.printf("A rule was broken %d times: %s%n", broken.count(), broken.first()));
+            manager.printViolations(swarm);
         }
         System.out.printf(
                 "live heap for each connection: %,d bytes%n",

@@ -80,6 +80,12 @@ final class ManagerProcess implements AutoCloseable {
         return new Swarm(Target.read(Settings.load(folder)), 0, 1);
     }
 
+    void printViolations(Swarm swarm) {
+        swarm.violations()
+                .forEach(broken ->
+                        System.out.printf("%s broke a rule %d times: %s%n", contender, broken.count(), broken.first()));
+    }
+
     void awaitReady() throws InterruptedException {
         while (!isReady()) {
             Thread.sleep(50);

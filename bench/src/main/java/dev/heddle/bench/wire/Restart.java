@@ -47,9 +47,7 @@ public final class Restart {
                 swarm.run(POLL.multipliedBy(3));
                 measure(manager, swarm, masters);
             }
-            swarm.violations()
-                    .forEach(broken ->
-                            System.out.printf("A rule was broken %d times: %s%n", broken.count(), broken.first()));
+            manager.printViolations(swarm);
         }
     }
 

@@ -69,7 +69,7 @@ public final class SideBySide {
                                     : new ManagerProcess(contender, load.queues(), realm, mode)) {
                                 runs.computeIfAbsent(mode, first -> new EnumMap<>(Contender.class))
                                         .computeIfAbsent(contender, first -> new ArrayList<>())
-                                        .add(measure(contender, manager, load));
+                                        .add(measure(manager, load));
                             }
                         }
                     }
@@ -79,8 +79,7 @@ public final class SideBySide {
         }
     }
 
-    private static Run measure(Contender contender, ManagerProcess manager, Load load)
-            throws IOException, InterruptedException {
+    private static Run measure(ManagerProcess manager, Load load) throws IOException, InterruptedException {
         try (Swarm swarm = manager.swarm()) {
             load.addNodesTo(swarm);
             swarm.runUntilJoined(left -> {});
@@ -92,9 +91,7 @@ public final class SideBySide {
             swarm.run(MEASURED);
             Measurement seen = swarm.measurement();
             double cpuSeconds = manager.cpuSeconds() - cpuBefore;
-            swarm.violations()
-                    .forEach(broken -> System.out.printf(
-                            "%s broke a rule %d times: %s%n", contender, broken.count(), broken.first()));
+            manager.printViolations(swarm);
             return new Run(seen, cpuSeconds, manager.liveHeapBytes() >> 20);
         }
     }

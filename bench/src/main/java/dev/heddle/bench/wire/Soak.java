@@ -43,9 +43,7 @@ public final class Soak {
                         manager.count("task"),
                         manager.count("fd"));
             }
-            swarm.violations()
-                    .forEach(broken ->
-                            System.out.printf("A rule was broken %d times: %s%n", broken.count(), broken.first()));
+            manager.printViolations(swarm);
         }
     }
 
