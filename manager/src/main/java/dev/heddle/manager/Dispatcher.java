@@ -17,6 +17,7 @@ import dev.heddle.manager.masters.MasterSessions;
 import dev.heddle.manager.masters.SizeUpdates;
 import dev.heddle.manager.nodes.NodeSessions;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.published.ReturningNodes;
 import dev.heddle.manager.writer.Journal;
 import dev.heddle.store.Change;
 import dev.heddle.yarn.wire.Sizes;
@@ -31,6 +32,7 @@ import org.slf4j.LoggerFactory;
 record Dispatcher(
         Journal journal,
         Published published,
+        ReturningNodes returning,
         Chronicle chronicle,
         MasterSessions masters,
         NodeSessions nodes,
@@ -127,6 +129,9 @@ record Dispatcher(
 
     private void publish(NodeStatus status) {
         NodeStatus before = published.put(status);
+        if (before == null) {
+            returning.countOne();
+        }
         NodeKey id = status.address().id();
         nodes.of(id).ifPresent(node -> node.resize(status.capacity(), sizes));
         if (before == null || before.state() != status.state()) {

@@ -37,6 +37,7 @@ import dev.heddle.manager.notices.Post;
 import dev.heddle.manager.operators.Active;
 import dev.heddle.manager.operators.Observers;
 import dev.heddle.manager.published.Published;
+import dev.heddle.manager.published.ReturningNodes;
 import dev.heddle.manager.published.Uploads;
 import dev.heddle.manager.queues.QueueFile;
 import dev.heddle.manager.queues.QueueKeeper;
@@ -108,6 +109,7 @@ final class Tenure implements AutoCloseable {
     private final Sizes sizes;
     private final Keyring keys;
     private final Published published;
+    private final ReturningNodes returning;
     private final Journal journal;
     private final Writer writer;
     private final MasterSessions masters = new MasterSessions();
@@ -157,6 +159,7 @@ final class Tenure implements AutoCloseable {
         sizes = new Sizes(rules.types());
         keys = Keyring.of(config.keys(), stored.masterKeys());
         published = new Published(run.clusterTimestamp(), stored.nodeSettings(), new Uploads(config.uploadsLogs()));
+        returning = new ReturningNodes(stored.census().nodes().size(), rules.safeMode());
         journal = parts.own(new Journal(store, host.onFault()));
         writer = parts.own(new Writer(
                 new Cluster(
@@ -260,7 +263,7 @@ final class Tenure implements AutoCloseable {
         return new ClientService(
                 applications,
                 queries,
-                new ClusterQueries(published, gatekeeper, queries, sizes),
+                new ClusterQueries(published, returning, gatekeeper, queries, sizes),
                 new DelegationService(delegationTokens));
     }
 
@@ -277,7 +280,8 @@ final class Tenure implements AutoCloseable {
                 jobTokens.fresh(),
                 new LaunchPapers(published, masterTokens, agentTokens, sizes)));
         writer.start(
-                new Dispatcher(journal, published, lookup.chronicle(), masters, nodes, launcher, updates, sizes),
+                new Dispatcher(
+                        journal, published, returning, lookup.chronicle(), masters, nodes, launcher, updates, sizes),
                 host.onFault());
         jobTokens.recover(stored.jobTokens());
         Writer.await(writer.submit(Lane.OWN, core -> core.recover(stored)));

@@ -11,6 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.hadoop.yarn.api.protocolrecords.GetClusterNodesRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.GetClusterNodesResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -60,6 +65,45 @@ class RestartTest {
                 .satisfies(after -> assertThat(after.getId().toString()).startsWith("container_e01_"));
         assertThat(site.submit("default").getClusterTimestamp())
                 .isGreaterThan(master.application.getClusterTimestamp());
+    }
+
+    /** Flink's client gives up on an empty list. */
+    @Test
+    void theListOfNodesWaitsForThemToComeBack() throws Exception {
+        FakeNode node = restartWithANodeAway("600000");
+        FutureTask<GetClusterNodesResponse> listing =
+                new FutureTask<>(() -> site.client().getClusterNodes(GetClusterNodesRequest.newInstance()));
+        new Thread(listing).start();
+        assertThatThrownBy(() -> listing.get(1, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
+
+        node.register(site);
+        assertThat(listing.get(1, TimeUnit.MINUTES).getNodeReports())
+                .singleElement()
+                .satisfies(report -> assertThat(report.getNodeId().getHost()).isEqualTo("127.0.0.2"));
+    }
+
+    @Test
+    void theListOfNodesWaitsNoLongerThanSafeModeWould() throws Exception {
+        restartWithANodeAway("500");
+        assertThat(site.client()
+                        .getClusterNodes(GetClusterNodesRequest.newInstance())
+                        .getNodeReports())
+                .isEmpty();
+    }
+
+    private FakeNode restartWithANodeAway(String waitMillis) throws Exception {
+        FakeNode node = new FakeNode("127.0.0.2");
+        node.register(site);
+        eventually()
+                .until(() -> Jdbi.create("jdbc:sqlite:" + database())
+                                .withHandle(sql -> sql.select(
+                                                "SELECT count(*) FROM records WHERE name = 'census' AND instr(body, '127.0.0.2')")
+                                        .mapTo(Integer.class)
+                                        .one())
+                        > 0);
+        site.set("yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms=" + waitMillis)
+                .restart();
+        return node;
     }
 
     @Test

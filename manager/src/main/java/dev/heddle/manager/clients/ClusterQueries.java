@@ -4,6 +4,7 @@ import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.access.Gatekeeper;
 import dev.heddle.manager.published.Published;
 import dev.heddle.manager.published.QueueTree;
+import dev.heddle.manager.published.ReturningNodes;
 import dev.heddle.scheduler.queue.Caller;
 import dev.heddle.scheduler.view.QueueStatus;
 import dev.heddle.yarn.rpc.Endpoint;
@@ -34,12 +35,19 @@ import org.jspecify.annotations.Nullable;
 /** The client calls that read nodes, labels, attributes and queues. None reaches the writer. */
 public final class ClusterQueries {
     private final Published published;
+    private final ReturningNodes returning;
     private final Gatekeeper gatekeeper;
     private final ApplicationQueries applications;
     private final Sizes sizes;
 
-    public ClusterQueries(Published published, Gatekeeper gatekeeper, ApplicationQueries applications, Sizes sizes) {
+    public ClusterQueries(
+            Published published,
+            ReturningNodes returning,
+            Gatekeeper gatekeeper,
+            ApplicationQueries applications,
+            Sizes sizes) {
         this.published = published;
+        this.returning = returning;
         this.gatekeeper = gatekeeper;
         this.applications = applications;
         this.sizes = sizes;
@@ -57,7 +65,7 @@ public final class ClusterQueries {
                         request -> GetAllResourceTypeInfoResponseProto.newBuilder()
                                 .addAllResourceTypeInfo(sizes.typesOnWire())
                                 .build())
-                .now(GetClusterNodesRequestProto.class, this::nodes)
+                .later(GetClusterNodesRequestProto.class, request -> returning.whenBack(() -> nodes(request)))
                 .now(GetQueueInfoRequestProto.class, this::queue)
                 .now(GetQueueUserAclsInfoRequestProto.class, request -> rights());
         new LabelQueries(published).addTo(endpoint);
