@@ -140,6 +140,7 @@ class RestIT {
         awaitValue(replies, waiting + "/appattempts", "appAttemptState", "LAUNCHED");
         awaitValue(replies, "/nodes", "numContainers", "3");
         awaitValue(replies, "/metrics", "containersAllocated", "3");
+        awaitValue(replies, "/metrics", "appsSubmitted", "4");
         String attempt = running + "/appattempts/" + running.replace("/apps/application", "appattempt") + "_000001";
         replies.get(
                 "busy",
