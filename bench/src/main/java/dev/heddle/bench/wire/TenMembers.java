@@ -78,7 +78,7 @@ public final class TenMembers {
             }
             Process router = startRouter(folder, managers);
             try {
-                bench.measure();
+                bench.measure(router.toHandle());
             } finally {
                 router.destroyForcibly().waitFor();
             }
@@ -141,17 +141,26 @@ public final class TenMembers {
     }
 
     /** Round 0 is the warm-up. */
-    private void measure() throws InterruptedException, ExecutionException, IOException, YarnException {
+    private void measure(ProcessHandle process)
+            throws InterruptedException, ExecutionException, IOException, YarnException {
         for (int round = 0; round <= ROUNDS; round++) {
             long start = System.nanoTime();
             submit(members);
             long middle = System.nanoTime();
+            double cpuBefore = cpuMillis(process);
             List<ApplicationId> routed = submit(List.of(router));
             System.out.printf(
-                    "round %d: submissions a second: %,.0f straight, %,.0f routed%n",
-                    round, SUBMISSIONS * 1e9 / (middle - start), SUBMISSIONS * 1e9 / (System.nanoTime() - middle));
+                    "round %d: submissions a second: %,.0f straight, %,.0f routed; the router's CPU for one: %.1f ms%n",
+                    round,
+                    SUBMISSIONS * 1e9 / (middle - start),
+                    SUBMISSIONS * 1e9 / (System.nanoTime() - middle),
+                    (cpuMillis(process) - cpuBefore) / SUBMISSIONS);
             report(routed);
         }
+    }
+
+    private static double cpuMillis(ProcessHandle process) {
+        return process.info().totalCpuDuration().orElseThrow().toMillis();
     }
 
     /** Each is a new id and then its submission. */

@@ -13,6 +13,9 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
@@ -26,9 +29,14 @@ public final class SqliteHomes implements HomeStore {
 
     private static final int BUSY_MILLIS = 10_000;
 
+    private record Claim(ApplicationKey id, Home home, CompletableFuture<Boolean> added) {}
+
     private final Path file;
     private final Handle writes;
     private final Handle reads;
+
+    /** One for each thread that is in {@link #claim}. */
+    private final Queue<Claim> waiting = new ConcurrentLinkedQueue<>();
 
     /** Makes the folder and the file if need be. */
     public SqliteHomes(Path folder) {
@@ -103,16 +111,42 @@ public final class SqliteHomes implements HomeStore {
 
     @Override
     public Home claim(ApplicationKey id, Home home) {
-        int added = with(
-                writes,
-                database -> database.execute(
-                        "INSERT OR IGNORE INTO homes SELECT id, ?, ?, ?, ? FROM series WHERE id = ?",
-                        id.number(),
-                        home.cluster(),
-                        home.user(),
-                        home.reason(),
-                        id.clusterTimestamp()));
-        return added == 1 ? home : find(id).orElseThrow(() -> HomeStore.notOurs(id));
+        Claim claim = new Claim(id, home, new CompletableFuture<>());
+        waiting.add(claim);
+        boolean added = with(writes, database -> {
+            try {
+                if (!claim.added().isDone()) {
+                    commitWaiting(database);
+                }
+                return claim.added().join();
+            } finally {
+                waiting.remove(claim);
+            }
+        });
+        return added ? home : find(id).orElseThrow(() -> HomeStore.notOurs(id));
+    }
+
+    /** One flush serves all who wait: with one each, the disk would set the router's pace. If it fails, each of the others tries again. */
+    private void commitWaiting(Handle database) {
+        List<Claim> batch =
+                waiting.stream().filter(claim -> !claim.added().isDone()).toList();
+        List<Boolean> added = database.inTransaction(transaction ->
+                batch.stream().map(claim -> insert(transaction, claim)).toList());
+        for (int i = 0; i < batch.size(); i++) {
+            batch.get(i).added().complete(added.get(i));
+        }
+    }
+
+    private static boolean insert(Handle database, Claim claim) {
+        Home home = claim.home();
+        int rows = database.execute(
+                "INSERT OR IGNORE INTO homes SELECT id, ?, ?, ?, ? FROM series WHERE id = ?",
+                claim.id().number(),
+                home.cluster(),
+                home.user(),
+                home.reason(),
+                claim.id().clusterTimestamp());
+        return rows == 1;
     }
 
     @Override

@@ -6,7 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.cluster.routing.Home;
 import dev.heddle.store.StoreException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What every store of homes does. */
@@ -55,6 +60,28 @@ abstract class HomeStoreContract {
                         CompletableFuture.supplyAsync(() -> second.claim(id, new Home("west", "ana", "")));
                 assertThat(first.claim(id, EAST)).isEqualTo(other.join());
             }
+        }
+    }
+
+    @Test
+    void claimsMadeTogetherEachGetTheirOwnAnswer() throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(16);
+        try (HomeStore store = open()) {
+            store.open(100);
+            List<Future<Home>> answers = IntStream.range(0, 300)
+                    .mapToObj(turn -> threads.submit(() -> store.claim(
+                            new ApplicationKey(turn % 3 == 2 ? 999 : 100, 1 + turn / 3),
+                            new Home("c" + turn, "ana", ""))))
+                    .toList();
+            for (int turn = 0; turn < answers.size(); turn += 3) {
+                Home home = answers.get(turn).get();
+                assertThat(home.cluster()).isIn("c" + turn, "c" + (turn + 1));
+                assertThat(answers.get(turn + 1).get()).isEqualTo(home);
+                assertThat(store.find(new ApplicationKey(100, 1 + turn / 3))).contains(home);
+                assertThatThrownBy(answers.get(turn + 2)::get).hasMessageContaining("Ask the router for a new id");
+            }
+        } finally {
+            threads.shutdownNow();
         }
     }
 
