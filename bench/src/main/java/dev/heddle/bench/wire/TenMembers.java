@@ -43,7 +43,7 @@ import org.apache.hadoop.yarn.util.Records;
 public final class TenMembers {
     private static final int MEMBERS = 10;
     private static final int NODES = 20;
-    private static final int CLIENTS = 16;
+    private static final int CLIENTS = 64;
     private static final int SUBMISSIONS = 4_000;
     private static final int REPORTS = 5_000;
     private static final int ROUNDS = 3;
