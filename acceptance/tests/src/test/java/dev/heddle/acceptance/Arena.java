@@ -27,7 +27,7 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.ResourceManagerAdministrationProtocol;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshQueuesRequest;
 
-/** A manager with fake nodes, on which one {@link Contest} after another is held. */
+/** A manager with a fake node, on which one {@link Contest} after another is held. */
 final class Arena implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(20);
 
@@ -47,7 +47,7 @@ final class Arena implements AutoCloseable {
         swarm = new Swarm(Target.read(Settings.load(cluster.conf())), 0, 1);
         try {
             cluster.startManager(maker);
-            swarm.addNodes(Contest.NODES, Contest.NODE, 1, List.of());
+            swarm.addNodes(1, Contest.CLUSTER, 1, List.of());
             swarm.runUntilJoined(left -> {});
         } catch (IOException | RuntimeException | AssertionError e) {
             close();
@@ -58,9 +58,8 @@ final class Arena implements AutoCloseable {
     /** A bystander holds the whole cluster until everybody has asked, so that nobody wins by coming first. */
     void begin(Contest contest, String queues) throws IOException, YarnException {
         refresh(queues);
-        FakeMaster bystander =
-                submit("bystander", "bystander", RandomQueueFiles.BYSTANDER, Contest.NODE, Contest.NODES);
-        await("the bystander holds every node", () -> bystander.containers() == Contest.NODES);
+        FakeMaster bystander = submit("bystander", "bystander", RandomQueueFiles.BYSTANDER, Contest.CLUSTER, 1);
+        await("the bystander holds the cluster", () -> bystander.containers() == 1);
         for (Contestant each : contest.contestants()) {
             FakeMaster master = submit(each.name(), each.user(), each.queue(), each.size(), each.containers());
             await(each.name() + " has asked", () -> master.polls() > 0);

@@ -9,9 +9,8 @@ import java.util.stream.Stream;
 
 /** A random tree of queues, and applications that compete in it. The names of its queues are the seed's own. */
 record Contest(long seed, List<Queue> queues, List<Contestant> contestants) {
-    static final int NODES = 4;
-    static final Resources NODE = Resources.ofMibAndCores(48 << 10, 48);
-    static final Resources CLUSTER = NODE.times(NODES);
+    /** One node. With several, whoever is small enough gets a scrap of each, by the order in which they come free. */
+    static final Resources CLUSTER = Resources.ofMibAndCores(192 << 10, 192);
 
     private static final int DEPTH = 3;
     private static final List<String> USERS = List.of("ann", "bob", "cyd");
@@ -60,12 +59,9 @@ record Contest(long seed, List<Queue> queues, List<Contestant> contestants) {
         return queues.stream().flatMap(Queue::flattened);
     }
 
-    /** One container. With mixed sizes two, because who gets the last scraps of each node depends on where the others went. */
+    /** One container. */
     Resources tolerance() {
-        return contestants.stream()
-                .map(Contestant::size)
-                .reduce(Resources.NONE, Resources::max)
-                .times(mixesSizes(seed) ? 2 : 1);
+        return contestants.stream().map(Contestant::size).reduce(Resources.NONE, Resources::max);
     }
 
     private static boolean mixesSizes(long seed) {

@@ -70,9 +70,9 @@ class DifferentialIT {
                     "yarn.scheduler.minimum-allocation-mb",
                     "1024",
                     "yarn.scheduler.maximum-allocation-mb",
-                    String.valueOf(Contest.NODE.memoryMib()),
+                    String.valueOf(Contest.CLUSTER.memoryMib()),
                     "yarn.scheduler.maximum-allocation-vcores",
-                    String.valueOf(Contest.NODE.milliCores() / Resources.WHOLE),
+                    String.valueOf(Contest.CLUSTER.milliCores() / Resources.WHOLE),
                     "heddle.scheduler.packing.enabled",
                     "false"));
             if (this == FAIR) {
