@@ -65,8 +65,6 @@ class DifferentialIT {
             Map<String, String> keys = new HashMap<>(Map.of(
                     "yarn.resourcemanager.scheduler.class",
                     "org.apache.hadoop.yarn.server.resourcemanager.scheduler." + scheduler,
-                    "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms",
-                    "50",
                     "yarn.scheduler.minimum-allocation-mb",
                     "1024",
                     "yarn.scheduler.maximum-allocation-mb",
@@ -75,6 +73,11 @@ class DifferentialIT {
                     String.valueOf(Contest.CLUSTER.milliCores() / Resources.WHOLE),
                     "heddle.scheduler.packing.enabled",
                     "false"));
+            // Stock grants only on a heartbeat. The arenas take turns on one thread, so at this pace Heddle would find
+            // its node silent.
+            if (maker == Maker.STOCK) {
+                keys.put("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "50");
+            }
             if (this == FAIR) {
                 keys.put("yarn.scheduler.fair.assignmultiple", "true");
                 keys.put("yarn.scheduler.fair.dynamic.max.assign", "false");
