@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.api.Trace;
 import dev.heddle.cluster.model.Origin;
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -68,10 +68,10 @@ class OriginTest {
         ApplicationSubmissionContext submission = site.submission("");
         Credentials credentials = new Credentials();
         credentials.addSecretKey(
-                new Text(Submissions.CONTAINER_SECRET), container.toString().getBytes(UTF_8));
+                new Text(Secrets.CONTAINER_SECRET), container.toString().getBytes(UTF_8));
         submission
                 .getAMContainerSpec()
-                .setTokens(ByteBuffer.wrap(Submissions.onWire(credentials).toByteArray()));
+                .setTokens(ByteBuffer.wrap(Secrets.onWire(credentials).toByteArray()));
         CallerContext.setCurrent(null);
         return site.submit(submission);
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -164,7 +164,7 @@ class JobTokensIT {
                 .get(id);
         return sent == null
                 ? null
-                : Submissions.credentials(ByteString.copyFrom(sent))
+                : Secrets.read(ByteString.copyFrom(sent))
                         .getAllTokens()
                         .iterator()
                         .next();

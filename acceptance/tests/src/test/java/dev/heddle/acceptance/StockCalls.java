@@ -1,6 +1,6 @@
 package dev.heddle.acceptance;
 
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -119,12 +119,7 @@ final class StockCalls implements AutoCloseable {
         ApplicationId id =
                 client.getNewApplication(GetNewApplicationRequest.newInstance()).getApplicationId();
         ContainerLaunchContext launch = ContainerLaunchContext.newInstance(
-                Map.of(),
-                Map.of(),
-                List.of(),
-                null,
-                Submissions.onWire(credentials).asReadOnlyByteBuffer(),
-                Map.of());
+                Map.of(), Map.of(), List.of(), null, Secrets.onWire(credentials).asReadOnlyByteBuffer(), Map.of());
         ApplicationSubmissionContext job = ApplicationSubmissionContext.newInstance(
                 id, "job", "default", null, launch, true, true, 1, Resource.newInstance(256, 1));
         change.accept(job);

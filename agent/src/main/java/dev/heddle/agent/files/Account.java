@@ -1,6 +1,6 @@
 package dev.heddle.agent.files;
 
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
 import java.util.regex.Pattern;
@@ -25,7 +25,7 @@ public record Account(String name) {
     public <T> T actAs(ByteString tokens, PrivilegedExceptionAction<T> action)
             throws IOException, InterruptedException {
         UserGroupInformation user = UserGroupInformation.createRemoteUser(name);
-        user.addCredentials(Submissions.credentials(tokens));
+        user.addCredentials(Secrets.read(tokens));
         try {
             return user.doAs(action);
         } finally {

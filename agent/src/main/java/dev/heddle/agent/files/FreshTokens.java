@@ -1,6 +1,6 @@
 package dev.heddle.agent.files;
 
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,8 +30,8 @@ public final class FreshTokens {
         if (sent == null) {
             return own;
         }
-        Credentials fresh = Submissions.credentials(sent);
-        Credentials old = Submissions.credentials(own);
+        Credentials fresh = Secrets.read(sent);
+        Credentials old = Secrets.read(own);
         Credentials all = new Credentials(fresh);
         old.getSecretKeyMap().forEach(all::addSecretKey);
         // Hadoop picks a token by its kind and service, whatever its alias.
@@ -43,6 +43,6 @@ public final class FreshTokens {
                 all.addToken(alias, token);
             }
         });
-        return Submissions.onWire(all);
+        return Secrets.onWire(all);
     }
 }

@@ -1,7 +1,7 @@
 package dev.heddle.agent.launch;
 
 import dev.heddle.agent.files.Resource;
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import dev.heddle.yarn.wire.TokenLengths;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -52,7 +52,7 @@ public record LaunchRequest(
             require(
                     context.getContainerRetryContext().getRetryPolicy() == ContainerRetryPolicyProto.NEVER_RETRY,
                     "Heddle's agent does not support a container retry policy. Let the master start another container");
-            Submissions.credentials(context.getTokens());
+            Secrets.read(context.getTokens());
             Map<String, ByteString> serviceData = new TreeMap<>();
             context.getServiceDataList().forEach(entry -> serviceData.put(entry.getKey(), entry.getValue()));
             checkShuffleTokens(serviceData);

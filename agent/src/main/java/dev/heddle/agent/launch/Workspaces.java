@@ -9,7 +9,7 @@ import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.Resource;
 import dev.heddle.agent.files.UserFiles;
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -175,9 +175,9 @@ public final class Workspaces {
 
     /** Clients copy their credentials into what they submit, so a job submitted from here names this container. */
     private static ByteString tokensFile(ContainerId id, LaunchRequest request) throws IOException {
-        Credentials credentials = Submissions.credentials(request.tokens());
+        Credentials credentials = Secrets.read(request.tokens());
         credentials.addSecretKey(
-                new Text(Submissions.CONTAINER_SECRET), id.toString().getBytes(UTF_8));
+                new Text(Secrets.CONTAINER_SECRET), id.toString().getBytes(UTF_8));
         DataOutputBuffer buffer = new DataOutputBuffer();
         credentials.writeTokenStorageToStream(buffer);
         return ByteString.copyFrom(buffer.getData(), 0, buffer.getLength());

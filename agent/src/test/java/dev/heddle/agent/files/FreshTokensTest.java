@@ -2,7 +2,7 @@ package dev.heddle.agent.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -44,11 +44,11 @@ class FreshTokensTest {
                     new Text(service + number),
                     new Token<>(new byte[] {(byte) number}, new byte[1], new Text("kind"), new Text(service)));
         }
-        return Submissions.onWire(credentials);
+        return Secrets.onWire(credentials);
     }
 
     private static List<String> names(ByteString tokens) throws IOException {
-        return Submissions.credentials(tokens).getAllTokens().stream()
+        return Secrets.read(tokens).getAllTokens().stream()
                 .map(token -> token.getService() + " " + token.getIdentifier()[0])
                 .toList();
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.cli.reach.ManagerCall;
 import dev.heddle.cli.shell.Failure;
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class JobTokens {
         }
         String container = System.getenv(ApplicationConstants.Environment.CONTAINER_ID.name());
         if (container != null) {
-            credentials.addSecretKey(new Text(Submissions.CONTAINER_SECRET), container.getBytes(UTF_8));
+            credentials.addSecretKey(new Text(Secrets.CONTAINER_SECRET), container.getBytes(UTF_8));
         }
         return onWire(credentials);
     }
@@ -77,6 +77,6 @@ final class JobTokens {
     private static @Nullable ByteBuffer onWire(Credentials credentials) throws IOException {
         return credentials.numberOfTokens() + credentials.numberOfSecretKeys() == 0
                 ? null
-                : ByteBuffer.wrap(Submissions.onWire(credentials).toByteArray());
+                : ByteBuffer.wrap(Secrets.onWire(credentials).toByteArray());
     }
 }

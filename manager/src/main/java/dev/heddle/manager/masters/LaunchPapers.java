@@ -9,8 +9,8 @@ import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.published.Published;
 import dev.heddle.yarn.token.AgentTokens;
 import dev.heddle.yarn.token.MasterTokens;
+import dev.heddle.yarn.wire.Secrets;
 import dev.heddle.yarn.wire.Sizes;
-import dev.heddle.yarn.wire.Submissions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
@@ -59,19 +59,19 @@ public record LaunchPapers(Published published, MasterTokens masterTokens, Agent
     private ContainerLaunchContextProto context(
             ContainerLaunchContextProto submitted, ContainerKey master, long submittedMillis) throws IOException {
         AttemptKey attempt = master.attempt();
-        Credentials credentials = Submissions.credentials(submitted);
+        Credentials credentials = Secrets.read(submitted);
         Token<?> token = token(masterTokens.issue(attempt));
         credentials.addToken(token.getService(), token);
         // Heddle's agents do this for every container, but a stock NodeManager does not.
         credentials.addSecretKey(
-                new Text(Submissions.CONTAINER_SECRET), master.toString().getBytes(UTF_8));
+                new Text(Secrets.CONTAINER_SECRET), master.toString().getBytes(UTF_8));
 
         Map<String, String> environment = new LinkedHashMap<>();
         submitted.getEnvironmentList().forEach(variable -> environment.put(variable.getKey(), variable.getValue()));
         environment.put(ApplicationConstants.APP_SUBMIT_TIME_ENV, String.valueOf(submittedMillis));
         environment.put(ApplicationConstants.APPLICATION_WEB_PROXY_BASE_ENV, "/proxy/" + attempt.application());
         ContainerLaunchContextProto.Builder context =
-                submitted.toBuilder().setTokens(Submissions.onWire(credentials)).clearEnvironment();
+                submitted.toBuilder().setTokens(Secrets.onWire(credentials)).clearEnvironment();
         environment.forEach((name, value) -> context.addEnvironment(
                 StringStringMapProto.newBuilder().setKey(name).setValue(value)));
         return context.build();

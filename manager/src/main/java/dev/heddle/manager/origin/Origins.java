@@ -12,7 +12,7 @@ import dev.heddle.cluster.model.Tags;
 import dev.heddle.cluster.view.ApplicationStatus;
 import dev.heddle.manager.history.Lookup;
 import dev.heddle.yarn.rpc.Endpoint;
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -58,8 +58,7 @@ public record Origins(Lookup lookup) {
         // Spark's client puts the new application's own id before what the user gave it.
         String context = StringUtils.left(call.context(), MAX_CONTEXT_CHARS)
                 .replaceFirst("^SPARK_CLIENT_" + submission.id() + "_?", "");
-        Optional<ContainerKey> container =
-                Submissions.submittingContainer(launch).or(() -> Clues.container(context));
+        Optional<ContainerKey> container = Secrets.submittingContainer(launch).or(() -> Clues.container(context));
         Optional<ApplicationKey> parent = Tags.parentIn(submission.tags())
                 .or(() -> container.map(ContainerKey::application))
                 .or(() -> Clues.application(context))

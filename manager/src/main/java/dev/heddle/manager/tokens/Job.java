@@ -4,7 +4,7 @@ import dev.heddle.cluster.id.ApplicationKey;
 import dev.heddle.manager.writer.Threads;
 import dev.heddle.store.Change;
 import dev.heddle.yarn.token.ClientSecret;
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -124,7 +124,7 @@ final class Job {
 
     static Credentials decode(ByteString bytes) {
         try {
-            return Submissions.credentials(bytes);
+            return Secrets.read(bytes);
         } catch (IOException e) {
             throw new UncheckedIOException("these have been read before", e);
         }
@@ -132,7 +132,7 @@ final class Job {
 
     private static ByteString encode(Credentials credentials) {
         try {
-            return credentials.numberOfTokens() == 0 ? ByteString.EMPTY : Submissions.onWire(credentials);
+            return credentials.numberOfTokens() == 0 ? ByteString.EMPTY : Secrets.onWire(credentials);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

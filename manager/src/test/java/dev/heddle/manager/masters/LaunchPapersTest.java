@@ -25,8 +25,8 @@ import dev.heddle.scheduler.resource.Resources;
 import dev.heddle.yarn.token.AgentTokens;
 import dev.heddle.yarn.token.MasterTokens;
 import dev.heddle.yarn.token.RollingKey;
+import dev.heddle.yarn.wire.Secrets;
 import dev.heddle.yarn.wire.Sizes;
-import dev.heddle.yarn.wire.Submissions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -94,7 +94,7 @@ class LaunchPapersTest {
     void aMasterStartsAsItsOwnerWithItsTokenAndTheVariablesThatEnginesExpect() throws IOException {
         StartContainerRequestProto request = papers.request(MASTER);
         ContainerLaunchContextProto context = request.getContainerLaunchContext();
-        Credentials credentials = Submissions.credentials(context);
+        Credentials credentials = Secrets.read(context);
 
         assertThat(context.getCommandList()).containsExactly("run");
         assertThat(context.getEnvironmentList())
@@ -106,7 +106,7 @@ class LaunchPapersTest {
         assertThat(MasterTokens.attemptOf(
                         (AMRMTokenIdentifier) credentials.getToken(new Text("")).decodeIdentifier()))
                 .isEqualTo(ID.attempt(2));
-        assertThat(credentials.getSecretKey(new Text(Submissions.CONTAINER_SECRET)))
+        assertThat(credentials.getSecretKey(new Text(Secrets.CONTAINER_SECRET)))
                 .asString(UTF_8)
                 .isEqualTo("container_1000_0007_02_000001");
         assertThat(ContainerTokenIdentifierProto.parseFrom(

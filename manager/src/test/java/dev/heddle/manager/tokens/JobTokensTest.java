@@ -11,7 +11,7 @@ import dev.heddle.manager.published.Published;
 import dev.heddle.manager.published.Uploads;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.yarn.wire.Ids;
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -69,7 +69,7 @@ class JobTokensTest {
     private ContainerLaunchContextProto.Builder carrying(Token<?>... given) throws IOException {
         Credentials credentials = new Credentials();
         Stream.of(given).forEach(token -> credentials.addToken(new Text("t" + credentials.numberOfTokens()), token));
-        return ContainerLaunchContextProto.newBuilder().setTokens(Submissions.onWire(credentials));
+        return ContainerLaunchContextProto.newBuilder().setTokens(Secrets.onWire(credentials));
     }
 
     private Token<?> ofSilentIssuer() {

@@ -4,9 +4,6 @@ import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
 import java.security.PrivilegedAction;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,17 +11,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import javax.security.auth.Subject;
-import javax.security.auth.kerberos.KerberosPrincipal;
 import javax.security.auth.kerberos.KerberosTicket;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
-import org.apache.hadoop.net.DNS;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.security.authentication.util.KerberosUtil;
 import org.apache.hadoop.security.authentication.util.SubjectUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,12 +26,8 @@ import org.slf4j.LoggerFactory;
 public final class Login implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Login.class);
     private static final String AUTHENTICATION = CommonConfigurationKeysPublic.HADOOP_SECURITY_AUTHENTICATION;
-    private static final String ANY_HOST = "0.0.0.0";
     private static final List<String> PROTECTIONS = List.of("authentication", "integrity", "privacy");
     private static final Duration SLOWEST_RETRY = Duration.ofSeconds(30);
-
-    /** A principal, which may hold {@code _HOST}, and the file with its keys. */
-    public record Keytab(Setting<String> principal, Setting<String> file) {}
 
     /**
      * How a daemon logs in.
@@ -91,7 +79,7 @@ public final class Login implements AutoCloseable {
 
     /** As a NodeManager does, this takes {@code _HOST} for the machine's own name. */
     public static Login start(Config config, Configuration hadoop) {
-        return start(config, hadoop, ANY_HOST);
+        return start(config, hadoop, Keytab.ANY_HOST);
     }
 
     /**
@@ -106,9 +94,9 @@ public final class Login implements AutoCloseable {
             return new Login(null);
         }
         Keytab keytab = config.keytab().get();
-        String principal = principal(keytab.principal(), hadoop, host);
-        requireKeys(keytab, principal);
-        UserGroupInformation user = logIn(keytab, principal);
+        String principal = keytab.nameOn(host, hadoop);
+        keytab.requireKeys(principal);
+        UserGroupInformation user = keytab.logIn(principal);
         UserGroupInformation.setLoginUser(user);
         LOG.info("Logged in as {} from {}", principal, keytab.file().value());
         Thread renewer = new Thread(() -> keepFresh(user, keytab, principal), "heddle-login");
@@ -133,95 +121,9 @@ public final class Login implements AutoCloseable {
         } catch (RuntimeException e) {
             throw authentication.invalid(
                     "Hadoop cannot be set up for it (%s). Check default_realm in krb5.conf, and hadoop.security.auth_to_local."
-                            .formatted(cause(e)));
+                            .formatted(Keytab.cause(e)));
         }
         SecurityUtil.setConfiguration(hadoop);
-    }
-
-    private static String principal(Setting<String> written, Configuration hadoop, String host) {
-        String network = hadoop.get(CommonConfigurationKeysPublic.HADOOP_SECURITY_DNS_INTERFACE_KEY);
-        String nameServer = hadoop.get(CommonConfigurationKeysPublic.HADOOP_SECURITY_DNS_NAMESERVER_KEY);
-        try {
-            String name =
-                    host.equals(ANY_HOST) && network != null ? DNS.getDefaultHost(network, nameServer, true) : host;
-            return new KerberosPrincipal(SecurityUtil.getServerPrincipal(written.value(), name)).getName();
-        } catch (IOException e) {
-            throw written.invalid(
-                    "this machine's name is not known (%s). Write it in place of _HOST.".formatted(cause(e)));
-        } catch (IllegalArgumentException e) {
-            throw written.invalid("not a principal (%s). Write NAME/_HOST@REALM.".formatted(cause(e)));
-        }
-    }
-
-    /** Java's login takes each of these faults for a missing password. */
-    private static void requireKeys(Keytab keytab, String principal) {
-        Path file = Path.of(keytab.file().value());
-        if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-            throw keytab.file()
-                    .invalid("no such file that %s can read. Export the keys of %s to it, and give it to that account."
-                            .formatted(System.getProperty("user.name"), principal));
-        }
-        List<String> held;
-        try {
-            held = List.of(KerberosUtil.getPrincipalNames(file.toString(), Pattern.compile(".*")));
-            if (Files.getPosixFilePermissions(file).contains(PosixFilePermission.OTHERS_READ)) {
-                LOG.warn("Every account can read {}, and so pass for this daemon. Run: chmod o-r {}", file, file);
-            }
-        } catch (IOException | RuntimeException e) {
-            held = List.of();
-        }
-        if (held.isEmpty()) {
-            throw keytab.file()
-                    .invalid("not a keytab, or an empty one. Export the keys of %s to it.".formatted(principal));
-        }
-        if (!held.contains(principal)) {
-            throw keytab.principal()
-                    .invalid("%s has no key for %s, only for %s. Name one of those, or export this one's keys."
-                            .formatted(
-                                    file,
-                                    principal,
-                                    String.join(
-                                            ", ",
-                                            held.stream().sorted().limit(10).toList())));
-        }
-    }
-
-    private static UserGroupInformation logIn(Keytab keytab, String principal) {
-        try {
-            return UserGroupInformation.loginUserFromKeytabAndReturnUGI(
-                    principal, keytab.file().value());
-        } catch (IOException e) {
-            throw keytab.principal().invalid("%s cannot log in: %s".formatted(principal, explain(e, keytab)));
-        }
-    }
-
-    /** Java gives Kerberos's error codes only in the text of its messages. They are those of RFC 4120, section 7.5.9. */
-    private static String explain(IOException failure, Keytab keytab) {
-        String said = cause(failure);
-        String all = ExceptionUtils.getThrowableList(failure).toString();
-        if (all.contains("(37)")) {
-            return "this machine's clock and the KDC's are too far apart (%s). Synchronise them; it is %s here."
-                    .formatted(said, Instant.now());
-        }
-        if (all.contains("(6)")) {
-            return "the KDC does not know it (%s). Create it there, or name another.".formatted(said);
-        }
-        if (all.matches("(?s).*(\\((24|31)\\)|Checksum failed).*")) {
-            return "the KDC has another key for it (%s). Export its keys to %s again."
-                    .formatted(said, keytab.file().value());
-        }
-        if (all.matches("(?s).*(java\\.net\\.|Cannot locate KDC|Cannot get a KDC reply).*")) {
-            return "the KDC cannot be reached (%s). Start it, or correct its address in krb5.conf.".formatted(said);
-        }
-        if (all.contains("No rules applied")) {
-            return "no rule gives it a short name. Add one to hadoop.security.auth_to_local.";
-        }
-        return "%s. See the KDC's log.".formatted(said);
-    }
-
-    private static String cause(Throwable failure) {
-        Throwable root = ExceptionUtils.getRootCause(failure);
-        return root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
     }
 
     /**
@@ -235,7 +137,7 @@ public final class Login implements AutoCloseable {
             while (true) {
                 TimeUnit.MILLISECONDS.sleep(Math.max(1000, pause.toMillis()));
                 try {
-                    life = life(logIn(keytab, principal));
+                    life = life(keytab.logIn(principal));
                     user.forceReloginFromKeytab();
                     pause = life.multipliedBy(4).dividedBy(5);
                     LOG.info("Renewed the login of {}", principal);

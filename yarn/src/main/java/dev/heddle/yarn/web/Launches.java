@@ -9,7 +9,7 @@ import dev.heddle.scheduler.ask.AskRow;
 import dev.heddle.yarn.config.Problem;
 import dev.heddle.yarn.wire.Containers;
 import dev.heddle.yarn.wire.Ids;
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import dev.heddle.yarn.wire.TokenLengths;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -138,7 +138,7 @@ public final class Launches {
                 token.readFields(new DataInputStream(encoded.newInput()));
                 credentials.addToken(new Text(each.getKey()), token);
             }
-            return Submissions.onWire(credentials);
+            return Secrets.onWire(credentials);
         } catch (IOException | RuntimeException e) {
             throw new ApiException(
                     ApiException.Code.BAD_REQUEST,

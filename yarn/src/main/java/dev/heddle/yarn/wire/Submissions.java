@@ -1,9 +1,6 @@
 package dev.heddle.yarn.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.heddle.cluster.id.ApplicationKey;
-import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.Origin;
 import dev.heddle.cluster.model.Submission;
 import dev.heddle.cluster.model.Tags;
@@ -13,20 +10,13 @@ import dev.heddle.scheduler.queue.Access;
 import dev.heddle.scheduler.queue.Governed;
 import dev.heddle.scheduler.reason.RefusedException;
 import dev.heddle.yarn.config.Problem;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
-import org.apache.hadoop.io.Text;
-import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.authorize.AccessControlList;
-import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.InvalidProtocolBufferException;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationACLMapProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAccessTypeProto;
@@ -37,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** Splits a submission into what the core decides on, and what the manager keeps to launch its master. */
 public final class Submissions {
     public static final int MAX_BYTES = 16 << 20;
-
-    /** The entry of a container's credentials that holds its own id. */
-    public static final String CONTAINER_SECRET = "heddle.container";
 
     private static final int MAX_TYPE_CHARS = 20;
     private static final int MAX_MASTER_ROWS = 10_000;
@@ -89,7 +76,7 @@ public final class Submissions {
     /** What is needed to launch a master, to sign its containers and to say who may see the application. */
     public static ApplicationSubmissionContextProto launchPart(ApplicationSubmissionContextProto context) {
         try {
-            credentials(context.getAmContainerSpec());
+            Secrets.read(context.getAmContainerSpec());
         } catch (IOException | RuntimeException e) {
             throw refused(
                     "The tokens in the master's launch context cannot be read. Write them with Credentials.writeTokenStorageToStream.");
@@ -123,36 +110,6 @@ public final class Submissions {
                 .setAmContainerSpec(ContainerLaunchContextProto.newBuilder()
                         .addAllApplicationACLs(context.getAmContainerSpec().getApplicationACLsList()))
                 .build();
-    }
-
-    public static Credentials credentials(ContainerLaunchContextProto launch) throws IOException {
-        return credentials(launch.getTokens());
-    }
-
-    /** From Hadoop's storage format, or from no bytes. */
-    public static Credentials credentials(ByteString tokens) throws IOException {
-        Credentials credentials = new Credentials();
-        if (!tokens.isEmpty()) {
-            TokenLengths.checkCredentials(tokens);
-            credentials.readTokenStorageStream(new DataInputStream(tokens.newInput()));
-        }
-        return credentials;
-    }
-
-    public static ByteString onWire(Credentials credentials) throws IOException {
-        ByteString.Output bytes = ByteString.newOutput();
-        credentials.writeTokenStorageToStream(new DataOutputStream(bytes));
-        return bytes.toByteString();
-    }
-
-    /** The container whose credentials a submission carries. Engines' clients pass on whatever theirs hold. */
-    public static Optional<ContainerKey> submittingContainer(ContainerLaunchContextProto launch) {
-        try {
-            return Optional.ofNullable(credentials(launch).getSecretKey(new Text(CONTAINER_SECRET)))
-                    .flatMap(id -> ContainerKey.parse(new String(id, UTF_8)));
-        } catch (IOException e) {
-            throw new UncheckedIOException("launchPart refuses these", e);
-        }
     }
 
     /** As it was written; empty if there is none. */

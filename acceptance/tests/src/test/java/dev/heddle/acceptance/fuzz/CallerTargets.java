@@ -12,8 +12,8 @@ import dev.heddle.yarn.security.Cookies;
 import dev.heddle.yarn.security.Pass;
 import dev.heddle.yarn.token.SigningKey;
 import dev.heddle.yarn.wire.Asks;
+import dev.heddle.yarn.wire.Secrets;
 import dev.heddle.yarn.wire.Sizes;
-import dev.heddle.yarn.wire.Submissions;
 import dev.heddle.yarn.wire.TokenLengths;
 import java.io.EOFException;
 import java.io.IOException;
@@ -60,7 +60,7 @@ final class CallerTargets {
                         "credentials",
                         IOException.class,
                         CallerTargets::credentials,
-                        List.of(Submissions.onWire(credentials).toByteArray())),
+                        List.of(Secrets.onWire(credentials).toByteArray())),
                 Target.of(
                         "query",
                         ApiException.class,

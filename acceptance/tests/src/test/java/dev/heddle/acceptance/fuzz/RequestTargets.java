@@ -22,7 +22,7 @@ import dev.heddle.yarn.token.SigningKey;
 import dev.heddle.yarn.usage.UsageReply;
 import dev.heddle.yarn.usage.UsageReport;
 import dev.heddle.yarn.wire.Numbers;
-import dev.heddle.yarn.wire.Submissions;
+import dev.heddle.yarn.wire.Secrets;
 import io.javalin.http.Context;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
@@ -149,7 +149,7 @@ final class RequestTargets {
         credentials.addToken(
                 new Text("token"), new Token<>(new byte[] {2}, new byte[] {3}, new Text("kind"), new Text("service")));
         ContainerLaunchContextProto.Builder context =
-                ContainerLaunchContextProto.newBuilder().addCommand("true").setTokens(Submissions.onWire(credentials));
+                ContainerLaunchContextProto.newBuilder().addCommand("true").setTokens(Secrets.onWire(credentials));
         context.addEnvironmentBuilder().setKey("A").setValue("b");
         context.addApplicationACLsBuilder()
                 .setAccessType(ApplicationAccessTypeProto.APPACCESS_VIEW_APP)
