@@ -194,6 +194,24 @@ abstract class HistoryContract {
     }
 
     @Test
+    void ofARoutersIdsOnlyThoseThatHaveRunAreRefused() throws Exception {
+        start();
+        ApplicationSubmissionContext routed = site.submission("etl");
+        routed.setApplicationId(ApplicationId.newInstance(1_700_000_000_000L, 5));
+        site.operations().kill(site.submit(routed).toString());
+        run("second", FinalApplicationStatus.SUCCEEDED);
+        awaitNames("second", "job");
+        site.restart();
+        awaitNames("second", "job");
+
+        assertThatThrownBy(() -> site.submit(routed)).hasMessageContaining("has run already");
+        for (int number : new int[] {4, 6}) {
+            routed.setApplicationId(ApplicationId.newInstance(1_700_000_000_000L, number));
+            assertThat(site.submit(routed).getId()).isEqualTo(number);
+        }
+    }
+
+    @Test
     void aForgottenIdCannotBeUsedAgainAndAForgottenParentStillGivesItsOrigin() throws Exception {
         start();
         ApplicationSubmissionContext first = site.submission("etl");
@@ -267,13 +285,13 @@ abstract class HistoryContract {
 
     @Test
     void itForgetsAllOfAnApplicationAfterItsTime() throws Exception {
-        site.set("heddle.history.retain-seconds=4");
         start();
         ApplicationId id = run("old", FinalApplicationStatus.SUCCEEDED, 0);
         eventually()
                 .until(() -> !history()
                         .containers(new ApplicationKey(id.getClusterTimestamp(), id.getId()))
                         .isEmpty());
+        site.set("heddle.history.retain-seconds=1").restart();
 
         eventually()
                 .untilAsserted(() -> assertThat(Stream.of("heddle_entries", "heddle_applications", "heddle_marks")

@@ -1,7 +1,5 @@
 package dev.heddle.manager.clients;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.heddle.cluster.Command;
 import dev.heddle.cluster.Effect;
 import dev.heddle.cluster.id.ApplicationKey;
@@ -148,16 +146,13 @@ public final class ApplicationChanges {
     }
 
     private CompletableFuture<ApplicationKey> requireUnused(ApplicationKey id) {
-        return !published.mayHaveForgotten(id)
-                ? completedFuture(id)
-                : lookup.promptly(id).thenApply(earlier -> {
-                    if (earlier.isPresent()) {
-                        throw new RefusedException(
-                                RefusedException.Code.CONFLICT,
-                                id + " has run already, and has ended. Ask for a new id.");
-                    }
-                    return id;
-                });
+        return lookup.isSpent(id).thenApply(spent -> {
+            if (spent) {
+                throw new RefusedException(
+                        RefusedException.Code.CONFLICT, id + " has run already, and has ended. Ask for a new id.");
+            }
+            return id;
+        });
     }
 
     /** A submission that cannot be stored is taken back. No master has started by then: a launch waits for the store too. */

@@ -81,8 +81,9 @@ public final class Archive implements AutoCloseable {
     private final ExecutorService readers = Threads.pool("history-query", QUERY_THREADS);
     private final Semaphore queries = new Semaphore(MAX_QUERIES);
     private final CompletableFuture<Void> firstTry = new CompletableFuture<>();
-    private final Map<ApplicationKey, CompletableFuture<NavigableMap<ContainerKey, EndedContainer>>> lastRead =
+    private final Map<ApplicationKey, CompletableFuture<NavigableMap<ContainerKey, EndedContainer>>> lastContainers =
             new ConcurrentHashMap<>();
+    private final Map<Long, CompletableFuture<Integer>> lastHighest = new ConcurrentHashMap<>();
     private final List<HistoryFormat.Row> unspooled = new ArrayList<>();
 
     /** While this is set, queries fail at once, where each would otherwise wait out a timeout. */
@@ -159,13 +160,26 @@ public final class Archive implements AutoCloseable {
 
     /** An application's containers are paged through and shown together, so one reading serves for a moment. */
     CompletableFuture<NavigableMap<ContainerKey, EndedContainer>> containers(ApplicationKey id) {
-        CompletableFuture<NavigableMap<ContainerKey, EndedContainer>> read = lastRead.get(id);
+        return askOrRecall(
+                lastContainers,
+                id,
+                history -> Collections.unmodifiableNavigableMap(Lookup.byId(history.containers(id))));
+    }
+
+    /** As of a moment ago, so that a stream of submissions with a router's ids does not open a connection for each. */
+    CompletableFuture<Integer> highestNumber(long stamp) {
+        return askOrRecall(lastHighest, stamp, history -> history.highestNumber(stamp));
+    }
+
+    private <K, T> CompletableFuture<T> askOrRecall(
+            Map<K, CompletableFuture<T>> recent, K key, Function<History, T> query) {
+        CompletableFuture<T> read = recent.get(key);
         if (read == null) {
-            read = ask(history -> Collections.unmodifiableNavigableMap(Lookup.byId(history.containers(id))));
-            if (lastRead.size() < QUERY_THREADS) {
-                lastRead.put(id, read);
+            read = ask(query);
+            if (recent.size() < QUERY_THREADS) {
+                recent.put(key, read);
                 var unused = read.whenCompleteAsync(
-                        (containers, failure) -> lastRead.remove(id),
+                        (answer, failure) -> recent.remove(key),
                         CompletableFuture.delayedExecutor(READING_LIFE.toMillis(), TimeUnit.MILLISECONDS));
             }
         }

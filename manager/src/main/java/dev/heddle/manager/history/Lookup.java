@@ -180,6 +180,19 @@ public record Lookup(Published published, Writer writer, Archive archive, Chroni
         return found.completeOnTimeout(Optional.empty(), SUBMISSION_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
     }
 
+    /** Whether the id belongs to an application that only history remembers. As above, no if that is slow or away. */
+    public CompletableFuture<Boolean> isSpent(ApplicationKey id) {
+        if (!published.mayHaveForgotten(id)) {
+            return completedFuture(false);
+        }
+        return archive.highestNumber(id.clusterTimestamp())
+                .thenCompose(highest -> id.number() > highest
+                        ? completedFuture(false)
+                        : archive.ask(history -> history.application(id).isPresent()))
+                .exceptionally(failure -> false)
+                .completeOnTimeout(false, SUBMISSION_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
     /** None while history cannot be read. */
     public CompletableFuture<List<Entry.Shell>> shells(ApplicationKey id) {
         return archive.ask(history -> history.shells(id)).exceptionally(failure -> List.of());

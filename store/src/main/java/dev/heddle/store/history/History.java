@@ -170,6 +170,16 @@ public final class History {
                 .findAny();
     }
 
+    /** Of the ids with this cluster timestamp; zero if there is none. */
+    public int highestNumber(long stamp) {
+        return use(
+                READ_PATIENCE,
+                sql -> sql.createQuery("SELECT coalesce(max(number), 0) FROM heddle_entries WHERE stamp = :stamp")
+                        .bind("stamp", stamp)
+                        .mapTo(Integer.class)
+                        .one());
+    }
+
     /** In no order. One may be there twice. */
     public List<EndedContainer> containers(ApplicationKey id) {
         return entries(id, HistoryFormat.CONTAINERS, Integer.MAX_VALUE, format::containers).stream()
