@@ -102,7 +102,11 @@ final class ShellRelay {
                             new FromAgent(browser))
                     .join();
             agents.put(browser.sessionId(), new Joined(offer.user(), agent));
-            browser.enableAutomaticPings();
+            if (browser.session.isOpen()) {
+                browser.enableAutomaticPings();
+            } else {
+                hangUp(browser); // The agent was quicker to go than this thread to count it.
+            }
         } catch (CompletionException e) {
             browser.closeSession(REFUSED, "The container's agent does not answer, or offers no shell.");
         }

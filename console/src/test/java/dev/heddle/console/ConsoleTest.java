@@ -16,11 +16,14 @@ import dev.heddle.api.OperatorToken;
 import dev.heddle.api.Page;
 import dev.heddle.api.PageRequest;
 import dev.heddle.api.QueueDraft;
+import io.javalin.Javalin;
 import java.net.BindException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URL;
+import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
@@ -28,6 +31,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -214,6 +220,44 @@ class ConsoleTest extends ServedCluster {
                             .statusCode())
                     .isEqualTo(shell <= 16 ? 200 : 429);
         }
+    }
+
+    @Test
+    void aShellWhoseAgentGoesAtOnceIsNotCounted() throws Exception {
+        Javalin agent = Javalin.create()
+                .ws("/shell", socket -> socket.onConnect(shell -> shell.closeSession(4_000, "Gone.")))
+                .start("127.0.0.1", 0);
+        try {
+            cluster.shellAgent = "127.0.0.1:" + agent.port();
+            HttpClient browser = HttpClient.newHttpClient();
+            for (int shell = 0; shell < 40; shell++) {
+                HttpResponse<String> offer =
+                        send("POST", onConsole("/containers/any/shell"), "Authorization", token.authorization());
+                assertThat(offer.statusCode()).as("shell %d", shell).isEqualTo(200);
+                awaitEnd(browser, URI.create(onConsole(offer.body()).replace("http:", "ws:")));
+            }
+        } finally {
+            agent.stop();
+        }
+    }
+
+    private static void awaitEnd(HttpClient browser, URI shell) throws Exception {
+        CountDownLatch ended = new CountDownLatch(1);
+        browser.newWebSocketBuilder()
+                .buildAsync(shell, new WebSocket.Listener() {
+                    @Override
+                    public CompletionStage<?> onClose(WebSocket socket, int code, String reason) {
+                        ended.countDown();
+                        return null;
+                    }
+
+                    @Override
+                    public void onError(WebSocket socket, Throwable failure) {
+                        ended.countDown();
+                    }
+                })
+                .get();
+        assertThat(ended.await(1, TimeUnit.MINUTES)).isTrue();
     }
 
     @Test

@@ -58,6 +58,7 @@ final class FakeCluster {
     final List<String> drains = new CopyOnWriteArrayList<>();
     final List<ApplicationFilter> filters = new CopyOnWriteArrayList<>();
     volatile boolean isStandby;
+    volatile String shellAgent = "127.0.0.1:1";
 
     /** The methods below. The rest of the interface is tested on a real manager, and fails here. */
     Management served() {
@@ -247,7 +248,7 @@ final class FakeCluster {
     public void requireAdministrator(String subject) {}
 
     public ShellTicket openShell(String container) {
-        return new ShellTicket("127.0.0.1:1", "unused");
+        return new ShellTicket(shellAgent, "unused");
     }
 
     public Why why(String applicationId) {

@@ -198,6 +198,18 @@ class BrowserIT {
     }
 
     @Test
+    void theFleetsTableRefreshesInPlace() throws Exception {
+        signIn();
+        browser.driver.get(cluster.console() + "fleet");
+        browser.awaitText("#targets", "There are no targets");
+        browser.driver.executeScript("document.querySelector('#targets').dataset.old = 'yes'");
+
+        browser.awaitText("#targets:not([data-old])", "There are no targets");
+        assertThat(browser.driver.executeScript("return document.querySelectorAll('main').length"))
+                .isEqualTo(1L);
+    }
+
+    @Test
     void anOperatorWorksInAShellWhichIsRecorded() throws Exception {
         Program run = cluster.heddle("run", "--", "sleep", "600");
         String id = WordCountJob.applicationOf(run);

@@ -82,7 +82,7 @@ const heddle = {
 
   document.addEventListener("htmx:configRequest", event => {
     Object.assign(event.detail.headers, heddle.headers());
-    if (isRefresh(event)) event.detail.path = location.pathname + location.search;
+    if (event.detail.elt.getAttribute("hx-get") === "?") event.detail.path = location.pathname + location.search;
   });
   document.addEventListener("htmx:beforeRequest", event => {
     if (!isRefresh(event)) heddle.say("");

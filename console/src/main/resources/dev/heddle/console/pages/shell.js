@@ -30,11 +30,13 @@
   });
 
   button.addEventListener("click", async () => {
-    const reply = await fetch(button.dataset.source, {method: "POST", headers: heddle.headers()});
+    button.disabled = true;
+    const reply = await fetch(button.dataset.source, {method: "POST", headers: heddle.headers()})
+      .catch(() => new Response("The server does not answer.", {status: 503}));
     const text = await reply.text();
     heddle.say(reply.ok ? "" : text);
+    button.disabled = reply.ok;
     if (!reply.ok) return;
-    button.disabled = true;
     socket = new WebSocket(location.origin.replace(/^http/, "ws") + text);
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
