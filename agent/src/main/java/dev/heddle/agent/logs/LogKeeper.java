@@ -286,18 +286,21 @@ public final class LogKeeper implements AutoCloseable {
     private void dispose(Finished finished, Duration retry) {
         LogBundle bundle = finished.bundle();
         Finished left = finished;
+        boolean taken = false;
         try {
             // Listed first: once the logs are in hand the application may come back, and its new containers must stay.
             SortedSet<ContainerId> containers = local.containersOf(bundle.owner(), bundle.application());
-            if (take(finished)) {
-                try {
-                    left = dispose(finished, containers);
-                } finally {
-                    putDown(bundle.application());
-                }
+            taken = take(finished);
+            if (taken) {
+                left = dispose(finished, containers);
             }
         } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
             failed(bundle.application(), e);
+        } finally {
+            // Only now, or this failure could be reported after a drop's final word.
+            if (taken) {
+                putDown(bundle.application());
+            }
         }
         Finished next = left;
         if (isCurrent(next)) {
