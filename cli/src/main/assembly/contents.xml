@@ -19,7 +19,7 @@
     <fileSet><directory>../hadoop/target/legal</directory><outputDirectory>legal</outputDirectory><fileMode>0644</fileMode></fileSet>
     <fileSet>
       <directory>..</directory><outputDirectory>.</outputDirectory><fileMode>0644</fileMode>
-      <includes><include>README.md</include><include>LICENSE</include><include>docs/**</include></includes>
+      <includes><include>README.md</include><include>CONTRIBUTING.md</include><include>LICENSE</include><include>docs/**</include></includes>
     </fileSet>
   </fileSets>
 </component>

@@ -25,7 +25,8 @@ final class NodesCommand extends Listing<NodesCommand.Answer> {
     void print(Answer answer, Terminal out) {
         printTable(answer.nodes(), out);
         if (answer.nodes().isEmpty()) {
-            Terminal.ERR.println("No agent has registered. Start one with heddle agent.");
+            Terminal.ERR.println(
+                    "No agent has registered. Start one with heddle agent, or, if the manager has just started or taken over, ask again in a moment.");
         }
     }
 

@@ -72,6 +72,22 @@ class CheckCommandTest {
     }
 
     @Test
+    void onlyTheChosenSchedulersSwitchLeadsToADifferenceInPreemption() throws IOException {
+        Files.writeString(dir.resolve("yarn-site.xml"), """
+                <configuration>
+                <property><name>yarn.resourcemanager.scheduler.class</name><value>CapacityScheduler</value></property>
+                <property><name>yarn.resourcemanager.scheduler.monitor.enable</name><value>true</value></property>
+                <property><name>yarn.scheduler.fair.preemption</name><value>true</value></property>
+                <property><name>yarn.scheduler.capacity.root.queues</name><value>default</value></property>
+                <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>100</value></property>
+                </configuration>""");
+
+        assertThat(Json.MAPPER.readTree(check(0, dir.toString(), "--json")).findValuesAsText("subject"))
+                .contains("yarn.resourcemanager.scheduler.monitor.enable")
+                .doesNotContain("yarn.scheduler.fair.preemption");
+    }
+
+    @Test
     void aSiteIsToldWhatIsHonouredIgnoredAndDifferent() throws IOException {
         Files.writeString(dir.resolve("yarn-env.sh"), "export HADOOP_HEAPSIZE=4096");
         Files.writeString(dir.resolve("yarn-site.xml"), """

@@ -93,8 +93,9 @@ public final class LocalCluster {
     static Path claim(Path data, Cleanup cleanup) throws IOException {
         Path folder = data.toAbsolutePath().normalize();
         if (!PLAIN_PATH.matcher(folder.toString()).matches()) {
-            throw new Failure("Hadoop's engines cannot run in %s. Choose a path without spaces or punctuation."
-                    .formatted(folder));
+            throw new Failure(
+                    "Hadoop's engines cannot run in %s. Choose a folder without spaces or punctuation; heddle up takes it as --data."
+                            .formatted(folder));
         }
         FileChannel lock = cleanup.open(
                 () -> FileChannel.open(Files.createDirectories(folder).resolve("lock"), CREATE, WRITE));

@@ -1,12 +1,15 @@
 package dev.heddle.cli.migration;
 
 import dev.heddle.cli.migration.Survey.Difference;
+import dev.heddle.yarn.config.KeyUse;
 import dev.heddle.yarn.config.Settings;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 
@@ -21,15 +24,20 @@ final class Differences {
 
     private final Settings site;
     private final Configuration values;
+    private final Set<String> honoured;
     private final List<Difference> found = new ArrayList<>();
 
-    private Differences(Settings site) {
+    private Differences(Settings site, List<KeyUse> keys) {
         this.site = site;
         this.values = site.hadoop();
+        this.honoured = keys.stream()
+                .filter(key -> key.use() == KeyUse.Use.HONOURED)
+                .map(KeyUse::key)
+                .collect(Collectors.toSet());
     }
 
-    static List<Difference> at(Settings site) {
-        Differences differences = new Differences(site);
+    static List<Difference> at(Settings site, List<KeyUse> keys) {
+        Differences differences = new Differences(site, keys);
         differences.ofState();
         differences.ofLabels();
         differences.ofContainers();
@@ -77,7 +85,7 @@ final class Differences {
         note(
                 text(AGENT + "container-executor.class").endsWith("LinuxContainerExecutor"),
                 AGENT + "container-executor.class",
-                "The setuid container-executor is not used. Run the agent as root, so that it can start containers as their users.");
+                "The setuid container-executor is not used. The agent starts containers as their users itself, and will not start unless it runs as root.");
         for (String key : List.of("yarn.application.classpath", "mapreduce.application.classpath")) {
             List<String> undefined = HOME_VARIABLE
                     .matcher(text(key))
@@ -106,7 +114,7 @@ final class Differences {
                             && !type.equals("org.apache.hadoop.mapred.ShuffleHandler")
                             && !site.isSet(service + ".classpath"),
                     service + ".classpath",
-                    "The agent has only MapReduce's shuffle on its class path. Name the jars of %s here, or take it out of aux-services."
+                    "The agent has only MapReduce's shuffle on its class path, and will not start without %s. Name its jars here, or take it out of aux-services."
                             .formatted(name));
         }
         note(
@@ -122,7 +130,8 @@ final class Differences {
 
     private void ofScheduling() {
         for (String key : List.of(MANAGER + "scheduler.monitor.enable", "yarn.scheduler.fair.preemption")) {
-            ifOn(
+            note(
+                    isOn(key) && honoured.contains(key),
                     key,
                     "Heddle preempts only for an ask that can then start, and spares masters. To watch it first, set heddle.scheduler.preemption.observe-only.");
         }

@@ -13,6 +13,7 @@ import dev.heddle.cli.reach.ManagerCall;
 import dev.heddle.cli.shell.Failure;
 import dev.heddle.yarn.config.Settings;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.ResourceManagerAdministrationProtocol;
 import org.apache.hadoop.yarn.server.api.protocolrecords.AddToClusterNodeLabelsRequest;
@@ -50,6 +52,8 @@ public final class LabelTransfer {
                             .sorted(comparing(Label::name))
                             .toList();
             return new Labels(Labels.VERSION, labels, nodes, attributes(manager));
+        } catch (ConnectException e) {
+            throw new Failure("No manager answers. Start it, or check %s.".formatted(YarnConfiguration.RM_ADDRESS));
         } catch (YarnException | IOException e) {
             throw new Failure("The manager did not give its labels: " + Failure.messageOf(e));
         }
@@ -107,6 +111,10 @@ public final class LabelTransfer {
             label(manager, file.nodes().stream().filter(node -> !node.isHost()).toList());
             step = "the attributes";
             describe(manager, file.attributes());
+        } catch (ConnectException e) {
+            throw new Failure(
+                    "No manager answered for %s. Start it, or check %s, and import the file again, which is safe."
+                            .formatted(step, YarnConfiguration.RM_ADMIN_ADDRESS));
         } catch (YarnException | IOException e) {
             throw new Failure("The manager did not take %s: %s\nMend that and import the file again, which is safe."
                     .formatted(step, Failure.messageOf(e)));

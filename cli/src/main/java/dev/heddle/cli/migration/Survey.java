@@ -22,11 +22,10 @@ public record Survey(List<KeyUse> keys, List<Difference> differences) {
 
     /** Call it after the daemons' configurations have been read. */
     public static Survey of(Settings site) {
-        return new Survey(
-                IgnoredKeys.uses(site).stream()
-                        .filter(each -> !each.key().startsWith(QUEUE_KEYS))
-                        .toList(),
-                Differences.at(site));
+        List<KeyUse> keys = IgnoredKeys.uses(site).stream()
+                .filter(each -> !each.key().startsWith(QUEUE_KEYS))
+                .toList();
+        return new Survey(keys, Differences.at(site, keys));
     }
 
     public long count(KeyUse.Use use) {

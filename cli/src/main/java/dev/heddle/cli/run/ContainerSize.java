@@ -1,6 +1,7 @@
 package dev.heddle.cli.run;
 
 import dev.heddle.api.Size;
+import dev.heddle.cli.shell.Failure;
 import dev.heddle.scheduler.resource.ResourceTypes;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -26,11 +27,20 @@ public record ContainerSize(long memoryMb, int cores, long gpus) {
         return Resource.newInstance(memoryMb, cores, Map.of(ResourceTypes.GPU, gpus));
     }
 
-    boolean fitsIn(ContainerSize other) {
-        return memoryMb <= other.memoryMb && cores <= other.cores && gpus <= other.gpus;
+    void requireWithin(ContainerSize largest) {
+        if (gpus > 0 && largest.gpus == 0) {
+            throw new Failure(
+                    "This cluster offers no GPUs. Leave out --gpus, or have %s declared in resource-types.xml and on a node."
+                            .formatted(ResourceTypes.GPU));
+        }
+        if (memoryMb > largest.memoryMb || cores > largest.cores || gpus > largest.gpus) {
+            throw new Failure(
+                    "A container of %s is too large: this cluster allows at most %s. Ask for less, or raise yarn.scheduler.maximum-allocation-* and the size of a node."
+                            .formatted(describe(), largest.describe()));
+        }
     }
 
-    String describe() {
+    private String describe() {
         return new Size(memoryMb, cores, Map.of(ResourceTypes.GPU, gpus)).describe();
     }
 }

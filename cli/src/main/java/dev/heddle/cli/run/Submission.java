@@ -56,11 +56,7 @@ final class Submission implements AutoCloseable {
         try {
             GetNewApplicationResponse offer = newApplication(manager, hadoop);
             ContainerSize largest = ContainerSize.of(offer.getMaximumResourceCapability());
-            if (!request.size().fitsIn(largest)) {
-                throw new Failure(
-                        "A container of %s is too large: this cluster allows at most %s. Ask for less, or raise yarn.scheduler.maximum-allocation-* and the size of a node."
-                                .formatted(request.size().describe(), largest.describe()));
-            }
+            request.size().requireWithin(largest);
             ApplicationSubmissionContext context = Records.newRecord(ApplicationSubmissionContext.class);
             context.setApplicationId(offer.getApplicationId());
             context.setApplicationName(request.name());

@@ -109,8 +109,9 @@ public final class IgnoredKeys {
                                     : " Heddle does not honour that one either."));
         }
         return forDaemons && !onlyMisspelt
-                ? Optional.of(asWritten + " is not honoured by Heddle, and has no effect on it. Remove it unless"
-                        + " stock daemons share this file.")
+                ? Optional.of(
+                        asWritten
+                                + " is not honoured by Heddle as it is set up here, and has no effect. Remove it once no stock daemon needs it.")
                 : Optional.empty();
     }
 

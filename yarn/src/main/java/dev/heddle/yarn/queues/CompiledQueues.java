@@ -33,7 +33,7 @@ public record CompiledQueues(QueuePlan plan, List<Problem> warnings) {
                         && plan.root().admission().administer().everyone()
                 ? Optional.of(
                         Problem.warning(
-                                Location.of(source.file()),
+                                Location.of(site.dir().resolve(source.file())),
                                 "everybody administers the root queue, and so may view and kill every job although yarn.acl.enable is set. Give root an administer list that names them, or a single space."))
                 : Optional.empty();
     }
