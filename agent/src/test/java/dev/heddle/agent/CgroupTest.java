@@ -76,7 +76,6 @@ class CgroupTest {
         assertThat(ratio).isBetween(2.6, 3.4);
     }
 
-    /** The field case {@code memory-kill}. */
     @Test
     void aMemoryHogDiesAloneAndIsToldWhatWouldDo() throws Exception {
         Master master = node.start().application();

@@ -92,7 +92,7 @@ class LogUploadTest extends NodeTest {
                 .isRegularFile();
     }
 
-    /** The field case: the store is unwritable when a job fails, and is restored later. */
+    /** The store is unwritable when a job fails, and is restored later. */
     @Test
     void logsAreNotLostOnAFailedUploadAndTheFailureIsVisible() throws Exception {
         Path blocked = Files.createFile(node.path("uploaded"));

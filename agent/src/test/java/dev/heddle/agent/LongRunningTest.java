@@ -46,8 +46,9 @@ class LongRunningTest extends NodeTest {
                     .start();
         }
         assertThat(node.id()).isEqualTo(before);
-        assertThat(node.manager.lastHeartbeat().getNodeHealthStatus().getHealthReport())
-                .contains("service gone is down");
+        TestNode.eventually()
+                .untilAsserted(
+                        () -> assertThat(LogUploadTest.healthReport(node)).contains("service gone is down"));
         Files.createFile(node.path("go"));
         assertThat(node.end(id).getExitStatus()).isEqualTo(3);
         assertThat(node.output(id)).as("it ran once").isEqualTo(pid);

@@ -63,7 +63,6 @@ class GangsTest {
         }
     }
 
-    /** The field case {@code impossible-gang}, and the next. */
     @Test
     void aGangOverItsQueuesMaximumFailsAtOnceWithTheNumbers() {
         App gang = cluster.submit(job("tiny", containers(3, gib(2))).tags("heddle.gang=3"));

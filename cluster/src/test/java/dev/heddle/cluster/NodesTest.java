@@ -81,7 +81,6 @@ class NodesTest {
         assertThat(app.polling(true).nodeNews()).containsExactly(NodeState.UNHEALTHY);
     }
 
-    /** The manager's half of the field case {@code full-disk}. */
     @Test
     void anUnhealthyNodeKeepsItsWorkExplainsTheWaitAndReturns() {
         Scenario cluster = scenario().nodes(1, size(8, 8));
@@ -95,7 +94,6 @@ class NodesTest {
         assertThat(waiting.state()).isEqualTo(ApplicationState.RUNNING);
     }
 
-    /** The field case {@code black-hole-node}. */
     @Test
     void aNodeThatFailsEveryLaunchIsQuarantinedAndTriedAgainLater() {
         Scenario cluster = scenario().queues(queue("default").spread()).nodes(3, size(32, 32));
@@ -133,7 +131,6 @@ class NodesTest {
                 .containsExactly(NodeState.QUARANTINED, NodeState.RUNNING, NodeState.RUNNING);
     }
 
-    /** The field case {@code drain-ends-early}, and the next. */
     @Test
     void aGrantThatNoAgentHasSeenHoldsADrain() {
         Scenario cluster = scenario().nodes(1, size(8, 8));
@@ -161,7 +158,6 @@ class NodesTest {
         assertThat(cluster.node("node1").state()).isEqualTo(NodeState.DECOMMISSIONED);
     }
 
-    /** The field case {@code drain-loses-shuffle}. */
     @Test
     void anEmptyNodeStaysForTheShuffleDataOfARunningApplication() {
         Scenario cluster = scenario().nodes(2, size(8, 8));

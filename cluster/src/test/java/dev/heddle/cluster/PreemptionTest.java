@@ -100,7 +100,6 @@ class PreemptionTest {
         assertThat(borrower.preempted()).hasSize(1);
     }
 
-    /** The field case {@code useless-preemption}. */
     @Test
     void nobodyIsKilledForAnApplicationThatCouldNotStart() {
         Scenario cluster = scenario()

@@ -51,7 +51,6 @@ class ReservationsTest {
         assertThat(Collections.max(reserved)).isEqualTo(4);
     }
 
-    /** The field case {@code reservation-eats-headroom}. */
     @Test
     void anAskThatHasReservedMovesToWhereItFitsAndIsChargedOnce() {
         Scenario cluster =

@@ -169,7 +169,6 @@ class SharingTest {
         assertThat(app.status().stored().diagnostics()).contains("no queue elt", "root.etl, root.adhoc");
     }
 
-    /** The core's half of the field case {@code failed-reload}. */
     @Test
     void aRefusedReloadLeavesNothingBehindAndTheCorrectedOneWorks() {
         Scenario cluster = scenario().queues(queue("busy"), queue("old")).nodes(1, size(8, 8));

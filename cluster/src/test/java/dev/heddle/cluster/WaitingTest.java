@@ -47,7 +47,6 @@ class WaitingTest {
                 .containsExactly("maxRunningApps", "userMaxAppsDefault", "maxAMShare");
     }
 
-    /** The field case {@code masters-take-all-cores}. */
     @Test
     void theMastersShareHoldsForCoresToo() {
         Scenario cluster = scenario().queues(queue("default").mastersShare(0.5)).start();
@@ -65,7 +64,6 @@ class WaitingTest {
         assertThat(apps).extracting(App::state).containsOnly(ApplicationState.FINISHED);
     }
 
-    /** The field case {@code stuck-in-accepted}. */
     @Test
     void aMasterOverTheShareIsToldTheValueThatAdmitsIt() {
         Scenario cluster = scenario().queues(queue("default").mastersShare(0.1)).nodes(1, size(10, 10));
@@ -77,7 +75,6 @@ class WaitingTest {
         assertThat(stuck.state()).isEqualTo(ApplicationState.RUNNING);
     }
 
-    /** The field case {@code parent-waits-for-child}. */
     @Test
     void aChildThatItsParentKeepsOutNamesItAndRaisesOneAlert() {
         Scenario cluster = scenario().queues(queue("default").maxRunning(9, 1)).nodes(1, size(8, 8));

@@ -74,7 +74,6 @@ class AdminProtocolTest {
         site.admin(OPERATOR).refreshQueues(RefreshQueuesRequest.newInstance());
     }
 
-    /** The field case {@code failed-reload}. */
     @Test
     void aRefusedReloadChangesNothingAndTheCorrectedOneSucceeds() throws Exception {
         capacities("a", "a=100");

@@ -34,9 +34,12 @@ class LogRetentionTest {
     }
 
     private Path upload(String application, FileTime written) throws IOException {
-        Path logs = Files.createDirectories(folder.resolve("store").resolve(application));
-        Files.setLastModifiedTime(Files.writeString(logs.resolve("node_1"), "logs"), written);
-        return Files.setLastModifiedTime(logs, LONG_AGO);
+        // Made elsewhere, since a sweep could delete it half made.
+        Path draft = Files.createDirectory(folder.resolve("draft"));
+        Files.setLastModifiedTime(Files.writeString(draft.resolve("node_1"), "logs"), written);
+        Path logs = folder.resolve("store").resolve(application);
+        Files.createDirectories(logs.getParent());
+        return Files.move(Files.setLastModifiedTime(draft, LONG_AGO), logs);
     }
 
     /** By the time that a second folder has gone, the sweep that deleted the first has seen all that was there. */

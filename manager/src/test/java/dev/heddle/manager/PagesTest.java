@@ -237,6 +237,8 @@ class PagesTest {
 
     @Test
     void aSilentNodeNeedsAttentionLongBeforeItIsLost() throws Exception {
+        site.set("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms=1000").restart();
+        node.register(site);
         eventually()
                 .untilAsserted(() -> assertThat(site.get("/metrics").body())
                         .contains("heddle_silent_nodes 1.0", "heddle_nodes{state=\"running\"} 1.0"));

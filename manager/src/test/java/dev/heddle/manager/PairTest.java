@@ -100,7 +100,6 @@ class PairTest {
                 .hasMessageContainingAll("exclude.xml", "this entry is not understood");
     }
 
-    /** The field case {@code queue-lost-in-failover}, and the failover of {@code drain-ends-early}. */
     @Test
     void aNewQueueItsWorkAndADrainSurviveAFailoverToAManagerWithTheOldFile() throws Exception {
         startBoth();

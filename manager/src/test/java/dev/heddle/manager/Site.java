@@ -76,6 +76,8 @@ final class Site implements AutoCloseable {
         keys.putAll(shared);
         keys.put("heddle.data.dir", folder.resolve("data").toString());
         keys.put("hadoop.security.group.mapping", "org.apache.hadoop.security.NullGroupsMapping");
+        // A FakeNode calls only when told to, and must not count as silent meanwhile.
+        keys.put("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "60000");
         set(settings);
     }
 

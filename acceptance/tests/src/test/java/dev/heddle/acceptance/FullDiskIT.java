@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The field case {@code full-disk}, on a real file system that only the agent and its containers see. */
+/** On a real file system that only the agent and its containers see. */
 class FullDiskIT {
     private static final int DISK_BYTES = 8 << 20;
 

@@ -206,7 +206,7 @@ class IsolationIT {
                     .untilAsserted(() -> assertThat(
                                     cluster.heddle("logs", id).succeeds().out())
                             .contains("asked to stop"));
-            shell("[[ -z $(./podman ps --all --quiet) ]]");
+            eventually().untilAsserted(() -> shell("[[ -z $(./podman ps --all --quiet) ]]"));
             assertThat(next.err()).doesNotContain("Cannot clear away");
         }
     }

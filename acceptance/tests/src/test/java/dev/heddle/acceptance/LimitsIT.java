@@ -300,8 +300,11 @@ class LimitsIT {
             for (int request = 0; request < 40; request++) {
                 stalled.add(begin("/ws/v1/cluster/apps", "slow", 100));
             }
-            TestCluster.eventually()
-                    .until(() -> get("/api/v1/cluster", "slow").body().contains("32 HTTP requests under way"));
+            TestCluster.eventually().until(() -> {
+                // An earlier probe may have held the last place while the rest were refused.
+                stalled.add(begin("/ws/v1/cluster/apps", "slow", 100));
+                return get("/api/v1/cluster", "slow").body().contains("32 HTTP requests under way");
+            });
             anotherUserIsServed();
         } finally {
             for (Socket socket : stalled) {

@@ -70,7 +70,6 @@ class NodeLossIT {
         assertThat(job.report()).contains("Killed map tasks").doesNotContain("Failed map tasks");
     }
 
-    /** The field case {@code drain-loses-shuffle}. */
     @Test
     void aDrainingNodeServesItsShuffleDataAndThenLeaves() throws Exception {
         cluster.heddle("drain", mapNode.id()).succeeds();

@@ -71,6 +71,17 @@ class RouterRestIT {
                             "'application-name': 'job of %s', 'application-tags': {'tag': 'heddle.cluster=%1$s'}, %s"
                                     .formatted(name, SLEEPER)));
         }
+        eventually()
+                .until(() -> clustersIn(visitor.get(REST + "/apps?user=ana&states=ACCEPTED")
+                                        .json())
+                                .size()
+                        == 3);
+        for (String name : List.of("east", "west")) {
+            eventually()
+                    .until(() -> visitor.get("/api/v1/applications/" + JOBS.get(name) + "/logs")
+                            .body()
+                            .contains("begun"));
+        }
 
         list = Files.createDirectory(folder.resolve("list"));
         Files.createSymbolicLink(list.resolve("it's $west"), MEMBERS.get("west").conf());

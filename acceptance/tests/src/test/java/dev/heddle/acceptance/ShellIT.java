@@ -100,7 +100,8 @@ class ShellIT {
                     Map.of("HADOOP_USER_NAME", "alice", "SHELL", "/bin/bash"),
                     List.of("bash", "-c", "exec script -qec \"$0\" /dev/null <keys", session));
             terminal.awaitOutput(container + "[#$] ");
-            keys.write("while sleep 0.1; do stty size; done\r".getBytes(UTF_8));
+            // One process group, so that Ctrl-C cannot fall between two commands.
+            keys.write("sh -c 'trap exit INT; while sleep 0.1; do stty size; done'\r".getBytes(UTF_8));
             terminal.awaitOutput("31 101");
             cluster.start(
                             "stty",

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.heddle.api.NodeView;
 import dev.heddle.api.Page;
+import dev.heddle.api.Size;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,13 +78,16 @@ class WaitingIT {
         large.awaitOutput("wait for room");
         // Only an ask that others overtake reserves.
         cluster.heddle("run", "--memory", "256m", "--", "true").succeeds();
-        await().atMost(Program.PATIENCE)
-                .until(() -> cluster.operations().queues().reserved().memoryMb() == 3584
-                        && node().reserved().memoryMb() == 3584);
-        String reserved = node().reserved().describe();
-        assertThat(cluster.heddle("queues").succeeds().out())
-                .containsPattern("root.default .* 4.5 GB, 3 cores +" + reserved);
-        assertThat(cluster.heddle("nodes").succeeds().out()).containsPattern(" 4.5 GB, 3 cores +" + reserved);
+        // An idle reservation lapses for a while, and lasts longer each time that it is made again.
+        await().atMost(Program.PATIENCE).untilAsserted(() -> {
+            assertThat(cluster.operations().queues().reserved().memoryMb()).isEqualTo(3584);
+            Size reserved = node().reserved();
+            assertThat(reserved.memoryMb()).isEqualTo(3584);
+            assertThat(cluster.heddle("queues").succeeds().out())
+                    .containsPattern("root.default .* 4.5 GB, 3 cores +" + reserved.describe());
+            assertThat(cluster.heddle("nodes").succeeds().out())
+                    .containsPattern(" 4.5 GB, 3 cores +" + reserved.describe());
+        });
         release(holder);
         large.succeeds();
     }
