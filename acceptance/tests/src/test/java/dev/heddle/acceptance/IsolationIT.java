@@ -170,6 +170,9 @@ class IsolationIT {
                 "/etc/passwd:/etc/passwd,/etc/group:/etc/group",
                 "yarn.nodemanager.runtime.linux.docker.default-container-network",
                 "none",
+                // On a busy machine, a trap's last words may need longer than the usual 250 ms to get through podman.
+                "yarn.nodemanager.sleep-delay-before-sigkill.ms",
+                "30000",
                 "yarn.nodemanager.recovery.supervised",
                 "true"))) {
             cluster.startManager(HEDDLE);
