@@ -122,6 +122,35 @@ class BrowserIT {
     }
 
     @Test
+    void aLateAnswerToAVisitorDoesNotSignOutWhoeverHasOpenedALinkSince() {
+        // With its cookie already set, the page will not reload and lose what is held back here.
+        signIn();
+        browser.driver.get(cluster.console() + "labels");
+        browser.awaitText("header", "Sign out");
+        browser.driver.executeScript("""
+                localStorage.clear();
+                document.getElementById("sign-out").hidden = true;
+                const fetchNow = fetch;
+                fetch = (...call) => {
+                  fetch = fetchNow;
+                  const reply = fetchNow(...call).then(sent => sent.json());
+                  return new Promise(resolve => window.answer = () => resolve(reply))
+                      .then(visitor => ({ok: true, json: async () => visitor}))
+                      .finally(() => setTimeout(() => document.body.id = "answered"));
+                };
+                dispatchEvent(new Event("hashchange"));
+                """);
+        browser.driver.executeScript("location.hash = new URL(arguments[0]).hash", signInLink);
+        browser.awaitText("header", "Sign out");
+
+        browser.driver.executeScript("answer()");
+
+        browser.awaitText("#answered header", "Sign out");
+        assertThat(browser.find("#message").getText()).isEmpty();
+        assertThat(browser.driver.executeScript("return localStorage.token")).isNotNull();
+    }
+
+    @Test
     void aFailedJobsCauseIsFoundByKeyboardAndComesFirst() throws Exception {
         cluster.heddle(
                         "run",

@@ -34,8 +34,11 @@ const heddle = {
       localStorage.token = offered[1];
       history.replaceState(null, "", location.pathname + location.search);
     }
+    const shown = localStorage.token;
     const reply = await fetch("/signed-in", {headers: heddle.headers()});
     const visitor = reply.ok ? await reply.json() : {};
+    // A link was opened meanwhile, here or in another tab, and this answer says nothing of its token.
+    if (localStorage.token !== shown) return signIn();
     // This page was made before the manager knew its reader. A browser that keeps no cookies tries only once.
     if (visitor.isNew && !sessionStorage.reloaded) {
       sessionStorage.reloaded = "true";
