@@ -35,11 +35,11 @@ public final class LogBudget implements AutoCloseable {
     private final Threads.Timer timer = new Threads.Timer("log-budget", 1);
 
     private static final class Log {
-        final LogKeeper.Held of;
+        final Custody.Held of;
         final UserFiles.Entry file;
         long keptBytes;
 
-        Log(LogKeeper.Held of, UserFiles.Entry file, long keptBytes) {
+        Log(Custody.Held of, UserFiles.Entry file, long keptBytes) {
             this.of = of;
             this.file = file;
             this.keptBytes = keptBytes;
@@ -58,7 +58,7 @@ public final class LogBudget implements AutoCloseable {
     }
 
     private void enforce() {
-        List<LogKeeper.Held> applications = keeper.held();
+        List<Custody.Held> applications = keeper.held();
         List<Log> logs = applications.stream().flatMap(this::logsOf).collect(Collectors.toCollection(ArrayList::new));
         long used = logs.stream().mapToLong(log -> log.keptBytes).sum();
         if (used <= budgetBytes) {
@@ -67,7 +67,7 @@ public final class LogBudget implements AutoCloseable {
         logs.sort(Comparator.comparingLong(log -> -log.keptBytes));
         long excess = used - Math.round(budgetBytes * RELIEF);
         excess -= trim(logs, budgetBytes / SHARES, excess);
-        for (LogKeeper.Held application : applications) {
+        for (Custody.Held application : applications) {
             if (excess > 0 && application.hasEnded() && keeper.drop(application.application())) {
                 excess -= logs.stream()
                         .filter(log -> log.of.equals(application))
@@ -102,7 +102,7 @@ public final class LogBudget implements AutoCloseable {
         return freed;
     }
 
-    private Stream<Log> logsOf(LogKeeper.Held application) {
+    private Stream<Log> logsOf(Custody.Held application) {
         List<Log> logs = new ArrayList<>();
         try {
             for (ContainerId container : local.containersOf(application.owner(), application.application())) {

@@ -3,20 +3,15 @@ package dev.heddle.agent.logs;
 import dev.heddle.agent.disk.Layout;
 import dev.heddle.agent.files.Account;
 import dev.heddle.agent.files.FreshTokens;
+import dev.heddle.agent.logs.Custody.Running;
 import dev.heddle.agent.state.Shelf;
 import dev.heddle.agent.threads.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedSet;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
@@ -45,32 +40,17 @@ public final class LogKeeper implements AutoCloseable {
     /** The logs on this node, and what is known of them. */
     public record Parts(LocalLogs local, Roster roster, Outlet outlet, Shelf shelf, FreshTokens tokens) {}
 
-    /** One stay of an application on this node. Each has its own rounds of rolling, so two are never equal. */
-    private static final class Running {
-        final LogBundle bundle;
-        final UploadPolicy policy;
-
-        Running(LogBundle bundle, UploadPolicy policy) {
-            this.bundle = bundle;
-            this.policy = policy;
-        }
-    }
-
     private final LogConfig config;
     private final Duration deleteDelay;
     private final LocalLogs local;
     private final Roster roster;
     private final Outlet outlet;
-    private final Shelf shelf;
+    private final Custody custody;
     private final Supplier<NodeId> node;
     private final Uploads uploads;
     private final Eraser eraser;
     private final UploadReports reports = new UploadReports();
     private final Threads.Timer timer;
-
-    private final Map<ApplicationId, Running> running = new HashMap<>();
-    private final Map<ApplicationId, Finished> waiting = new HashMap<>();
-    private final Set<ApplicationId> inHand = new HashSet<>();
 
     /** Until then the roster lacks the containers that the last agent left running, and their logs would pass for complete. */
     private boolean recovered;
@@ -82,7 +62,7 @@ public final class LogKeeper implements AutoCloseable {
         local = parts.local();
         roster = parts.roster();
         outlet = parts.outlet();
-        shelf = parts.shelf();
+        custody = new Custody(parts.shelf());
         uploads = new Uploads(config.uploading(), hadoop, parts, node);
         eraser = new Eraser(local, roster, outlet);
         timer = new Threads.Timer("logs", config.uploading().threads());
@@ -90,16 +70,16 @@ public final class LogKeeper implements AutoCloseable {
 
     /** Takes up what an earlier agent left. Call it once the running applications and their containers have been opened. */
     public synchronized void recover() throws IOException {
-        shelf.readAll(Finished::from).stream()
-                .sorted(Comparator.comparing(Finished::at))
-                .forEach(this::schedule);
+        custody.recover();
         recovered = true;
-        running.values().forEach(this::startRolling);
         eraser.forgetContainers(
                 container -> ownerOf(Layout.applicationOf(container)).isEmpty());
+        List<Finished> ended = custody.finished();
+        ended.forEach(this::schedule);
+        custody.running().forEach(this::startRolling);
         Stream.concat(
-                        running.values().stream().map(stay -> stay.bundle),
-                        waiting.values().stream().map(Finished::bundle))
+                        custody.running().stream().map(stay -> stay.bundle),
+                        ended.stream().map(Finished::bundle))
                 .filter(bundle -> bundle.wishes().ship())
                 .forEach(bundle -> timer.after(Duration.ZERO, () -> resumeShipping(bundle)));
     }
@@ -115,16 +95,15 @@ public final class LogKeeper implements AutoCloseable {
     }
 
     public synchronized void open(LogBundle bundle) {
-        if (!running.containsKey(bundle.application())) {
-            Running stay = new Running(bundle, config.uploading().policy().forApplication(bundle));
-            running.put(bundle.application(), stay);
+        Running stay = new Running(bundle, config.uploading().policy().forApplication(bundle));
+        if (custody.begin(stay)) {
             startRolling(stay);
         }
     }
 
     /** Notes a container of an open application, before it has a log folder. */
     public synchronized void containerStarted(ContainerId container, boolean isMaster) {
-        Running stay = running.get(Layout.applicationOf(container));
+        Running stay = custody.running(Layout.applicationOf(container)).orElse(null);
         if (stay != null) {
             roster.started(container, stay.policy.keeps(container, isMaster, 0));
             if (stay.bundle.wishes().ship()) {
@@ -134,15 +113,14 @@ public final class LogKeeper implements AutoCloseable {
     }
 
     public synchronized void containerEnded(ContainerId container, boolean isMaster, int status) {
-        Running stay = running.get(Layout.applicationOf(container));
+        Running stay = custody.running(Layout.applicationOf(container)).orElse(null);
         roster.ended(container, stay == null || !config.upload() || stay.policy.keeps(container, isMaster, status));
     }
 
     /** Takes over the logs of an application that has no process left here. Returns whether that is stored. */
     public synchronized boolean finish(LogBundle bundle) {
-        running.remove(bundle.application());
         Finished finished = new Finished(bundle, Instant.now(), false);
-        boolean stored = shelf.tryPut(finished.name(), finished.toFields());
+        boolean stored = custody.end(finished);
         schedule(finished);
         return stored;
     }
@@ -153,59 +131,45 @@ public final class LogKeeper implements AutoCloseable {
     }
 
     /** Applications that have ended here, and whose tokens an upload still needs. */
-    public synchronized List<ApplicationId> awaitingUpload() {
-        return waiting.values().stream()
+    public List<ApplicationId> awaitingUpload() {
+        return custody.finished().stream()
                 .filter(finished -> config.upload() && !finished.uploaded())
                 .map(finished -> finished.bundle().application())
                 .toList();
     }
 
-    public synchronized Optional<LogBundle> bundleOf(ApplicationId application) {
-        return Optional.ofNullable(running.get(application))
-                .map(stay -> stay.bundle)
-                .or(() -> Optional.ofNullable(waiting.get(application)).map(Finished::bundle));
+    public Optional<LogBundle> bundleOf(ApplicationId application) {
+        return custody.bundleOf(application);
     }
 
     /** Nothing, unless the container's application is running here and rolls its logs. */
-    public synchronized Optional<RolledLogs> rolled(ContainerId container) {
-        return Optional.ofNullable(running.get(Layout.applicationOf(container)))
+    public Optional<RolledLogs> rolled(ContainerId container) {
+        return custody.running(Layout.applicationOf(container))
                 .filter(stay -> config.upload() && uploads.rolls(stay.bundle))
                 .map(stay -> uploads.rolled(stay.bundle, container));
     }
 
-    /** An application that has logs here. */
-    record Held(ApplicationId application, Account owner, boolean hasEnded) {}
-
-    /** Those that have ended come first, the oldest at the front. */
-    synchronized List<Held> held() {
-        return Stream.concat(
-                        waiting.values().stream()
-                                .sorted(Comparator.comparing(Finished::at))
-                                .map(Finished::bundle)
-                                .filter(bundle -> !running.containsKey(bundle.application()))
-                                .map(bundle -> new Held(bundle.application(), bundle.owner(), true)),
-                        running.values().stream()
-                                .map(stay -> new Held(stay.bundle.application(), stay.bundle.owner(), false)))
-                .toList();
+    List<Custody.Held> held() {
+        return custody.held();
     }
 
     /** Deletes an ended application's logs for good. Returns false if they are being uploaded just now. */
     boolean drop(ApplicationId application) {
-        Finished finished = finished(application).orElse(null);
+        Finished finished = custody.finished(application).orElse(null);
         if (finished == null) {
             return false;
         }
         try {
             SortedSet<ContainerId> containers =
                     local.containersOf(finished.bundle().owner(), application);
-            if (!take(finished)) {
+            if (!custody.take(finished)) {
                 return false;
             }
             try {
                 eraser.delete(finished.bundle(), containers);
-                forget(finished);
+                custody.forget(finished);
             } finally {
-                putDown(application);
+                custody.putDown(application);
             }
         } catch (IOException e) {
             LOG.warn("Cannot delete the logs of {}: {}", application, e.toString());
@@ -237,10 +201,9 @@ public final class LogKeeper implements AutoCloseable {
     }
 
     /** Waits a while for uploads. Those that take longer are left to the next agent. */
-    public synchronized void awaitUploads(Duration limit) throws InterruptedException {
-        long deadline = System.nanoTime() + limit.toNanos();
-        while (config.upload() && !waiting.isEmpty() && deadline - System.nanoTime() > 0) {
-            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+    public void awaitUploads(Duration limit) throws InterruptedException {
+        if (config.upload()) {
+            custody.awaitForgotten(limit);
         }
     }
 
@@ -253,7 +216,7 @@ public final class LogKeeper implements AutoCloseable {
     private void roll(Running stay, Duration retry) {
         ApplicationId application = stay.bundle.application();
         boolean rolled = false;
-        if (take(stay)) {
+        if (custody.take(stay)) {
             try {
                 uploads.roll(stay.bundle);
                 reports.add(application, LogAggregationStatus.RUNNING, "");
@@ -261,22 +224,17 @@ public final class LogKeeper implements AutoCloseable {
             } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
                 failed(application, e);
             } finally {
-                putDown(application);
+                custody.putDown(application);
             }
         }
         if (rolled) {
             timer.after(config.uploading().rollInterval().orElseThrow(), () -> roll(stay, FIRST_RETRY));
-        } else if (isCurrent(stay)) {
+        } else if (custody.isCurrent(stay)) {
             timer.after(retry, () -> roll(stay, longer(retry)));
         }
     }
 
-    /** An application that has come back and ended again has one record, for all of its logs. */
-    private synchronized void schedule(Finished finished) {
-        Finished earlier = waiting.put(finished.bundle().application(), finished);
-        if (earlier != null && !earlier.name().equals(finished.name())) {
-            shelf.remove(earlier.name());
-        }
+    private void schedule(Finished finished) {
         Duration delay = config.upload()
                 ? Duration.ZERO
                 : Duration.between(Instant.now(), finished.at().plus(config.retention()));
@@ -290,7 +248,7 @@ public final class LogKeeper implements AutoCloseable {
         try {
             // Listed first: once the logs are in hand the application may come back, and its new containers must stay.
             SortedSet<ContainerId> containers = local.containersOf(bundle.owner(), bundle.application());
-            taken = take(finished);
+            taken = custody.take(finished);
             if (taken) {
                 left = dispose(finished, containers);
             }
@@ -299,11 +257,11 @@ public final class LogKeeper implements AutoCloseable {
         } finally {
             // Only now, or this failure could be reported after a drop's final word.
             if (taken) {
-                putDown(bundle.application());
+                custody.putDown(bundle.application());
             }
         }
         Finished next = left;
-        if (isCurrent(next)) {
+        if (custody.isCurrent(next)) {
             timer.after(retry, () -> dispose(next, longer(retry)));
         }
     }
@@ -319,14 +277,14 @@ public final class LogKeeper implements AutoCloseable {
             reports.add(bundle.application(), LogAggregationStatus.SUCCEEDED, "");
         }
         if (bundle.wishes().ship() && !eraser.isShipped(bundle, containers)) {
-            return config.upload() && !finished.uploaded() ? markUploaded(finished) : finished;
+            return config.upload() && !finished.uploaded() ? custody.markUploaded(finished) : finished;
         }
         if (config.upload() && !deleteDelay.isZero()) {
             timer.after(deleteDelay, () -> eraser.tryDelete(bundle, containers));
         } else {
             eraser.tryDelete(bundle, containers);
         }
-        forget(finished);
+        custody.forget(finished);
         return finished;
     }
 
@@ -345,47 +303,6 @@ public final class LogKeeper implements AutoCloseable {
 
     private static Duration longer(Duration retry) {
         return ObjectUtils.min(retry.multipliedBy(2), SLOWEST_RETRY);
-    }
-
-    private synchronized Finished markUploaded(Finished finished) {
-        Finished uploaded = new Finished(finished.bundle(), finished.at(), true);
-        if (waiting.replace(finished.bundle().application(), finished, uploaded)) {
-            shelf.tryPut(uploaded.name(), uploaded.toFields());
-        }
-        return uploaded;
-    }
-
-    private synchronized void forget(Finished finished) {
-        if (waiting.remove(finished.bundle().application(), finished)) {
-            shelf.remove(finished.name());
-            notifyAll();
-        }
-    }
-
-    private synchronized Optional<Finished> finished(ApplicationId application) {
-        return Optional.ofNullable(waiting.get(application));
-    }
-
-    private synchronized boolean isCurrent(Finished finished) {
-        return finished.equals(waiting.get(finished.bundle().application()));
-    }
-
-    private synchronized boolean isCurrent(Running stay) {
-        return stay.equals(running.get(stay.bundle.application()));
-    }
-
-    /** An application can come back to a node after the agent was stopped, and then its logs must wait. */
-    private synchronized boolean take(Finished finished) {
-        ApplicationId application = finished.bundle().application();
-        return isCurrent(finished) && !running.containsKey(application) && inHand.add(application);
-    }
-
-    private synchronized boolean take(Running stay) {
-        return isCurrent(stay) && inHand.add(stay.bundle.application());
-    }
-
-    private synchronized void putDown(ApplicationId application) {
-        inHand.remove(application);
     }
 
     @Override
