@@ -19,7 +19,6 @@ import dev.heddle.manager.operators.Active;
 import dev.heddle.manager.operators.AdminService;
 import dev.heddle.manager.operators.Facilities;
 import dev.heddle.scheduler.resource.ResourceTypes;
-import dev.heddle.store.DataFolder;
 import dev.heddle.store.SqliteStore;
 import dev.heddle.store.Store;
 import dev.heddle.store.StoreException;
@@ -27,6 +26,7 @@ import dev.heddle.yarn.config.ConfigException;
 import dev.heddle.yarn.config.Setting;
 import dev.heddle.yarn.config.Settings;
 import dev.heddle.yarn.daemon.Daemon;
+import dev.heddle.yarn.daemon.DataFolder;
 import dev.heddle.yarn.daemon.Parts;
 import dev.heddle.yarn.daemon.Ports;
 import dev.heddle.yarn.rpc.Port;
@@ -73,7 +73,7 @@ public final class Manager implements Daemon {
      * Returns once a manager that is alone serves, or once one of a pair has entered the election.
      *
      * @throws ConfigException for whatever the operator can mend in the settings; nothing is then left open
-     * @throws StoreException if the data folder or the store cannot be used
+     * @throws StoreException if the store cannot be used
      */
     public static Manager start(Settings site) {
         return start(site, () -> FleetView.NONE);
@@ -95,7 +95,7 @@ public final class Manager implements Daemon {
         String id = config.ownId();
         Addresses addresses = config.addressesOf(id);
         ResourceTypes types = config.cluster().types();
-        folder = parts.own(DataFolder.lock(site.dataDir(id.isEmpty() ? "manager" : "manager-" + id)));
+        folder = parts.own(DataFolder.lock(site.dataDir(id.isEmpty() ? "manager" : "manager-" + id), "manager"));
         parts.own(Login.start(config.login(), site.hadoop(), config.login().isKerberos() ? addresses.hostName() : ""));
         Identities.refreshNames(site);
         Identities.refreshProxyUsers(site);
@@ -157,7 +157,8 @@ public final class Manager implements Daemon {
     private void begin() {
         String role = "on standby";
         if (election == null) {
-            role = takeOffice(new SqliteStore(folder, host.config().cluster().types()));
+            role = takeOffice(
+                    new SqliteStore(folder.path(), host.config().cluster().types()));
         } else {
             // A malformed file is refused now, while an operator watches, and not at the takeover.
             HostLists.atStart(host.site());

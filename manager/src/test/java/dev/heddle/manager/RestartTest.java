@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.store.StoreException;
+import dev.heddle.yarn.config.ConfigException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -143,7 +144,7 @@ class RestartTest {
 
     @Test
     void aStartThatIsRefusedLeavesNothingOpen() throws Exception {
-        assertThatThrownBy(site::start).isInstanceOf(StoreException.class).hasMessageContaining("Another manager");
+        assertThatThrownBy(site::start).isInstanceOf(ConfigException.class).hasMessageContaining("Another manager");
         site.close();
         byte[] sound = Files.readAllBytes(database());
         Files.writeString(database(), "not a database");

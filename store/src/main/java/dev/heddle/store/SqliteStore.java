@@ -25,8 +25,9 @@ public final class SqliteStore implements Store {
     private final Format format;
     private @Nullable Handle writable;
 
-    public SqliteStore(DataFolder folder, ResourceTypes types) {
-        this.file = folder.path().resolve("state.db");
+    /** The caller keeps other processes out of the folder. */
+    public SqliteStore(Path folder, ResourceTypes types) {
+        this.file = folder.resolve("state.db");
         this.format = new Format(types);
     }
 

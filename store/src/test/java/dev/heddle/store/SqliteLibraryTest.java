@@ -14,7 +14,7 @@ class SqliteLibraryTest {
         private KilledManager() {}
 
         public static void main(String[] arguments) {
-            new SqliteStore(DataFolder.lock(Path.of(arguments[0])), ResourceTypes.STANDARD).load();
+            new SqliteStore(Path.of(arguments[0]), ResourceTypes.STANDARD).load();
             Runtime.getRuntime().halt(0);
         }
     }
@@ -29,7 +29,7 @@ class SqliteLibraryTest {
                         "-cp",
                         System.getProperty("java.class.path"),
                         KilledManager.class.getName(),
-                        path.resolve("data").toString())
+                        Files.createDirectory(path.resolve("data")).toString())
                 .redirectErrorStream(true)
                 .redirectOutput(said.toFile())
                 .start();

@@ -12,8 +12,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import org.jdbi.v3.core.Jdbi;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,25 +21,13 @@ class SqliteStoreTest extends StoreContract {
     @TempDir
     Path path;
 
-    private DataFolder folder;
-
-    @BeforeEach
-    void lock() {
-        folder = DataFolder.lock(path);
-    }
-
-    @AfterEach
-    void unlock() throws IOException {
-        folder.close();
-    }
-
     @Override
     Store open() {
-        return new SqliteStore(folder, Samples.TYPES);
+        return new SqliteStore(path, Samples.TYPES);
     }
 
     private Path file() {
-        return folder.path().resolve("state.db");
+        return path.resolve("state.db");
     }
 
     private void execute(String sql) {
@@ -113,21 +99,19 @@ class SqliteStoreTest extends StoreContract {
     }
 
     @Test
-    void onlyItsOwnerCanReadItAndOnlyOneManagerHasIt() throws Exception {
+    void onlyItsOwnerCanReadIt() throws Exception {
         commit(Samples.all());
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file())))
                 .isEqualTo("rw-------");
-        assertThatThrownBy(() -> DataFolder.lock(path)).hasMessageContaining("Another manager is using");
     }
 
     @Test
     void nothingThatWasCommittedIsInTheWriteAheadLogAlone(@TempDir Path other) throws Exception {
-        try (Store store = open();
-                DataFolder copy = DataFolder.lock(other)) {
+        try (Store store = open()) {
             store.load();
             store.commit(Samples.all());
             Files.copy(file(), other.resolve("state.db"));
-            assertThat(new SqliteStore(copy, Samples.TYPES).load().records()).hasSameSizeAs(Samples.all());
+            assertThat(new SqliteStore(other, Samples.TYPES).load().records()).hasSameSizeAs(Samples.all());
         }
     }
 
@@ -137,13 +121,5 @@ class SqliteStoreTest extends StoreContract {
         Path log = Files.writeString(path.resolve("state.db-wal"), "frames");
         assertRefusedAndUntouched("empty");
         assertThat(log).hasContent("frames");
-    }
-
-    @Test
-    void aFolderThatAnOperatorMadeIsClosedToOthers(@TempDir Path other) throws Exception {
-        Files.setPosixFilePermissions(other, PosixFilePermissions.fromString("rwxr-xr-x"));
-        DataFolder.lock(other).close();
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(other)))
-                .isEqualTo("rwx------");
     }
 }

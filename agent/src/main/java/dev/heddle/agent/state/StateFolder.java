@@ -1,30 +1,19 @@
 package dev.heddle.agent.state;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import dev.heddle.yarn.config.ConfigException;
+import dev.heddle.yarn.daemon.DataFolder;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** The agent's data folder: private, because it holds keys and tokens, and locked until it is closed. */
+/** The agent's data folder: its format and its shelves. It is locked until it is closed. */
 public final class StateFolder implements AutoCloseable {
     private static final int FORMAT = 3;
 
-    /** Closing any channel on a file drops the process's lock on it, so a second agent in this JVM must not open one. */
-    private static final Set<Path> OPEN = ConcurrentHashMap.newKeySet();
+    private final DataFolder folder;
 
-    private final Path dir;
-    private final FileChannel lock;
-
-    private StateFolder(Path dir, FileChannel lock) {
-        this.dir = dir;
-        this.lock = lock;
+    private StateFolder(DataFolder folder) {
+        this.folder = folder;
     }
 
     /**
@@ -33,48 +22,21 @@ public final class StateFolder implements AutoCloseable {
      * @throws ConfigException if the folder cannot be written, is in use, or is of a newer format
      */
     public static StateFolder open(Path path) {
+        DataFolder folder = DataFolder.lock(path, "agent");
         try {
-            StateFolder folder = lock(Files.createDirectories(path).toRealPath());
             try {
-                folder.checkFormat();
-                Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
-                return folder;
+                checkFormat(folder.path());
+                return new StateFolder(folder);
             } catch (IOException | RuntimeException e) {
                 folder.close();
                 throw e;
             }
         } catch (IOException e) {
-            throw new ConfigException(
-                    "The agent cannot use its data folder %s (%s). Set heddle.data.dir to a folder that it may write."
-                            .formatted(path, e),
-                    e);
+            throw DataFolder.unusable(path, e);
         }
     }
 
-    private static StateFolder lock(Path dir) throws IOException {
-        if (!OPEN.add(dir)) {
-            throw inUse(dir);
-        }
-        try {
-            FileChannel lock = FileChannel.open(dir.resolve("lock"), CREATE, WRITE);
-            if (lock.tryLock() == null) {
-                lock.close();
-                throw inUse(dir);
-            }
-            return new StateFolder(dir, lock);
-        } catch (IOException | RuntimeException e) {
-            OPEN.remove(dir);
-            throw e;
-        }
-    }
-
-    private static ConfigException inUse(Path dir) {
-        return new ConfigException(
-                "Another agent is using the data folder %s. Stop it, or give this one its own heddle.data.dir."
-                        .formatted(dir));
-    }
-
-    private void checkFormat() throws IOException {
+    private static void checkFormat(Path dir) throws IOException {
         Path file = dir.resolve("format");
         if (Files.notExists(file)) {
             Shelf.replace(file, FORMAT + "\n");
@@ -100,12 +62,11 @@ public final class StateFolder implements AutoCloseable {
     }
 
     public Path subfolder(String name) throws IOException {
-        return Files.createDirectories(dir.resolve(name));
+        return Files.createDirectories(folder.path().resolve(name));
     }
 
     @Override
     public void close() throws IOException {
-        lock.close();
-        OPEN.remove(dir);
+        folder.close();
     }
 }

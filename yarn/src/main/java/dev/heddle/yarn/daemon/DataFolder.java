@@ -1,19 +1,21 @@
-package dev.heddle.store;
+package dev.heddle.yarn.daemon;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import dev.heddle.yarn.config.ConfigException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A manager's own folder, which no other manager can take for as long as this is open. */
+/** A daemon's own folder, which no other daemon can take for as long as this is open. */
 public final class DataFolder implements AutoCloseable {
     /** POSIX drops a process's lock when it closes any handle on the file, so a folder held here is never opened again. */
     private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
@@ -31,9 +33,10 @@ public final class DataFolder implements AutoCloseable {
     /**
      * Makes the folder if need be, closes it to other users, and locks it.
      *
-     * @throws StoreException if it cannot, or another manager has it
+     * @param daemon what messages call its holder, such as "agent"
+     * @throws ConfigException if it cannot, or another daemon has it
      */
-    public static DataFolder lock(Path folder) {
+    public static DataFolder lock(Path folder, String daemon) {
         try {
             // It holds signing keys and users' credentials.
             Files.createDirectories(requireNonNull(folder.toAbsolutePath().getParent()));
@@ -43,24 +46,26 @@ public final class DataFolder implements AutoCloseable {
                 Files.setPosixFilePermissions(folder, PRIVATE);
             }
             return tryLock(folder.toRealPath())
-                    .orElseThrow(() -> new StoreException(
-                            "Another manager is using the data folder %s. Stop it, or give this one its own heddle.data.dir."
-                                    .formatted(folder),
-                            null));
+                    .orElseThrow(() -> new ConfigException(
+                            "Another %s is using the data folder %s. Stop it, or give this one its own heddle.data.dir."
+                                    .formatted(daemon, folder)));
         } catch (IOException e) {
-            throw new StoreException(
-                    "The data folder %s cannot be used (%s). Set heddle.data.dir to a folder that this user can write."
-                            .formatted(folder, e),
-                    e);
+            throw unusable(folder, e);
         }
+    }
+
+    public static ConfigException unusable(Path folder, IOException cause) {
+        return new ConfigException(
+                "The data folder %s cannot be used (%s). Set heddle.data.dir to a folder that this user can write."
+                        .formatted(folder, cause),
+                cause);
     }
 
     private static synchronized Optional<DataFolder> tryLock(Path folder) throws IOException {
         if (HELD_HERE.contains(folder)) {
             return Optional.empty();
         }
-        FileChannel lock =
-                FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileChannel lock = FileChannel.open(folder.resolve("lock"), CREATE, WRITE);
         if (lock.tryLock() == null) {
             lock.close();
             return Optional.empty();
