@@ -4,7 +4,9 @@ import static dev.heddle.cli.shell.Words.counted;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.heddle.cli.migration.Survey;
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.shell.Escapes;
+import dev.heddle.cli.shell.Failure;
 import dev.heddle.cli.shell.Table;
 import dev.heddle.cli.shell.Terminal;
 import dev.heddle.yarn.config.KeyUse;
@@ -33,7 +35,14 @@ import picocli.CommandLine.Parameters;
                 "Report every problem in a configuration folder or one file, and what in a folder will differ from stock YARN.")
 final class CheckCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE|DIR", description = "A queue file, a site file, or the folder that holds them.")
-    Path target = Path.of("");
+    Path given = Path.of("");
+
+    @Option(
+            names = "--cluster",
+            paramLabel = "NAME",
+            description = "Check the folder of one of the clusters that heddle.clusters names in DIR.")
+    @Nullable
+    String cluster;
 
     @Option(names = "--keys", description = "List each key of a folder: honoured, ignored, or left to others.")
     boolean listsKeys;
@@ -75,6 +84,7 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     int report(Terminal out) {
+        Path target = target();
         // The survey goes last among the readers, so that it sees which keys they took.
         AtomicReference<Survey> taken = new AtomicReference<>();
         List<Consumer<Settings>> readers = new ArrayList<>(Daemons.READERS);
@@ -102,6 +112,16 @@ final class CheckCommand implements Callable<Integer> {
             out.println(summary(inspection));
         }
         return inspection.ok() ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private Path target() {
+        if (cluster == null) {
+            return given;
+        } else if (Files.isRegularFile(given)) {
+            throw new Failure(
+                    "%s is a file. With --cluster, give the folder that names the clusters.".formatted(given));
+        }
+        return ConfOption.clusterIn(Settings.load(given), cluster).conf();
     }
 
     private void print(Survey survey, Terminal out) {

@@ -2,6 +2,7 @@ package dev.heddle.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.heddle.api.Json;
@@ -41,6 +42,24 @@ class CheckCommandTest {
             assertThat(problem.get("line").asInt()).isEqualTo(2);
             assertThat(problem.get("message").asText()).endsWith("Did you mean <weight>?");
         });
+    }
+
+    @Test
+    void aNamedClustersOwnFolderIsChecked() throws IOException {
+        Path site = Files.writeString(dir.resolve("yarn-site.xml"), """
+                <configuration>
+                <property><name>heddle.clusters</name><value>west</value></property>
+                <property><name>heddle.cluster.west.conf</name><value>west</value></property>
+                </configuration>""");
+        Path west = Files.writeString(Files.createDirectory(dir.resolve("west")).resolve("yarn-site.xml"), """
+                <configuration>
+                <property><name>yarn.scheduler.maximum-allocation-mb</name><value>8g</value></property>
+                </configuration>""");
+
+        assertThat(check(1, dir.toString(), "--cluster", "west")).startsWith(west + ":2: error: ");
+        assertThatThrownBy(() -> check(1, dir.toString(), "--cluster", "east")).hasMessageContaining("Known: west.");
+        assertThatThrownBy(() -> check(1, site.toString(), "--cluster", "west"))
+                .hasMessageContaining("give the folder");
     }
 
     @Test

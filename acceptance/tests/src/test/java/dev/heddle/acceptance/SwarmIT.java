@@ -53,4 +53,20 @@ class SwarmIT {
                     .hasLineCount(1);
         }
     }
+
+    @Test
+    void aNamedClusterIsLoadedInPlaceOfTheFoldersOwn() throws Exception {
+        try (TestCluster west = new TestCluster(folder.resolve("west"), Map.of());
+                TestCluster site = new TestCluster(
+                        folder.resolve("site"),
+                        Map.of(
+                                "heddle.clusters",
+                                "west",
+                                "heddle.cluster.west.conf",
+                                west.conf().toString()))) {
+            assertThat(site.heddle("sim", "swarm", "--conf", site.conf(), "--cluster", "west")
+                            .refuses(1))
+                    .contains("No manager answers", west.key("yarn.resourcemanager.resource-tracker.address"));
+        }
+    }
 }

@@ -128,10 +128,13 @@ public final class ConfOption {
     }
 
     private static Settings member(Settings site, String name) {
+        return clusterIn(site, name).settings();
+    }
+
+    /** @throws Failure with the known names, if this is none of them */
+    public static NamedCluster clusterIn(Settings site, String name) {
         NamedClusters known = NamedClusters.read(site);
-        return known.named(name)
-                .orElseThrow(() -> new Failure(known.unknown(name)))
-                .settings();
+        return known.named(name).orElseThrow(() -> new Failure(known.unknown(name)));
     }
 
     private Optional<Path> named() {

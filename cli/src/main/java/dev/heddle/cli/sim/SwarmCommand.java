@@ -1,5 +1,6 @@
 package dev.heddle.cli.sim;
 
+import dev.heddle.cli.reach.ConfOption;
 import dev.heddle.cli.shell.Cleanup;
 import dev.heddle.cli.shell.Converters;
 import dev.heddle.cli.shell.Progress;
@@ -54,6 +55,13 @@ final class SwarmCommand implements Callable<Integer> {
     Path conf = Path.of("");
 
     @Option(
+            names = "--cluster",
+            paramLabel = "NAME",
+            description = "One of the clusters that heddle.clusters names there.")
+    @Nullable
+    String cluster;
+
+    @Option(
             names = "--warm-up",
             paramLabel = "TIME",
             converter = Converters.Time.class,
@@ -98,7 +106,9 @@ final class SwarmCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Target target = Target.read(Settings.load(conf));
+        Settings site = Settings.load(conf);
+        Target target = Target.read(
+                cluster == null ? site : ConfOption.clusterIn(site, cluster).settings());
         Trace trace = traceFile == null ? null : traceOptions.read(traceFile);
         CompletableFuture<Void> left = new CompletableFuture<>();
         try (Cleanup cleanup = new Cleanup();
