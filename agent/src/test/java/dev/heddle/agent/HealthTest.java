@@ -40,13 +40,15 @@ class HealthTest extends NodeTest {
         writeScript("exit 1");
         awaitHealth(true, "");
 
-        writeScript("sleep 60 & echo $! > %s; wait".formatted(node.path("hung")));
+        writeScript("sleep 60 & echo $! >> %s; wait".formatted(node.path("hung")));
+        eventually().until(() -> node.path("hung").toFile().length() > 0);
         awaitHealth(true, ".* gave no verdict: .* did not end within 500 ms");
 
         writeScript("true");
         awaitHealth(true, "");
-        assertThat(TestNode.isRunning(Files.readString(node.path("hung")).strip()))
-                .isFalse();
+        for (String child : Files.readAllLines(node.path("hung"))) {
+            assertThat(TestNode.isRunning(child)).isFalse();
+        }
 
         Files.delete(node.path("check"));
         awaitHealth(true, ".* gave no verdict: .*No such file.*");

@@ -178,8 +178,8 @@ class MasterProtocolTest {
     @Test
     void keysRollAndWhoeverKeepsInTouchGetsTheNewOnes() throws Exception {
         FakeMaster master = start(
-                        "yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs=4",
-                        "yarn.resourcemanager.container-tokens.master-key-rolling-interval-secs=4")
+                        "yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs=10",
+                        "yarn.resourcemanager.container-tokens.master-key-rolling-interval-secs=10")
                 .register();
         FakeMaster sleeper = new FakeMaster(site, site.submit("default")).register();
         int firstKey = node.containerKey.getKeyId();

@@ -186,8 +186,8 @@ class NoticesTest {
 
     @Test
     void chatMessagesAreGroupedAndUsersTextMentionsNobody() throws Exception {
-        hook("slack", "format=Slack", "group-seconds=5");
-        hook("lark", "format=lark", "group-seconds=5");
+        hook("slack", "format=Slack", "group-seconds=12");
+        hook("lark", "format=lark", "group-seconds=12");
         start();
         List<FakeMaster> jobs = new ArrayList<>();
         for (int i = 0; i < 12; i++) {

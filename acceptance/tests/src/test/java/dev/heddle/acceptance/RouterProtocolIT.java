@@ -74,7 +74,7 @@ class RouterProtocolIT {
                 TestCluster.start(
                         folder.resolve("west"),
                         Map.of(
-                                "yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs", "10",
+                                "yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs", "20",
                                 "yarn.acl.enable", "true",
                                 "yarn.admin.acl", "admin",
                                 "yarn.scheduler.capacity.root.acl_administer_queue", "admin"),
