@@ -10,9 +10,9 @@ import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.manager.writer.Threads;
 import dev.heddle.scheduler.resource.Resources;
-import dev.heddle.yarn.wire.Containers;
 import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.Limits;
+import dev.heddle.yarn.wire.Listing;
 import dev.heddle.yarn.wire.Sizes;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,12 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationAttemptIdProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ApplicationIdProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ContainerIdProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ContainerStateProto;
-import org.apache.hadoop.yarn.proto.YarnProtos.ContainerStatusProto;
 import org.apache.hadoop.yarn.proto.YarnServerCommonProtos.NodeHealthStatusProto;
 import org.apache.hadoop.yarn.proto.YarnServerCommonProtos.NodeStatusProto;
 import org.apache.hadoop.yarn.proto.YarnServerCommonServiceProtos.NodeHeartbeatResponseProto;
@@ -62,7 +57,7 @@ public final class NodeSession {
         this.capacity = registration.capacity();
         for (ContainerInfo container : registration.running()) {
             running.add(container.id());
-            runningDigest += digest(Ids.onWire(container.id()));
+            runningDigest += digest(container.id());
         }
     }
 
@@ -116,7 +111,10 @@ public final class NodeSession {
      * @return null if the heartbeat is out of sequence
      */
     synchronized @Nullable NodeHeartbeatResponseProto heartbeat(
-            NodeStatusProto status, Consumer<Command> news, Consumer<NodeHeartbeatResponseProto.Builder> finish) {
+            NodeStatusProto status,
+            Listing listing,
+            Consumer<Command> news,
+            Consumer<NodeHeartbeatResponseProto.Builder> finish) {
         boolean repeated = Ids.nextResponseId(status.getResponseId()) == lastReply.getResponseId();
         if (!repeated && status.getResponseId() != lastReply.getResponseId()) {
             return null;
@@ -124,7 +122,7 @@ public final class NodeSession {
         contactMillis = Threads.steadyMillis();
         // A repeat may be older than what has been heard since.
         // Its ends are true all the same, and may never come again.
-        takeContainers(status.getContainersStatusesList(), !repeated, news);
+        takeContainers(listing, !repeated, news);
         if (!repeated) {
             takeHealth(status, news);
             finish.accept(outbox.setResponseId(Ids.nextResponseId(lastReply.getResponseId())));
@@ -135,15 +133,11 @@ public final class NodeSession {
         return lastReply;
     }
 
-    private void takeContainers(List<ContainerStatusProto> statuses, boolean current, Consumer<Command> news) {
-        List<Exit> exited = new ArrayList<>();
+    private void takeContainers(Listing listing, boolean current, Consumer<Command> news) {
+        List<Exit> exited = new ArrayList<>(listing.exited());
         long listedDigest = 0;
-        for (ContainerStatusProto status : statuses) {
-            if (status.getState() == ContainerStateProto.C_COMPLETE) {
-                exited.add(Containers.exit(status));
-            } else {
-                listedDigest += digest(status.getContainerId());
-            }
+        for (ContainerKey container : listing.running()) {
+            listedDigest += digest(container);
         }
         if (!current || listedDigest == runningDigest) {
             if (!exited.isEmpty()) {
@@ -151,14 +145,11 @@ public final class NodeSession {
             }
             return;
         }
-        Set<ContainerKey> listed = new LinkedHashSet<>(2 * statuses.size());
+        Set<ContainerKey> listed = new LinkedHashSet<>(2 * listing.running().size());
         List<ContainerKey> started = new ArrayList<>();
-        for (ContainerStatusProto status : statuses) {
-            if (status.getState() != ContainerStateProto.C_COMPLETE) {
-                ContainerKey container = Ids.container(status.getContainerId());
-                if (listed.add(container) && !running.contains(container)) {
-                    started.add(container);
-                }
+        for (ContainerKey container : listing.running()) {
+            if (listed.add(container) && !running.contains(container)) {
+                started.add(container);
             }
         }
         addVanished(listed, listed.size() - started.size(), exited);
@@ -182,13 +173,12 @@ public final class NodeSession {
     }
 
     /** These are summed, so that the order of the list does not matter. */
-    private static long digest(ContainerIdProto id) {
-        ApplicationAttemptIdProto attempt = id.getAppAttemptId();
-        ApplicationIdProto application = attempt.getApplicationId();
-        return mix(mix(mix(application.getClusterTimestamp())
-                        + ((long) application.getId() << 32)
-                        + attempt.getAttemptId())
-                + id.getId());
+    private static long digest(ContainerKey id) {
+        ApplicationKey application = id.application();
+        return mix(mix(mix(application.clusterTimestamp())
+                        + ((long) application.number() << 32)
+                        + id.attempt().number())
+                + id.number());
     }
 
     private static long mix(long value) {

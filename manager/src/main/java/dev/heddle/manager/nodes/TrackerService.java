@@ -22,9 +22,12 @@ import dev.heddle.yarn.token.AgentTokens;
 import dev.heddle.yarn.token.SigningKey;
 import dev.heddle.yarn.wire.Attributes;
 import dev.heddle.yarn.wire.Containers;
+import dev.heddle.yarn.wire.HeartbeatParser;
 import dev.heddle.yarn.wire.Ids;
 import dev.heddle.yarn.wire.Limits;
+import dev.heddle.yarn.wire.Listing;
 import dev.heddle.yarn.wire.Sizes;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -91,7 +94,10 @@ public final class TrackerService {
         return new Port.Protocol(
                 ResourceTrackerPB.class,
                 "security.resourcetracker.protocol.acl",
-                new Endpoint(ResourceTrackerService.newReflectiveBlockingService(null), guard)
+                new Endpoint(
+                                ResourceTrackerService.newReflectiveBlockingService(null),
+                                guard,
+                                Map.of(NodeHeartbeatRequestProto.class, new HeartbeatParser()))
                         .later(RegisterNodeManagerRequestProto.class, this::register)
                         .now(NodeHeartbeatRequestProto.class, this::heartbeat)
                         .later(UnRegisterNodeManagerRequestProto.class, this::unregister));
@@ -198,7 +204,7 @@ public final class TrackerService {
                 .build();
     }
 
-    private NodeHeartbeatResponseProto heartbeat(NodeHeartbeatRequestProto request) {
+    private NodeHeartbeatResponseProto heartbeat(NodeHeartbeatRequestProto request) throws IOException {
         NodeStatusProto status = request.getNodeStatus();
         NodeKey node = Ids.node(status.getNodeId());
         NodeSession session = sessions.of(node).orElse(null);
@@ -208,7 +214,7 @@ public final class TrackerService {
                     ? order(NodeActionProto.SHUTDOWN, "An operator has taken this node out of the cluster.")
                     : order(NodeActionProto.RESYNC, "This manager has no registration of the node.");
         }
-        Limits.atMost(MAX_CONTAINERS, status.getContainersStatusesCount(), "containers on one node");
+        Listing listing = Listing.read(status, MAX_CONTAINERS);
         request.getLogAggregationReportsForAppsList()
                 .forEach(report -> published.uploads().report(node, report));
         status.getKeepAliveApplicationsList().forEach(id -> jobTokens.keepAlive(Ids.application(id)));
@@ -221,10 +227,11 @@ public final class TrackerService {
             complaint = String.valueOf(e.getMessage());
         }
         String diagnostics = complaint;
-        NodeHeartbeatResponseProto reply = session.heartbeat(status, news -> writer.tell(Lane.NODES, news), builder -> {
-            complete(builder, request, diagnostics);
-            addFreshTokens(builder, request.getTokenSequenceNo(), session);
-        });
+        NodeHeartbeatResponseProto reply =
+                session.heartbeat(status, listing, news -> writer.tell(Lane.NODES, news), builder -> {
+                    complete(builder, request, diagnostics);
+                    addFreshTokens(builder, request.getTokenSequenceNo(), session);
+                });
         return reply != null ? reply : order(NodeActionProto.RESYNC, "The heartbeat is out of sequence.");
     }
 

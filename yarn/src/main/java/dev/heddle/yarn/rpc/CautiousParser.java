@@ -11,6 +11,7 @@ import org.apache.hadoop.thirdparty.protobuf.Descriptors.FieldDescriptor;
 import org.apache.hadoop.thirdparty.protobuf.ExtensionRegistryLite;
 import org.apache.hadoop.thirdparty.protobuf.InvalidProtocolBufferException;
 import org.apache.hadoop.thirdparty.protobuf.Message;
+import org.apache.hadoop.thirdparty.protobuf.Parser;
 import org.apache.hadoop.thirdparty.protobuf.StringValue;
 import org.apache.hadoop.thirdparty.protobuf.WireFormat;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -27,20 +28,22 @@ final class CautiousParser extends AbstractParser<Message> {
     /** Protobuf's own. */
     private static final int MAX_DEPTH = 100;
 
-    private final Message prototype;
+    private final Descriptor type;
+    private final Parser<? extends Message> parser;
 
-    private CautiousParser(Message prototype) {
-        this.prototype = prototype;
+    private CautiousParser(Descriptor type, Parser<? extends Message> parser) {
+        this.type = type;
+        this.parser = parser;
     }
 
     /** What to give Hadoop's server for the prototype of a request. It asks that for nothing but its parser. */
-    static Message standingInFor(Message prototype) {
-        CautiousParser parser = new CautiousParser(prototype);
+    static Message standingInFor(Message prototype, Parser<? extends Message> parser) {
+        CautiousParser cautious = new CautiousParser(prototype.getDescriptorForType(), parser);
         return (Message) Proxy.newProxyInstance(
                 Message.class.getClassLoader(),
                 new Class<?>[] {Message.class},
                 (proxy, method, arguments) ->
-                        method.getName().equals("getParserForType") ? parser : method.invoke(prototype, arguments));
+                        method.getName().equals("getParserForType") ? cautious : method.invoke(prototype, arguments));
     }
 
     /** Throws the refusal that the parser has put in a request's place. Thrown there, it would reach the caller as a fault of the server's. */
@@ -54,12 +57,12 @@ final class CautiousParser extends AbstractParser<Message> {
     public Message parsePartialFrom(CodedInputStream input, ExtensionRegistryLite registry)
             throws InvalidProtocolBufferException {
         if (input.getBytesUntilLimit() <= HARMLESS_BYTES) {
-            return prototype.getParserForType().parsePartialFrom(input, registry);
+            return parser.parsePartialFrom(input, registry);
         }
         try {
             byte[] bytes = input.readRawBytes(input.getBytesUntilLimit());
-            count(CodedInputStream.newInstance(bytes), prototype.getDescriptorForType(), 0);
-            return prototype.getParserForType().parsePartialFrom(bytes, registry);
+            count(CodedInputStream.newInstance(bytes), type, 0);
+            return parser.parsePartialFrom(bytes, registry);
         } catch (RefusedException tooMany) {
             return StringValue.of(tooMany.getMessage());
         } catch (IOException e) {

@@ -15,6 +15,7 @@ import org.apache.hadoop.thirdparty.protobuf.BlockingService;
 import org.apache.hadoop.thirdparty.protobuf.Descriptors.MethodDescriptor;
 import org.apache.hadoop.thirdparty.protobuf.Descriptors.ServiceDescriptor;
 import org.apache.hadoop.thirdparty.protobuf.Message;
+import org.apache.hadoop.thirdparty.protobuf.Parser;
 import org.apache.hadoop.thirdparty.protobuf.RpcController;
 import org.apache.hadoop.thirdparty.protobuf.ServiceException;
 import org.apache.hadoop.yarn.exceptions.YARNFeatureNotEnabledException;
@@ -54,11 +55,18 @@ public final class Endpoint implements BlockingService {
      * @param shape the protocol's generated service, which supplies descriptors and prototypes and is never called
      */
     public Endpoint(BlockingService shape, Guard guard) {
+        this(shape, guard, Map.of());
+    }
+
+    /** With parsers of our own for some types of request. */
+    public Endpoint(
+            BlockingService shape, Guard guard, Map<Class<? extends Message>, Parser<? extends Message>> parsers) {
         this.shape = shape;
         this.guard = guard;
         this.prototypes = shape.getDescriptorForType().getMethods().stream()
                 .map(shape::getRequestPrototype)
-                .map(CautiousParser::standingInFor)
+                .map(prototype -> CautiousParser.standingInFor(
+                        prototype, parsers.getOrDefault(prototype.getClass(), prototype.getParserForType())))
                 .toList();
     }
 

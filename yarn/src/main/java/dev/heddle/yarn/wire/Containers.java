@@ -2,6 +2,7 @@ package dev.heddle.yarn.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.cluster.id.ContainerKey;
 import dev.heddle.cluster.model.ContainerInfo;
 import dev.heddle.cluster.model.Exit;
 import dev.heddle.cluster.model.NodeAddress;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.hadoop.yarn.proto.YarnProtos.ContainerIdProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerReportProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ContainerStateProto;
@@ -97,20 +97,13 @@ public final class Containers {
 
     public static Exit exit(NMContainerStatusProto status) {
         return exit(
-                status.getContainerId(),
+                Ids.container(status.getContainerId()),
                 status.getContainerExitStatus(),
                 status.hasDiagnostics() ? status.getDiagnostics() : "");
     }
 
-    public static Exit exit(ContainerStatusProto status) {
-        return exit(
-                status.getContainerId(),
-                status.getExitStatus(),
-                status.hasDiagnostics() ? status.getDiagnostics() : "");
-    }
-
-    private static Exit exit(ContainerIdProto id, int status, String diagnostics) {
-        return new Exit(Ids.container(id), status, Limits.abridged(diagnostics, Limits.CONTAINER_DIAGNOSTICS_CHARS));
+    static Exit exit(ContainerKey id, int status, String diagnostics) {
+        return new Exit(id, status, Limits.abridged(diagnostics, Limits.CONTAINER_DIAGNOSTICS_CHARS));
     }
 
     public static ContainerStatusProto onWire(Exit exit) {

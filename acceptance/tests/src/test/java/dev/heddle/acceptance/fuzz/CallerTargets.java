@@ -12,6 +12,8 @@ import dev.heddle.yarn.security.Cookies;
 import dev.heddle.yarn.security.Pass;
 import dev.heddle.yarn.token.SigningKey;
 import dev.heddle.yarn.wire.Asks;
+import dev.heddle.yarn.wire.HeartbeatParser;
+import dev.heddle.yarn.wire.Listing;
 import dev.heddle.yarn.wire.Secrets;
 import dev.heddle.yarn.wire.Sizes;
 import dev.heddle.yarn.wire.TokenLengths;
@@ -31,6 +33,7 @@ import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.CodedInputStream;
 import org.apache.hadoop.thirdparty.protobuf.TextFormat;
+import org.apache.hadoop.yarn.proto.YarnServerCommonServiceProtos.NodeHeartbeatRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.AllocateRequestProto;
 
 /** What a caller shows to say who it is, and what it then asks. */
@@ -66,6 +69,17 @@ final class CallerTargets {
                         ApiException.class,
                         CallerTargets::query,
                         "state=running,failed&limit=10&submittedFrom=1&submittedTo=2&tag=a&follow=true&tailBytes=5&user=ann"),
+                new Target(
+                        "heartbeat",
+                        IOException.class,
+                        input -> Listing.read(
+                                new HeartbeatParser().parseFrom(input).getNodeStatus(), Integer.MAX_VALUE),
+                        List.of(TextFormat.parse("""
+                        node_status {node_id {host: "worker" port: 1} response_id: 2 containersStatuses {
+                          container_id {app_attempt_id {application_id {id: 1 cluster_timestamp: 17} attemptId: 1} id: 2}
+                          state: C_COMPLETE diagnostics: "Killed" exit_status: 137 capability {memory: 512}}}
+                        """, NodeHeartbeatRequestProto.class)
+                                .toByteArray())),
                 new Target(
                         "allocate",
                         RefusedException.class,
