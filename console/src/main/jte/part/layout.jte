@@ -13,7 +13,7 @@
 <head>
   <meta charset="utf-8">
   <meta name="viewport" content="width=device-width, initial-scale=1">
-  <meta name="htmx-config" content='{"includeIndicatorStyles": false, "allowEval": false, "historyEnabled": false, "attributesToSettle": []}'>
+  <meta name="htmx-config" content='{"includeIndicatorStyles": false, "allowEval": false, "historyEnabled": false, "attributesToSettle": [], "defaultSettleDelay": 0}'>
   <title>${title} · Heddle</title>
   <link rel="icon" href="/assets/icon.svg">
   <script src="/assets/console.js"></script>

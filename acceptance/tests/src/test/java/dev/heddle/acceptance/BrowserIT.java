@@ -123,7 +123,7 @@ class BrowserIT {
 
     @Test
     void aLateAnswerToAVisitorDoesNotSignOutWhoeverHasOpenedALinkSince() {
-        // With its cookie already set, the page will not reload and lose what is held back here.
+        // Signed in first, which shows that the page's own check has ended.
         signIn();
         browser.driver.get(cluster.console() + "labels");
         browser.awaitText("header", "Sign out");
@@ -190,15 +190,25 @@ class BrowserIT {
         assertThat(browser.driver.findElements(By.id("apply"))).isEmpty();
         browser.find("#draft").clear();
         browser.find("#draft").sendKeys(text.replace("1024mb", "3072mb"));
+        browser.driver.executeScript("""
+                document.body.addEventListener("signed-in", () => window.draftIsLost = true);
+                document.getElementById("sign-out").hidden = true;
+                location.hash = "main";
+                """);
+        browser.awaitText("header", "Sign out");
+        assertThat(browser.driver.executeScript("return window.draftIsLost")).isNull();
         browser.click("Show the plan");
         browser.awaitText("#plan", "root.small", "3 GB", WordCountJob.applicationOf(run));
         browser.photograph("plan");
         assertThat(cluster.operations().queues().children())
                 .extracting(QueueView::maximum)
                 .anyMatch(maximum -> maximum.memoryMb() == 1024);
+        browser.driver.executeScript("heddle.say = text => sessionStorage.said = text");
         browser.click("Apply");
 
         run.succeeds();
+        browser.awaitText(".queues", "small");
+        assertThat(browser.driver.executeScript("return sessionStorage.said")).isEqualTo("");
     }
 
     @Test
@@ -236,6 +246,27 @@ class BrowserIT {
         browser.awaitText("#targets:not([data-old])", "There are no targets");
         assertThat(browser.driver.executeScript("return document.querySelectorAll('main').length"))
                 .isEqualTo(1L);
+    }
+
+    @Test
+    void aRefreshThatArrivesInTheMiddleOfAClickIsPassedOver() {
+        browser.driver.get(cluster.console() + "nodes");
+        browser.driver.executeScript("""
+                const send = XMLHttpRequest.prototype.send;
+                XMLHttpRequest.prototype.send = function (body) {
+                  window.release = () => send.call(this, body);
+                };
+                document.addEventListener("htmx:afterRequest", () => document.body.id = "answered");
+                """);
+        browser.until(() -> assertThat(browser.driver.executeScript("return 'release' in window"))
+                .isEqualTo(true));
+        new Actions(browser.driver).clickAndHold(browser.find(".live td a")).perform();
+
+        browser.driver.executeScript("release()");
+        browser.until(() -> browser.find("#answered"));
+        new Actions(browser.driver).release().perform();
+
+        browser.awaitText("#node", "Rack");
     }
 
     @Test

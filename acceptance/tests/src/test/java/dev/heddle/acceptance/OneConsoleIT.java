@@ -146,10 +146,11 @@ class OneConsoleIT {
         browser.click(node);
         browser.click("Drain");
         browser.driver.switchTo().alert().accept();
-        browser.awaitText("h1", "Draining");
+        browser.awaitText("main", "Draining", "Cancel the drain");
         browser.until(() ->
                 browser.driver.findElement(By.xpath("//option[. = 'ssd']")).click());
         browser.click("Set the label");
+        browser.awaitText("option[selected]", "ssd");
         browser.awaitText("#node", "ssd");
         browser.click("All clusters");
         browser.awaitText("#nodes", "2 nodes", "c1", "c2", "Draining");

@@ -49,9 +49,13 @@ const heddle = {
     if (visitor.user) {
       root.classList.add("signed-in");
       root.classList.toggle("administers", visitor.administrator);
-      document.getElementById("user").textContent = visitor.user;
       document.getElementById("sign-out").hidden = !localStorage.token;
-      document.body.dispatchEvent(new Event("signed-in"));
+      const user = document.getElementById("user");
+      // Once for each user: what listens loads afresh, over anything typed into it.
+      if (user.textContent !== visitor.user) {
+        user.textContent = visitor.user;
+        document.body.dispatchEvent(new Event("signed-in"));
+      }
     } else if (localStorage.token && (reply.ok || reply.status === 401)) {
       localStorage.removeItem("token");
       heddle.say("You have been signed out: the manager no longer takes your token. Open the link that heddle console prints.");
@@ -66,15 +70,17 @@ const heddle = {
 
   const isRefresh = event => event.detail.elt.classList.contains("live");
 
-  /** A refresh must not take the keyboard's place, or a selection, from a reader. */
+  /** A refresh must not take a click, the keyboard's place or a selection from a reader. */
   function isInUse(region) {
-    return document.hidden || region.matches(":has(:focus-visible)") || !getSelection().isCollapsed;
+    return document.hidden || region.matches(":active, :has(:focus-visible)") || !getSelection().isCollapsed;
   }
 
   applyTheme();
   dark.addEventListener("change", applyTheme);
-  addEventListener("load", signIn);
-  addEventListener("hashchange", signIn);
+  addEventListener("load", () => {
+    addEventListener("hashchange", signIn);
+    signIn();
+  });
 
   heddle.draw("time", time => {
     const moment = new Date(time.dateTime);
@@ -91,9 +97,13 @@ const heddle = {
     if (!isRefresh(event)) heddle.say("");
     else if (isInUse(event.detail.elt)) event.preventDefault();
   });
+  document.addEventListener("htmx:beforeSwap", event => {
+    if (isRefresh(event) && isInUse(event.detail.elt)) event.detail.shouldSwap = false;
+  });
   let isStale = false;
   document.addEventListener("htmx:afterRequest", event => {
-    if (!event.detail.successful) {
+    // htmx's own verdict is unset for a reply that sends the browser to another page.
+    if (Math.floor(event.detail.xhr.status / 100) !== 2) {
       heddle.say(event.detail.xhr.responseText || "The server does not answer.");
       isStale = isRefresh(event);
     } else if (isStale) {
