@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
@@ -39,8 +40,8 @@ public final class DataFolder implements AutoCloseable {
     public static DataFolder lock(Path folder, String daemon) {
         try {
             // It holds signing keys and users' credentials.
-            Files.createDirectories(requireNonNull(folder.toAbsolutePath().getParent()));
-            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PRIVATE));
+            create(requireNonNull(folder.toAbsolutePath().getParent()));
+            create(folder, PosixFilePermissions.asFileAttribute(PRIVATE));
             if (!Files.getPosixFilePermissions(folder).equals(PRIVATE)) {
                 // An operator made it, or restored it from a backup.
                 Files.setPosixFilePermissions(folder, PRIVATE);
@@ -51,6 +52,13 @@ public final class DataFolder implements AutoCloseable {
                                     .formatted(daemon, folder)));
         } catch (IOException e) {
             throw unusable(folder, e);
+        }
+    }
+
+    /** Java before 17.0.14 takes a link to a folder for a file that is in the way (JDK-8294193). */
+    private static void create(Path folder, FileAttribute<?>... attributes) throws IOException {
+        if (!Files.isDirectory(folder)) {
+            Files.createDirectories(folder, attributes);
         }
     }
 
