@@ -22,7 +22,8 @@ import org.apache.commons.io.FileUtils;
 /** A manager in a process of its own, with its files in a temporary folder. */
 final class ManagerProcess implements AutoCloseable {
     private static final List<String> JAVA_OPTIONS =
-            List.of("-Xms8g", "-Xmx8g", "-Xmn6g", "-XX:+UseParallelGC", "-XX:+AlwaysPreTouch");
+            List.of(System.getProperty("jvm", "-Xms8g,-Xmx8g,-Xmn6g,-XX:+UseParallelGC,-XX:+AlwaysPreTouch")
+                    .split(","));
     private static final Pattern HISTOGRAM_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
 
     private final Contender contender;
