@@ -131,7 +131,7 @@ public final class ConfOption {
         return clusterIn(site, name).settings();
     }
 
-    /** @throws Failure with the known names, if this is none of them */
+    /** An unknown name is refused with the known ones. */
     public static NamedCluster clusterIn(Settings site, String name) {
         NamedClusters known = NamedClusters.read(site);
         return known.named(name).orElseThrow(() -> new Failure(known.unknown(name)));
